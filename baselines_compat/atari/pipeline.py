@@ -1,0 +1,103 @@
+"""The fused Atari pipeline: the classic wrappers' results, without processing frames that nobody sees."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.atari.ids import frame_by_frame_spec
+from baselines_compat.atari.protocol import Protocol
+from baselines_compat.atari.screen import Screen
+from baselines_compat.atari.wrappers import EpisodicLifeEnv, FireResetEnv
+from baselines_compat.envs import Wrapper, spaces
+from baselines_compat.envs.core import Step
+from baselines_compat.envs.stacking import push
+from baselines_compat.envs.time_limit import TRUNCATED
+from baselines_compat.errors import UserError
+
+Look = Callable[[], np.ndarray]
+
+
+class Game(Wrapper):
+    """Whole games with raw rewards. In place of an observation, it returns a function that makes one."""
+
+    def __init__(self, env: Any, protocol: Protocol) -> None:
+        super().__init__(env)
+        self._protocol = protocol
+        self._screen = Screen(env.ale, protocol)
+        self._frames_left = 0
+
+    def reset(self) -> Look:
+        self._restart()
+        for _ in range(self.env.np_random.randint(1, self._protocol.start_max + 1)):
+            self.env.ale.act(0)
+            self._frames_left -= 1
+            if self.env.ale.game_over() or not self._frames_left:
+                self._restart()
+        return self._screen.current
+
+    def step(self, action: Any) -> Step:
+        ale, joystick, reward = self.env.ale, self.env.joystick(action), 0.0
+        for slot in range(2 - self._protocol.skip, 2):
+            reward += ale.act(joystick)
+            self._frames_left -= 1
+            if slot >= 0:
+                self._screen.capture(slot)
+            over = ale.game_over()
+            if over or not self._frames_left:
+                break
+        info = {"ale.lives": ale.lives()}
+        if not self._frames_left:
+            info[TRUNCATED] = not over
+        return self._screen.pooled, reward, over or not self._frames_left, info
+
+    def _restart(self) -> None:
+        self.env.ale.reset_game()
+        self._frames_left = self.spec.max_episode_steps
+
+
+class AgentView(Wrapper):
+    """What the agent gets from a `Game`: stacked frames and clipped rewards."""
+
+    def __init__(self, env: Any, protocol: Protocol) -> None:
+        super().__init__(env)
+        self.protocol = protocol
+        shape = (protocol.size, protocol.size, protocol.stack)
+        self._stack = np.zeros(shape, np.uint8)
+        scaled = protocol.scale
+        self.observation_space = spaces.Box(0, 1 if scaled else 255, shape, np.float32 if scaled else np.uint8)
+
+    def reset(self) -> np.ndarray:
+        self._stack = np.tile(self.env.reset()(), self.protocol.stack)
+        return self._observation()
+
+    def step(self, action: Any) -> Step:
+        look, reward, done, info = self.env.step(action)
+        self._stack = look() if self.protocol.stack == 1 else push(self._stack, look())
+        if self.protocol.clip_rewards:
+            reward = float((reward > 0) - (reward < 0))
+        return self._observation(), reward, done, info
+
+    def _observation(self) -> np.ndarray:
+        return self._stack.astype(np.float32) / 255 if self.protocol.scale else self._stack.copy()
+
+
+def check_id(env_id: str) -> None:
+    """Refuse an id that the pipeline cannot run, without loading a game."""
+    if frame_by_frame_spec(env_id).kwargs["obs_type"] == "ram":
+        raise UserError(f"{env_id} shows the console's memory, not its screen. Use {env_id.replace('-ram', '')}.")
+
+
+def make_pipeline(
+    env_id: str, protocol: Protocol, seed: int | None = None, monitor: Callable[[Any], Any] | None = None
+) -> AgentView:
+    """One preprocessed game. `monitor` wraps it at the level of whole games and raw rewards."""
+    check_id(env_id)
+    env: Any = Game(frame_by_frame_spec(env_id).make(seed=seed), protocol)
+    if monitor is not None:
+        env = monitor(env)
+    if protocol.episode_life:
+        env = EpisodicLifeEnv(env)
+    if protocol.fire and "FIRE" in env.unwrapped.get_action_meanings():
+        env = FireResetEnv(env)
+    return AgentView(env, protocol)

@@ -1,0 +1,200 @@
+"""The classic Atari wrappers, one idea each. The fused pipeline is tested against them."""
+
+from collections import deque
+from typing import Any
+
+import cv2
+import numpy as np
+
+from baselines_compat import envs
+from baselines_compat.atari.ids import frame_by_frame_spec
+from baselines_compat.envs import ObservationWrapper, RewardWrapper, Wrapper, spaces
+from baselines_compat.envs.core import Step
+from baselines_compat.envs.time_limit import TimeLimit
+
+
+class NoopResetEnv(Wrapper):
+    """Starts each game with 1 to `noop_max` frames of doing nothing."""
+
+    def __init__(self, env: Any, noop_max: int = 30) -> None:
+        super().__init__(env)
+        self.noop_max = noop_max
+        self.noop_action = 0
+        self.override_num_noops: int | None = None
+
+    def reset(self, **kwargs: Any) -> Any:
+        observation = self.env.reset(**kwargs)
+        for _ in range(self.override_num_noops or self.unwrapped.np_random.randint(1, self.noop_max + 1)):
+            observation, _, done, _ = self.env.step(self.noop_action)
+            if done:
+                observation = self.env.reset(**kwargs)
+        return observation
+
+
+class MaxAndSkipEnv(Wrapper):
+    """Holds each action for `skip` frames, and shows the brighter of the last two, since sprites flicker."""
+
+    def __init__(self, env: Any, skip: int = 4) -> None:
+        super().__init__(env)
+        self._skip = skip
+        self._obs_buffer = np.zeros((2, *self.observation_space.shape), self.observation_space.dtype)
+
+    def step(self, action: Any) -> Step:
+        total = 0.0
+        for frames_left in reversed(range(self._skip)):
+            observation, reward, done, info = self.env.step(action)
+            total += reward
+            if frames_left < 2:
+                self._obs_buffer[1 - frames_left] = observation
+            if done:
+                break
+        return np.maximum(*self._obs_buffer), total, done, info
+
+
+class EpisodicLifeEnv(Wrapper):
+    """Ends the episode at each lost life, and resets the game only when it is over."""
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        self.lives = 0
+        self.was_real_done = True
+
+    def step(self, action: Any) -> Step:
+        observation, reward, self.was_real_done, info = self.env.step(action)
+        before, self.lives = self.lives, self.unwrapped.ale.lives()
+        # Some games play on for a while at 0 lives, so the last life ends with the game.
+        return observation, reward, self.was_real_done or 0 < self.lives < before, info
+
+    def reset(self, **kwargs: Any) -> Any:
+        over = self.was_real_done
+        if not over:
+            observation, _, over, _ = self.env.step(0)
+        if over:
+            observation = self.env.reset(**kwargs)
+        self.lives = self.unwrapped.ale.lives()
+        return observation
+
+
+class FireResetEnv(Wrapper):
+    """Presses FIRE after a reset, for games that wait for it."""
+
+    def reset(self, **kwargs: Any) -> Any:
+        self.env.reset(**kwargs)
+        for action in (1, 2):
+            observation, _, done, _ = self.env.step(action)
+            if done:
+                self.env.reset(**kwargs)
+        return observation
+
+
+class WarpFrame(ObservationWrapper):
+    """Shrinks the screen, by default to 84 by 84 in grey. `dict_space_key` finds it in a dict observation."""
+
+    def __init__(
+        self, env: Any, width: int = 84, height: int = 84, grayscale: bool = True, dict_space_key: str | None = None
+    ) -> None:
+        super().__init__(env)
+        self.width, self.height, self._grayscale, self._key = width, height, grayscale, dict_space_key
+        self.observation_space = spaces.Box(0, 255, (height, width, 1 if grayscale else 3), np.uint8)
+        if dict_space_key is not None:
+            parts = env.observation_space.spaces | {dict_space_key: self.observation_space}
+            self.observation_space = spaces.Dict(parts)
+
+    def observation(self, observation: Any) -> Any:
+        frame = observation if self._key is None else observation[self._key]
+        if self._grayscale:
+            frame = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+        frame = np.atleast_3d(cv2.resize(frame, (self.width, self.height), interpolation=cv2.INTER_AREA))
+        return frame if self._key is None else {**observation, self._key: frame}
+
+
+class ClipRewardEnv(RewardWrapper):
+    """Replaces each reward with its sign."""
+
+    def reward(self, reward: Any) -> Any:
+        return np.sign(reward)
+
+
+class ScaledFloatFrame(ObservationWrapper):
+    """Turns bytes into floats from 0 to 1."""
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        self.observation_space = spaces.Box(0, 1, env.observation_space.shape, np.float32)
+
+    def observation(self, observation: Any) -> np.ndarray:
+        return np.asarray(observation).astype(np.float32) / 255
+
+
+class LazyFrames:
+    """A stack that shares its frames with its neighbours until it is used as an array."""
+
+    def __init__(self, frames: list[np.ndarray]) -> None:
+        self._frames = frames
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.concatenate(self._frames, axis=-1, dtype=dtype, casting="unsafe")
+
+    _force = __array__
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (*self._frames[0].shape[:-1], self.count())
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.asarray(self)[index]
+
+    def count(self) -> int:
+        return sum(frame.shape[-1] for frame in self._frames)
+
+    def frame(self, i: int) -> np.ndarray:
+        return self[..., i]
+
+
+class FrameStack(Wrapper):
+    """Shows the last `n_frames` frames along the last axis. An episode starts with copies of its first."""
+
+    def __init__(self, env: Any, n_frames: int) -> None:
+        super().__init__(env)
+        self.n_frames = n_frames
+        self.frames: deque[np.ndarray] = deque(maxlen=n_frames)
+        *size, channels = env.observation_space.shape
+        self.observation_space = spaces.Box(0, 255, (*size, channels * n_frames), env.observation_space.dtype)
+
+    def reset(self, **kwargs: Any) -> Any:
+        self.frames.extend([self.env.reset(**kwargs)] * self.n_frames)
+        return self._get_ob()
+
+    def step(self, action: Any) -> Step:
+        observation, reward, done, info = self.env.step(action)
+        self.frames.append(observation)
+        return self._get_ob(), reward, done, info
+
+    def _get_ob(self) -> Any:
+        return LazyFrames(list(self.frames))
+
+
+def make_atari(env_id: str, max_episode_steps: int | None = None) -> Any:
+    """The game with random starts and four frames to a step."""
+    frame_by_frame_spec(env_id)
+    env = MaxAndSkipEnv(NoopResetEnv(envs.make(env_id)))
+    return env if max_episode_steps is None else TimeLimit(env, max_episode_steps)
+
+
+def wrap_deepmind(
+    env: Any, episode_life: bool = True, clip_rewards: bool = True, frame_stack: bool = False, scale: bool = False
+) -> Any:
+    """The rest of the preprocessing that DQN made usual, around the result of `make_atari`."""
+    if episode_life:
+        env = EpisodicLifeEnv(env)
+    if "FIRE" in env.unwrapped.get_action_meanings():
+        env = FireResetEnv(env)
+    env = WarpFrame(env)
+    if scale:
+        env = ScaledFloatFrame(env)
+    if clip_rewards:
+        env = ClipRewardEnv(env)
+    return FrameStack(env, 4) if frame_stack else env

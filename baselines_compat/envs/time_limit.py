@@ -1,0 +1,33 @@
+"""Episodes cut at a number of steps."""
+
+from typing import Any
+
+from baselines_compat.envs.core import Step, Wrapper
+from baselines_compat.envs.error import ResetNeeded
+
+TRUNCATED = "TimeLimit.truncated"
+
+
+class TimeLimit(Wrapper):
+    """Ends an episode at its limit. `info["TimeLimit.truncated"]` then tells whether the limit alone ended it."""
+
+    def __init__(self, env: Any, max_episode_steps: int | None = None) -> None:
+        super().__init__(env)
+        if max_episode_steps is None and self.spec is not None:
+            max_episode_steps = self.spec.max_episode_steps
+        self._max_episode_steps = max_episode_steps
+        self._elapsed_steps: int | None = None
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        self._elapsed_steps = 0
+        return self.env.reset(*args, **kwargs)
+
+    def step(self, action: Any) -> Step:
+        if self._elapsed_steps is None:
+            raise ResetNeeded("Call reset() before the first step().")
+        observation, reward, done, info = self.env.step(action)
+        self._elapsed_steps += 1
+        if self._max_episode_steps is not None and self._elapsed_steps >= self._max_episode_steps:
+            info[TRUNCATED] = not done
+            done = True
+        return observation, reward, done, info

@@ -1,0 +1,5 @@
+"""The one error that commands print without a traceback."""
+
+
+class UserError(ValueError):
+    """A problem that the user can fix. The message names the cause and the way out."""

@@ -1,0 +1,39 @@
+"""Files that are either whole or absent."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+PARTIAL = ".partial"
+
+
+def sync(path: str | os.PathLike) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError:
+        if not os.path.isdir(path):  # Some network file systems cannot sync a folder.
+            raise
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike, mode: str = "wb") -> Iterator[IO[Any]]:
+    """A file that takes the place of `path` once it is complete and on the disk."""
+    path = Path(path)
+    aside = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
+    text: dict[str, Any] = {} if "b" in mode else {"newline": "", "encoding": "utf-8"}
+    try:
+        with open(aside, mode, **text) as file:
+            yield file
+        sync(aside)
+        os.replace(aside, path)
+        sync(path.parent)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        aside.unlink(missing_ok=True)

@@ -1,0 +1,117 @@
+"""The logger's outputs: a table for people, CSV and JSON lines."""
+
+import csv
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from baselines_compat.files import replacing
+
+
+class KVWriter:
+    """An output for rows of named values."""
+
+    def writekvs(self, kvs: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+
+class SeqWriter:
+    """An output for lines of text."""
+
+    def writeseq(self, seq: Iterable[str]) -> None:
+        raise NotImplementedError
+
+
+class HumanOutputFormat(KVWriter, SeqWriter):
+    widest_cell = 23
+
+    def __init__(self, filename_or_file: str | os.PathLike | IO[str]) -> None:
+        self.own_file = isinstance(filename_or_file, str | os.PathLike)
+        target: Any = filename_or_file
+        self.file: IO[str] = open(target, "w", encoding="utf-8") if self.own_file else target  # noqa: SIM115
+
+    def writekvs(self, kvs: Mapping[str, Any]) -> None:
+        if not kvs:
+            return
+        rows = [(self._cell(str(key)), self._cell(kvs[key])) for key in sorted(kvs, key=str)]
+        left, right = (max(map(len, column)) for column in zip(*rows, strict=True))
+        rule = "-" * (left + right + 7)
+        self.writeseq(["\n".join([rule, *(f"| {key:{left}} | {value:{right}} |" for key, value in rows), rule])])
+
+    def _cell(self, value: Any) -> str:
+        fractional = isinstance(value, float) or getattr(value, "shape", None) == () and "float" in str(value.dtype)
+        text = f"{value:<8.3g}" if fractional else str(value)
+        return text if len(text) <= self.widest_cell else text[: self.widest_cell - 3] + "..."
+
+    def writeseq(self, seq: Iterable[str]) -> None:
+        print(*seq, file=self.file, flush=True)
+
+    def close(self) -> None:
+        if self.own_file:
+            self.file.close()
+
+
+class JSONOutputFormat(KVWriter):
+    def __init__(self, filename: str | os.PathLike) -> None:
+        self.file = open(filename, "w", encoding="utf-8")  # noqa: SIM115
+
+    def writekvs(self, kvs: Mapping[str, Any]) -> None:
+        row = json.dumps(kvs, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+        print(row, file=self.file, flush=True)
+
+    def close(self) -> None:
+        self.file.close()
+
+
+class CSVOutputFormat(KVWriter):
+    """A table that gains a column whenever a row brings a new name."""
+
+    def __init__(self, filename: str | os.PathLike, *, append: bool = False) -> None:
+        self._path = os.path.abspath(filename)
+        self._open("a+" if append else "w+")
+
+    def _open(self, mode: str) -> None:
+        self.file = open(self._path, mode, newline="", encoding="utf-8")  # noqa: SIM115
+        self.file.seek(0)
+        self.keys: list[str] = next(csv.reader(self.file), [])
+        self.file.seek(0, os.SEEK_END)
+
+    def writekvs(self, kvs: Mapping[str, Any]) -> None:
+        row = {str(key): value for key, value in kvs.items()}
+        if new_keys := [key for key in row if key not in self.keys]:
+            self._widen(new_keys)
+        if self.keys:
+            cells = ["" if row.get(key) is None else str(row[key]) for key in self.keys]
+            csv.writer(self.file, lineterminator="\n").writerow(cells)
+            self.file.flush()
+
+    def _widen(self, new_keys: list[str]) -> None:
+        self.file.seek(0)
+        rows = [row + [""] * len(new_keys) for row in csv.reader(self.file)][1:]
+        with replacing(self._path, "w") as wider:
+            csv.writer(wider, lineterminator="\n").writerows([self.keys + new_keys, *rows])
+        self.file.close()
+        self._open("a+")
+
+    def close(self) -> None:
+        self.file.close()
+
+
+def make_output_format(_format: str, ev_dir: str, log_suffix: str = "") -> KVWriter:
+    os.makedirs(ev_dir, exist_ok=True)
+    if _format == "stdout":
+        return HumanOutputFormat(sys.stdout)
+    files: dict[str, tuple[Any, str]] = {
+        "log": (HumanOutputFormat, f"log{log_suffix}.txt"),
+        "json": (JSONOutputFormat, f"progress{log_suffix}.json"),
+        "csv": (CSVOutputFormat, f"progress{log_suffix}.csv"),
+    }
+    if _format not in files:
+        raise ValueError(f"There is no log format {_format!r}. Choose from stdout, {', '.join(files)}.")
+    output, name = files[_format]
+    return output(os.path.join(ev_dir, name))

@@ -1,0 +1,130 @@
+"""A row for each episode: its return, its length and when it ended."""
+
+import csv
+import json
+import os
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from baselines_compat.envs import Wrapper
+from baselines_compat.envs.core import Step
+
+EXTENSION = "monitor.csv"
+
+
+def monitor_path(filename: str | os.PathLike) -> str:
+    """The file for a name, which may be a folder, a prefix or the file itself."""
+    name = os.fspath(filename)
+    if name.endswith(EXTENSION):
+        return name
+    return os.path.join(name, EXTENSION) if os.path.isdir(name) else f"{name}.{EXTENSION}"
+
+
+class ResultsWriter:
+    """A monitor file: `#` and a JSON header on the first line, then CSV."""
+
+    def __init__(
+        self, filename: str | os.PathLike, header: dict[str, Any], extra_keys: Sequence[str] = (), append: bool = False
+    ) -> None:
+        path = monitor_path(filename)
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        self.file = open(path, "a" if append else "w", newline="", encoding="utf-8")  # noqa: SIM115
+        self._rows = csv.DictWriter(self.file, ("r", "l", "t", *extra_keys))
+        if self.file.tell() == 0:
+            self.file.write(f"#{json.dumps(header)}\n")
+            self.write_row({name: name for name in self._rows.fieldnames})
+
+    def write_row(self, row: dict[str, Any]) -> None:
+        try:
+            self._rows.writerow(row)
+            self.file.flush()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.file.name) from None
+
+    def close(self) -> None:
+        self.file.close()
+
+
+class Monitor(Wrapper):
+    """Puts each finished episode in `info["episode"]`, and in a file unless `filename` is None.
+
+    `reset_keywords` and `info_keywords` name further columns, from `reset`'s arguments and the last info.
+    """
+
+    EXT = EXTENSION
+
+    def __init__(
+        self,
+        env: Any,
+        filename: str | os.PathLike | None,
+        allow_early_resets: bool = True,
+        reset_keywords: Sequence[str] = (),
+        info_keywords: Sequence[str] = (),
+        *,
+        append: bool = False,
+    ) -> None:
+        super().__init__(env)
+        self.t_start = time.time()
+        self.allow_early_resets = allow_early_resets
+        self.reset_keywords, self.info_keywords = tuple(reset_keywords), tuple(info_keywords)
+        self.results_writer = None
+        if filename is not None:
+            header = {"t_start": self.t_start, "env_id": getattr(self.spec, "id", None)}
+            self.results_writer = ResultsWriter(filename, header, self.reset_keywords + self.info_keywords, append)
+        self.needs_reset = True
+        self.total_steps = 0
+        self.rewards: list[Any] = []
+        self.episode_rewards: list[float] = []
+        self.episode_lengths: list[int] = []
+        self.episode_times: list[float] = []
+        self.current_reset_info: dict[str, Any] = {}
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        if not (self.needs_reset or self.allow_early_resets):
+            raise RuntimeError("reset() came in the middle of an episode. Pass allow_early_resets=True to permit that.")
+        if missing := [key for key in self.reset_keywords if key not in kwargs]:
+            raise ValueError(f"reset() needs {missing}, as they are among the monitor's reset_keywords.")
+        self.current_reset_info = {key: kwargs[key] for key in self.reset_keywords}
+        self.rewards, self.needs_reset = [], False
+        return self.env.reset(*args, **kwargs)
+
+    def step(self, action: Any) -> Step:
+        if self.needs_reset:
+            raise RuntimeError("No episode is running. Call reset() before step().")
+        observation, reward, done, info = self.env.step(action)
+        self.rewards.append(reward)
+        self.total_steps += 1
+        if done:
+            info["episode"] = self._finish_episode(info)
+        return observation, reward, done, info
+
+    def _finish_episode(self, info: dict[str, Any]) -> dict[str, Any]:
+        self.needs_reset = True
+        total, seconds = sum(self.rewards), time.time() - self.t_start
+        total = total.item() if hasattr(total, "item") else total
+        self.episode_rewards.append(total)
+        self.episode_lengths.append(len(self.rewards))
+        self.episode_times.append(seconds)
+        row = {"r": round(total, 6), "l": len(self.rewards), "t": round(seconds, 6)}
+        row |= {key: info[key] for key in self.info_keywords} | self.current_reset_info
+        if self.results_writer is not None:
+            self.results_writer.write_row(row)
+        return row
+
+    def close(self) -> None:
+        if self.results_writer is not None:
+            self.results_writer.close()
+        super().close()
+
+    def get_total_steps(self) -> int:
+        return self.total_steps
+
+    def get_episode_rewards(self) -> list[float]:
+        return self.episode_rewards
+
+    def get_episode_lengths(self) -> list[int]:
+        return self.episode_lengths
+
+    def get_episode_times(self) -> list[float]:
+        return self.episode_times

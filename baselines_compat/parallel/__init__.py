@@ -1,0 +1,1 @@
+"""The MPI world, and the cores that a rank owns."""

@@ -1,0 +1,156 @@
+"""The ranks of a job and their few collectives. One rank is a world of size one, and needs no MPI."""
+
+import functools
+import os
+import sys
+import time
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from baselines_compat.errors import UserError
+from baselines_compat.parallel import cores, launch
+
+T = TypeVar("T")
+
+
+class World:
+    """A world of one. Every method but `abort` is collective: all ranks call it, in the same order."""
+
+    rank = local_rank = 0
+    size = local_size = 1
+
+    @functools.cached_property
+    def core_share(self) -> float:
+        return cores.core_share([cores.affinity()])
+
+    def sum(self, values: Any) -> np.ndarray:
+        """The sum of an array over all ranks, in double precision."""
+        return np.array(values, np.float64)
+
+    def any(self, vote: bool) -> bool:
+        return bool(self.sum([vote])[0])
+
+    def gather(self, value: T) -> list[T]:
+        """Every rank's value, in rank order, on every rank."""
+        return [value]
+
+    def collect(self, value: T) -> list[T]:
+        """Every rank's value on rank 0, and nothing elsewhere."""
+        return [value]
+
+    def broadcast(self, value: T) -> T:
+        """Rank 0's value."""
+        return value
+
+    def sum_shards(self, shards: np.ndarray) -> np.ndarray:
+        """Of an array with a row for each rank, this rank's row summed over all ranks."""
+        return shards[0]
+
+    def share_shards(self, shards: np.ndarray) -> None:
+        """Of an array with a row for each rank, fill in the other ranks' rows."""
+
+    def abort(self, status: int) -> NoReturn:
+        """End every rank now."""
+        sys.stdout.flush()
+        sys.stderr.flush()
+        self._abort(status)
+        os._exit(status)
+
+    def _abort(self, status: int) -> None:
+        pass
+
+
+class MpiWorld(World):
+    def __init__(self, comm: Any) -> None:
+        self._mpi, self.comm = load_mpi(), comm
+        self.rank, self.size = comm.Get_rank(), comm.Get_size()
+        # The barrier waits quietly for ranks that are still starting.
+        self._patience = 0.0
+        self._barrier()
+        node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
+        self.local_rank, self.local_size = node.Get_rank(), node.Get_size()
+        self.core_share = cores.core_share(node.allgather(cores.affinity()))
+        node.Free()
+        self._patience = 0.05 if self.core_share >= 1 else 0.0
+
+    def _wait(self, request: Any) -> None:
+        # MPI's own wait spins, which starves the working ranks wherever they share cores.
+        sleep_after = time.monotonic() + self._patience
+        while not request.Test():
+            if time.monotonic() < sleep_after:
+                os.sched_yield()
+            else:
+                time.sleep(2e-4)
+
+    def _barrier(self) -> None:
+        self._wait(self.comm.Ibarrier())
+
+    def sum(self, values: Any) -> np.ndarray:
+        total = np.array(values, np.float64)
+        self._wait(self.comm.Iallreduce(self._mpi.IN_PLACE, total))
+        return total
+
+    def gather(self, value: T) -> list[T]:
+        self._barrier()
+        return self.comm.allgather(value)
+
+    def collect(self, value: T) -> list[T]:
+        self._barrier()
+        return self.comm.gather(value) or []
+
+    def broadcast(self, value: T) -> T:
+        self._barrier()
+        return self.comm.bcast(value)
+
+    def sum_shards(self, shards: np.ndarray) -> np.ndarray:
+        # Adding up here, in rank order, gives the same bits under every MPI library and node layout.
+        received = np.empty_like(shards)
+        self._wait(self.comm.Ialltoall(shards, received))
+        return received.sum(axis=0)
+
+    def share_shards(self, shards: np.ndarray) -> None:
+        self._wait(self.comm.Iallgather(self._mpi.IN_PLACE, shards))
+
+    def _abort(self, status: int) -> None:
+        self.comm.Abort(status)
+
+
+def load_mpi(initialize: bool = True) -> Any:
+    """mpi4py's `MPI` module. Without `initialize` it can only say which library it is."""
+    try:
+        import mpi4py
+
+        if not initialize:
+            mpi4py.rc.initialize = False
+        from mpi4py import MPI
+    except (ImportError, RuntimeError) as error:
+        raise UserError(
+            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
+            "Load your site's MPI module, or run: pip install mpich"
+        ) from None
+    return MPI
+
+
+def library() -> str:
+    """The name and version of the MPI library that mpi4py loads."""
+    name, version = load_mpi(initialize=False).get_vendor()
+    return f"{name} {'.'.join(map(str, version))}"
+
+
+@functools.cache
+def current() -> World:
+    """The world that this process was launched into."""
+    started = launch.detect()
+    if started.size == 1:
+        return World()
+    comm = load_mpi().COMM_WORLD
+    if comm.Get_size() != started.size:
+        name = library()
+        flag = "pmix" if name.startswith("Open MPI") else "pmi2"
+        raise UserError(
+            f"{started.launcher} started {started.size} processes, but the library that mpi4py loaded, {name}, "
+            f"sees {comm.Get_size()}. Start the job with that library's own mpirun, or with srun --mpi={flag}. "
+            "An MPI wheel in this environment overrides the machine's MPI."
+        )
+    return MpiWorld(comm)

@@ -1,0 +1,145 @@
+"""The interface of vector envs and their wrappers."""
+
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+Indices = int | Iterable[int] | None
+VecStep = tuple[Any, np.ndarray, np.ndarray, Sequence[dict[str, Any]]]
+
+
+class AlreadySteppingError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__("A step is under way. Call step_wait() first.")
+
+
+class NotSteppingError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__("No step is under way. Call step_async() first.")
+
+
+def tile_images(img_nhwc: Any) -> np.ndarray:
+    """A batch of images as one, in a grid that is as near to square as can be."""
+    images = np.asarray(img_nhwc)
+    count, height, width, channels = images.shape
+    rows = math.ceil(math.sqrt(count))
+    columns = math.ceil(count / rows)
+    grid = np.zeros((rows * columns, height, width, channels), images.dtype)
+    grid[:count] = images
+    return grid.reshape(rows, columns, height, width, channels).swapaxes(1, 2).reshape(rows * height, -1, channels)
+
+
+class VecEnv:
+    """`num_envs` envs. One that ends is reset at once, and its last observation is `info["terminal_observation"]`."""
+
+    metadata: dict[str, Any] = {"render.modes": ["human", "rgb_array"]}
+
+    def __init__(self, num_envs: int, observation_space: Any, action_space: Any) -> None:
+        self.num_envs, self.observation_space, self.action_space = num_envs, observation_space, action_space
+
+    def reset(self) -> Any:
+        raise NotImplementedError
+
+    def step_async(self, actions: Any) -> None:
+        raise NotImplementedError
+
+    def step_wait(self) -> VecStep:
+        raise NotImplementedError
+
+    def step(self, actions: Any) -> VecStep:
+        self.step_async(actions)
+        return self.step_wait()
+
+    def close(self) -> None:
+        pass
+
+    def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        raise NotImplementedError
+
+    def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        raise NotImplementedError
+
+    def env_method(self, method_name: str, *method_args: Any, indices: Indices = None, **method_kwargs: Any) -> list:
+        raise NotImplementedError
+
+    def seed(self, seed: int | None = None) -> list[Any]:
+        """Seed env `i` with `seed + i`."""
+        return [self.env_method("seed", None if seed is None else seed + i, indices=i)[0] for i in range(self.num_envs)]
+
+    def get_images(self) -> Sequence[np.ndarray]:
+        return self.env_method("render", mode="rgb_array")
+
+    def render(self, mode: str = "human") -> Any:
+        if mode != "rgb_array":
+            raise NotImplementedError(f"Vector envs render as 'rgb_array', not as {mode!r}.")
+        return tile_images(self.get_images())
+
+    @property
+    def unwrapped(self) -> "VecEnv":
+        return self
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _get_indices(self, indices: Any) -> list[int]:
+        every = range(self.num_envs)
+        if indices is None:
+            return list(every)
+        return [every[index] for index in ([indices] if isinstance(indices, numbers.Integral) else indices)]
+
+
+class VecEnvWrapper(VecEnv):
+    """A vector env that changes another. Public attributes that it lacks are read from the inner one."""
+
+    def __init__(self, venv: Any, observation_space: Any = None, action_space: Any = None) -> None:
+        self.venv = venv
+        super().__init__(
+            venv.num_envs,
+            venv.observation_space if observation_space is None else observation_space,
+            venv.action_space if action_space is None else action_space,
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "venv":
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return getattr(self.venv, name)
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: Any) -> None:
+        self.venv.step_async(actions)
+
+    def step_wait(self) -> VecStep:
+        return self.venv.step_wait()
+
+    def close(self) -> None:
+        self.venv.close()
+
+    def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        return self.venv.get_attr(attr_name, indices)
+
+    def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        self.venv.set_attr(attr_name, value, indices)
+
+    def env_method(self, method_name: str, *method_args: Any, indices: Indices = None, **method_kwargs: Any) -> list:
+        return self.venv.env_method(method_name, *method_args, indices=indices, **method_kwargs)
+
+    def seed(self, seed: int | None = None) -> list[Any]:
+        return self.venv.seed(seed)
+
+    def get_images(self) -> Sequence[np.ndarray]:
+        return self.venv.get_images()
+
+    def render(self, mode: str = "human") -> Any:
+        return self.venv.render(mode)
+
+    @property
+    def unwrapped(self) -> VecEnv:
+        return self.venv.unwrapped

@@ -1,0 +1,69 @@
+"""Single envs' values gathered into arrays, for any nesting of Dict and Tuple spaces."""
+
+import copy
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+
+def step_and_reset(env: Any, action: Any) -> tuple[Any, Any, Any, dict[str, Any]]:
+    """One env's part of a vector step."""
+    observation, reward, done, info = env.step(action)
+    if done:
+        # An env may reuse its observation and its info, which reset() would then overwrite.
+        info = {**info, "terminal_observation": copy.deepcopy(observation)}
+        observation = env.reset()
+    return observation, reward, done, info
+
+
+def _parts(space: Any) -> Any:
+    parts = getattr(space, "spaces", None)
+    return parts if parts is None or isinstance(parts, Mapping) else dict(enumerate(parts))
+
+
+def leaf_spaces(space: Any) -> list[Any]:
+    parts = _parts(space)
+    return [space] if parts is None else [leaf for part in parts.values() for leaf in leaf_spaces(part)]
+
+
+def stack(space: Any, values: Sequence[Any]) -> list[np.ndarray]:
+    """An array for each of the space's leaves, with a row for each value."""
+    if (parts := _parts(space)) is not None:
+        return [leaf for key, part in parts.items() for leaf in stack(part, [value[key] for value in values])]
+    try:
+        return [np.array(values)]
+    except ValueError:  # The values differ in shape.
+        return [np.fromiter(values, object, len(values))]
+
+
+def nest(space: Any, leaves: Iterator[np.ndarray]) -> Any:
+    """The arrays from `stack` in the space's own structure."""
+    if (parts := _parts(space)) is None:
+        return next(leaves)
+    nested = OrderedDict((key, nest(part, leaves)) for key, part in parts.items())
+    return nested if isinstance(space.spaces, Mapping) else tuple(nested.values())
+
+
+def column(values: Sequence[Any], dtype: Any) -> np.ndarray:
+    """One number for each env, though some come as arrays of one."""
+    try:
+        return np.array(values, dtype).reshape(len(values))
+    except ValueError:
+        return np.array([np.asarray(value).item() for value in values], dtype)
+
+
+def per_env(space: Any, actions: Any, count: int) -> Any:
+    """Actions as a sequence with an entry for each env."""
+    if isinstance(actions, Mapping):
+        parts = {key: per_env(space[key], part, count) for key, part in actions.items()}
+        return [{key: part[i] for key, part in parts.items()} for i in range(count)]
+    if hasattr(actions, "__array__"):
+        actions = np.asarray(actions)
+    given = len(actions) if getattr(actions, "shape", hasattr(actions, "__len__")) else None
+    if given is None and count == 1:
+        return [actions]
+    if given != count:
+        raise ValueError(f"{count} envs need {count} actions, not {given or 1}.")
+    return actions

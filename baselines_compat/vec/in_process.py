@@ -1,0 +1,70 @@
+"""Envs stepped one after another in this process."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.vec import batch
+from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
+
+
+class DummyVecEnv(VecEnv):
+    """Observations are cast to their space's type, and rewards to float32."""
+
+    def __init__(self, env_fns: Sequence[Callable[[], Any]]) -> None:
+        self.envs = [make() for make in env_fns]
+        if not self.envs:
+            raise ValueError("A vector env needs at least one env.")
+        first = self.envs[0]
+        super().__init__(len(self.envs), first.observation_space, first.action_space)
+        self.metadata = getattr(first, "metadata", self.metadata)
+        self.actions: Any = None
+        self._space = first.observation_space
+        self._leaf_spaces = batch.leaf_spaces(self._space)
+
+    def reset(self) -> Any:
+        return self._batch([env.reset() for env in self.envs])
+
+    def step_async(self, actions: Any) -> None:
+        self.actions = batch.per_env(self.action_space, actions, self.num_envs)
+
+    def step_wait(self) -> VecStep:
+        if self.actions is None:
+            raise NotSteppingError
+        actions, self.actions = self.actions, None
+        observations, rewards, dones, infos = zip(*map(batch.step_and_reset, self.envs, actions), strict=True)
+        infos_kept = [copy.copy(info) for info in infos]
+        return self._batch(observations), batch.column(rewards, np.float32), batch.column(dones, bool), infos_kept
+
+    def _batch(self, observations: Sequence[Any]) -> Any:
+        return batch.nest(self._space, map(self._cast, batch.stack(self._space, observations), self._leaf_spaces))
+
+    def _cast(self, leaf: np.ndarray, space: Any) -> np.ndarray:
+        if getattr(space, "shape", None) is None:
+            return leaf
+        shape = (self.num_envs, *space.shape)
+        if leaf.shape == shape:
+            return leaf.astype(space.dtype, copy=False)
+        cast = np.empty(shape, space.dtype)
+        for index, observation in enumerate(leaf):
+            cast[index, ...] = observation
+        return cast
+
+    def close(self) -> None:
+        for env in self.envs:
+            env.close()
+
+    def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        return [getattr(self.envs[index], attr_name) for index in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        for index in self._get_indices(indices):
+            setattr(self.envs[index], attr_name, value)
+
+    def env_method(self, method_name: str, *method_args: Any, indices: Indices = None, **method_kwargs: Any) -> list:
+        return [method(*method_args, **method_kwargs) for method in self.get_attr(method_name, indices)]
+
+    def render(self, mode: str = "human") -> Any:
+        return self.envs[0].render(mode=mode) if self.num_envs == 1 else super().render(mode)

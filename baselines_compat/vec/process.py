@@ -1,0 +1,118 @@
+"""A worker process that cannot outlive its parent."""
+
+import contextlib
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import time
+import traceback
+import weakref
+from collections.abc import Callable
+
+from baselines_compat.parallel import launch
+from baselines_compat.vec.channel import Channel
+
+# A job's stop signals reach its workers too, but only the parent may act on them.
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+# A fresh interpreter that never imports the caller's script, so that script needs no `__main__` guard.
+_BOOT = "import sys; sys.path[:] = sys.argv[5:]; from baselines_compat.vec.worker import main; main()"
+_alive: "weakref.WeakSet[Process]" = weakref.WeakSet()
+
+
+class Process:
+    """A fresh interpreter running `worker.main`, or else a fork of this one running `forked`."""
+
+    def __init__(self, forked: Callable[[Channel], None] | None = None) -> None:
+        self.channel, far = Channel.pair()
+        lifeline, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        self._status: int | None = None
+        _alive.add(self)
+        environment = dict.fromkeys(_THREAD_VARIABLES, "1") | launch.worker_environment()
+        # The child inherits this mask, which covers the moments before it has its own handlers.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+        try:
+            if forked is None:
+                passed = (lifeline, *far.descriptors)
+                command = [sys.executable, "-c", _BOOT, *map(str, passed), *map(str, sys.path)]
+                self._child = subprocess.Popen(command, env=environment, pass_fds=passed, stdin=subprocess.DEVNULL)
+                self.pid = self._child.pid
+            else:
+                self.pid = _fork(lambda: forked(far), lifeline, environment)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            far.close()
+            os.close(lifeline)
+
+    def status(self, patience: float = 0.0) -> int | None:
+        """The exit status, negative for a signal, or None if it still runs after `patience` seconds."""
+        deadline = time.monotonic() + patience
+        while self._status is None:
+            try:
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
+            except ChildProcessError:  # Someone else reaped it.
+                pid, status = self.pid, 0
+            if pid:
+                self._status = os.waitstatus_to_exitcode(status)
+                if hasattr(self, "_child"):
+                    self._child.returncode = self._status
+            elif time.monotonic() >= deadline:
+                break
+            else:
+                time.sleep(0.002)
+        return self._status
+
+    def end(self, patience: float) -> None:
+        """Let it finish for `patience` seconds, then kill it."""
+        if self.status(patience) is None:
+            os.kill(self.pid, signal.SIGKILL)
+            self.status(5)
+        self.release()
+
+    def release(self) -> None:
+        self.channel.close()
+        self._lifeline.close()
+
+
+def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]) -> int:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if pid := os.fork():
+        return pid
+    try:
+        os.environ.clear()
+        os.environ.update(environment)
+        settle_in(lifeline)
+        target()
+        sys.stdout.flush()
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+def settle_in(lifeline: int) -> None:
+    """A worker's first act: ignore stop signals, and die with the parent."""
+    for number in _STOP_SIGNALS:
+        # Unlike SIG_IGN, a handler is not passed on to a simulator that the env starts.
+        signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    # When the parent's end of the pipe closes, the kernel sends SIGIO, which ends even an env that is stuck in C.
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    with contextlib.suppress(OSError):  # Without it, the worker still exits when its channel closes.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    os.set_inheritable(lifeline, False)
+
+
+def _disown_workers() -> None:
+    # A fork that kept these ends open would keep the parent's workers alive after the parent.
+    for process in _alive:
+        process.release()
+        process._status = 0
+
+
+os.register_at_fork(after_in_child=_disown_workers)

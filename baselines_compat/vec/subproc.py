@@ -1,0 +1,149 @@
+"""Envs stepped in worker processes."""
+
+import operator
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from baselines_compat.parallel import cores
+from baselines_compat.vec import batch
+from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
+from baselines_compat.vec.pool import Pool
+from baselines_compat.vec.process import Process
+from baselines_compat.vec.proxy import EnvProxy
+from baselines_compat.vec.worker import Worker, inheritance
+
+START_METHODS = (None, "spawn", "forkserver", "fork")
+
+
+def check_start_method(start_method: str | None) -> None:
+    if start_method not in START_METHODS:
+        raise ValueError(f"start_method is one of {START_METHODS}, not {start_method!r}.")
+
+
+class SubprocVecEnv(VecEnv):
+    """Observations keep the type that the envs give them, and rewards are float64.
+
+    `workers` defaults to `$BASELINES_COMPAT_WORKERS`, else to this rank's cores. `timeout` is the seconds that
+    a worker may take to answer. Workers are fresh interpreters unless `start_method` is "fork". Functions that
+    cannot be pickled are forked too, with a worker each, so that no two envs share what they close over.
+    """
+
+    def __init__(
+        self,
+        env_fns: Sequence[Callable[[], Any]],
+        start_method: str | None = None,
+        *,
+        workers: int | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        check_start_method(start_method)
+        env_fns = list(env_fns)
+        if workers is None:
+            workers = int(os.environ.get("BASELINES_COMPAT_WORKERS") or cores.whole_cores(cores.core_share()))
+        if not env_fns or workers < 1:
+            raise ValueError("SubprocVecEnv needs at least one env and one worker.")
+        self._pool = Pool(timeout)
+        try:
+            self._space, action_space, metadata = self._start(env_fns, start_method, min(workers, len(env_fns)))
+        except BaseException:
+            self.close()
+            raise
+        super().__init__(len(env_fns), self._space, action_space)
+        self.metadata = metadata or self.metadata
+
+    def _start(self, env_fns: list[Callable[[], Any]], start_method: str | None, workers: int) -> tuple:
+        pool = self._pool
+        try:
+            # Pickled one by one, so that functions which close over one live env each get their own.
+            pickles = [cloudpickle.dumps(make) for make in env_fns]
+        except Exception:
+            if start_method not in (None, "fork"):
+                raise
+            pickles, start_method, workers = None, "fork", len(env_fns)
+        for worker in range(workers):
+            share = range(worker * len(env_fns) // workers, (worker + 1) * len(env_fns) // workers)
+            pool.add(Process(Worker(env_fns[share.start :]).serve if start_method == "fork" else None), share)
+        if start_method != "fork":
+            pool.call(dict.fromkeys(range(workers), ("inherit", *inheritance().values())))
+        requests = [("make", share, pickles and pickles[share.start : share.stop]) for share in pool.shares]
+        return pool.call(dict(enumerate(requests)))[0][0]
+
+    @property
+    def envs(self) -> list[EnvProxy]:
+        """Stand-ins whose attributes and methods are those of the envs in the workers."""
+        return [EnvProxy(lambda function, index=index: self._apply(function, index)[0]) for index in range(self.num_envs)]
+
+    @property
+    def processes(self) -> list[Process]:
+        return self._pool.processes
+
+    @property
+    def waiting(self) -> bool:
+        return self._pool.busy
+
+    @property
+    def closed(self) -> bool:
+        return not self._pool.close.alive
+
+    def reset(self) -> Any:
+        if self.waiting:
+            self._pool.wait()
+        replies = self._pool.call(dict.fromkeys(range(len(self.processes)), ("reset",)))
+        return batch.nest(self._space, iter(self._join(replies)))
+
+    def step_async(self, actions: Any) -> None:
+        self._pool.check_idle()
+        actions = batch.per_env(self.action_space, actions, self.num_envs)
+        for worker, share in enumerate(self._pool.shares):
+            own = actions[share.start : share.stop]
+            if isinstance(own, np.ndarray):
+                self._pool.ask(worker, ("step",), [own], plain=True)
+            else:
+                self._pool.ask(worker, ("step", own))
+
+    def step_wait(self) -> VecStep:
+        if not self.waiting:
+            raise NotSteppingError
+        replies = self._pool.wait()
+        rewards, dones, *leaves = self._join(replies)
+        return batch.nest(self._space, iter(leaves)), rewards, dones, [info for infos, _ in replies for info in infos]
+
+    @staticmethod
+    def _join(replies: list) -> list[np.ndarray]:
+        """The workers' arrays end to end, copied out of shared memory so that the caller may keep them."""
+        joined = []
+        for parts in zip(*(arrays for _, arrays in replies), strict=True):
+            try:
+                joined.append(np.concatenate(parts))
+            except ValueError:  # The workers' rows differ in shape.
+                joined += batch.stack(None, [np.copy(row) for part in parts for row in part])
+        return joined
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        return self._apply(operator.attrgetter(attr_name), indices)
+
+    def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        pickled = cloudpickle.dumps(value)  # Envs that share a worker must not share the value.
+        self._apply(lambda env: setattr(env, attr_name, cloudpickle.loads(pickled)), indices)
+
+    def env_method(self, method_name: str, *method_args: Any, indices: Indices = None, **method_kwargs: Any) -> list:
+        pickled = cloudpickle.dumps(operator.methodcaller(method_name, *method_args, **method_kwargs))
+        return self._apply(lambda env: cloudpickle.loads(pickled)(env), indices)
+
+    def _apply(self, function: Callable[[Any], Any], indices: Indices) -> list[Any]:
+        """`function(env)` for the chosen envs, run in their workers."""
+        wanted = self._get_indices(indices)
+        groups = {worker: [i for i in wanted if i in share] for worker, share in enumerate(self._pool.shares)}
+        groups = {worker: group for worker, group in groups.items() if group}
+        replies = self._pool.call({worker: ("apply", group, function) for worker, group in groups.items()})
+        results = {}
+        for group, (values, _) in zip(groups.values(), replies, strict=True):
+            results.update(zip(group, values, strict=True))
+        return [results[index] for index in wanted]

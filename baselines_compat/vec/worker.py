@@ -1,0 +1,111 @@
+"""What runs inside a worker: several envs, and a loop that answers the parent."""
+
+import contextlib
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from baselines_compat.logs import logger
+from baselines_compat.vec import batch
+from baselines_compat.vec.channel import Channel
+from baselines_compat.vec.process import settle_in
+
+Reply = tuple[Any, Sequence[np.ndarray]]
+
+
+class WorkerError(RuntimeError):
+    """A worker died or hung. As the `__cause__` of an env's own exception, it holds the worker's traceback."""
+
+
+def inheritance() -> dict[str, Any]:
+    """What a fresh worker must be told to see this process's settings as a fork would."""
+    return {"argv": sys.argv, "log_dir": logger.get_dir()}
+
+
+class Worker:
+    """Each public method is a request that the parent can make."""
+
+    def __init__(self, makers: Sequence[Callable[[], Any]] = ()) -> None:
+        self._makers = makers
+        self._envs: dict[int, Any] = {}
+        self._index: int | None = None  # The env at work, for error reports.
+
+    def inherit(self, argv: list[str], log_dir: str | None) -> Reply:
+        sys.argv = argv
+        logger.Logger.CURRENT.dir = log_dir
+        return None, ()
+
+    def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None) -> Reply:
+        for at, self._index in enumerate(indices):
+            self._envs[self._index] = (self._makers[at] if pickles is None else pickle.loads(pickles[at]))()
+        first = self._envs[indices[0]]
+        self._space = first.observation_space
+        return (self._space, first.action_space, getattr(first, "metadata", None)), ()
+
+    def reset(self) -> Reply:
+        observations = []
+        for self._index, env in self._envs.items():
+            observations.append(env.reset())
+        return None, batch.stack(self._space, observations)
+
+    def step(self, actions: Any) -> Reply:
+        results = []
+        for (self._index, env), action in zip(self._envs.items(), actions, strict=True):
+            results.append(batch.step_and_reset(env, action))
+        observations, rewards, dones, infos = zip(*results, strict=True)
+        columns = [batch.column(rewards, np.float64), batch.column(dones, bool)]
+        return infos, columns + batch.stack(self._space, observations)
+
+    def apply(self, indices: Sequence[int], function: Callable[[Any], Any]) -> Reply:
+        results = []
+        for self._index in indices:
+            results.append(function(self._envs[self._index]))
+        return results, ()
+
+    def serve(self, channel: Channel) -> None:
+        with contextlib.suppress(EOFError, BrokenPipeError):
+            while self._answer(channel):
+                pass
+        for env in self._envs.values():
+            with contextlib.suppress(OSError):  # A failed write was reported when it happened.
+                env.close()
+
+    def _answer(self, channel: Channel) -> bool:
+        self._index = None
+        try:
+            (request, *arguments), arrays = channel.receive()
+        except EOFError:
+            raise
+        except Exception as error:  # The request does not unpickle here.
+            channel.send((self._report(error), None))
+            return True
+        if request == "close":
+            return False
+        try:
+            result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))
+            channel.send((None, result), arrays, plain=request == "step")
+        except Exception as error:
+            channel.send((self._report(error), None))
+        return True
+
+    def _report(self, error: Exception) -> tuple[Exception, str]:
+        place = "a worker" if self._index is None else f"env {self._index}"
+        try:
+            pickle.loads(cloudpickle.dumps(error))
+        except Exception:
+            error = RuntimeError(f"{type(error).__name__}: {error}")
+        return error, f"{place} raised, in process {os.getpid()}:\n{traceback.format_exc()}"
+
+
+def main() -> None:
+    lifeline, *descriptors = map(int, sys.argv[1:5])
+    settle_in(lifeline)
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    Worker().serve(Channel(descriptors))
