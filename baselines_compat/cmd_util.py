@@ -64,7 +64,9 @@ def make_atari_env(
     for index in range(start_index, start_index + num_env):
         file = _monitor_file(logger.get_dir(), index)
         monitor = functools.partial(Monitor, filename=file, allow_early_resets=allow_early_resets)
-        makers.append(functools.partial(make_pipeline, env_id, protocol, None if seed is None else seed + index, monitor))
+        makers.append(
+            functools.partial(make_pipeline, env_id, protocol, None if seed is None else seed + index, monitor)
+        )
     set_global_seeds(seed)
     if use_subprocess is None:
         use_subprocess = num_env > 1

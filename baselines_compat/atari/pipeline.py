@@ -12,6 +12,7 @@ from baselines_compat.atari.wrappers import EpisodicLifeEnv, FireResetEnv
 from baselines_compat.envs import Wrapper, spaces
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.stacking import push
+from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
 from baselines_compat.envs.time_limit import TRUNCATED
 from baselines_compat.errors import UserError
 
@@ -25,14 +26,16 @@ class Game(Wrapper):
         super().__init__(env)
         self._protocol = protocol
         self._screen = Screen(env.ale, protocol)
-        self._frames_left = 0
+        self._limit = self.spec.max_episode_steps
+        self._before_reset = env.clone_full_state()
+        self._played = bytearray()  # The joystick at each frame of this game.
 
     def reset(self) -> Look:
         self._restart()
         for _ in range(self.env.np_random.randint(1, self._protocol.start_max + 1)):
             self.env.ale.act(0)
-            self._frames_left -= 1
-            if self.env.ale.game_over() or not self._frames_left:
+            self._played.append(0)
+            if self.env.ale.game_over() or len(self._played) == self._limit:
                 self._restart()
         return self._screen.current
 
@@ -40,20 +43,43 @@ class Game(Wrapper):
         ale, joystick, reward = self.env.ale, self.env.joystick(action), 0.0
         for slot in range(2 - self._protocol.skip, 2):
             reward += ale.act(joystick)
-            self._frames_left -= 1
+            self._played.append(joystick)
             if slot >= 0:
                 self._screen.capture(slot)
-            over = ale.game_over()
-            if over or not self._frames_left:
+            over, cut = ale.game_over(), len(self._played) == self._limit
+            if over or cut:
                 break
         info = {"ale.lives": ale.lives()}
-        if not self._frames_left:
+        if cut:
             info[TRUNCATED] = not over
-        return self._screen.pooled, reward, over or not self._frames_left, info
+        return self._screen.pooled, reward, over or cut, info
 
     def _restart(self) -> None:
+        self._before_reset = self.env.clone_full_state()
         self.env.ale.reset_game()
-        self._frames_left = self.spec.max_episode_steps
+        self._played.clear()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "before_reset": self._before_reset,
+            "played": np.array(self._played),
+            "ram": self.env.ale.getRAM(),
+            "screens": self._screen.state_dict(),
+            "stream": stream_state(self.env.np_random),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        # A clone lacks the held sticky action, the screen and some games' counters. A reset sets them all,
+        # so the game is played again from there.
+        restore_stream(self.env.np_random, state["stream"])
+        self._screen.load_state_dict(state["screens"])
+        self.env.restore_full_state(state["before_reset"])
+        self._restart()
+        self._played += state["played"].tobytes()
+        for joystick in self._played:
+            self.env.ale.act(joystick)
+        if not np.array_equal(self.env.ale.getRAM(), state["ram"]):
+            raise CannotRestore
 
 
 class AgentView(Wrapper):
@@ -77,6 +103,12 @@ class AgentView(Wrapper):
         if self.protocol.clip_rewards:
             reward = float((reward > 0) - (reward < 0))
         return self._observation(), reward, done, info
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"stack": self._stack}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._stack = state["stack"]
 
     def _observation(self) -> np.ndarray:
         return self._stack.astype(np.float32) / 255 if self.protocol.scale else self._stack.copy()

@@ -35,6 +35,12 @@ class Screen:
         """The frame for what is on screen now."""
         return self._shrink(self._ale.getScreenRGB())
 
+    def state_dict(self) -> np.ndarray:
+        return self.pair.copy()
+
+    def load_state_dict(self, state: np.ndarray) -> None:
+        self.pair[...] = state
+
     def _shrink(self, screen: np.ndarray) -> np.ndarray:
         bands = screen.reshape(self._shrunk.shape)
         changed = (self._words(bands) != self._words(self._shrunk)).any(axis=1).nonzero()[0]

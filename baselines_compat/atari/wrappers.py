@@ -74,6 +74,12 @@ class EpisodicLifeEnv(Wrapper):
         self.lives = self.unwrapped.ale.lives()
         return observation
 
+    def state_dict(self) -> dict[str, Any]:
+        return {"lives": self.lives, "was_real_done": self.was_real_done}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.lives, self.was_real_done = state["lives"], state["was_real_done"]
+
 
 class FireResetEnv(Wrapper):
     """Presses FIRE after a reset, for games that wait for it."""

@@ -7,6 +7,8 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Step
 
@@ -93,7 +95,7 @@ class Monitor(Wrapper):
         if self.needs_reset:
             raise RuntimeError("No episode is running. Call reset() before step().")
         observation, reward, done, info = self.env.step(action)
-        self.rewards.append(reward)
+        self.rewards.append(reward.item() if hasattr(reward, "item") else reward)
         self.total_steps += 1
         if done:
             info["episode"] = self._finish_episode(info)
@@ -102,7 +104,6 @@ class Monitor(Wrapper):
     def _finish_episode(self, info: dict[str, Any]) -> dict[str, Any]:
         self.needs_reset = True
         total, seconds = sum(self.rewards), time.time() - self.t_start
-        total = total.item() if hasattr(total, "item") else total
         self.episode_rewards.append(total)
         self.episode_lengths.append(len(self.rewards))
         self.episode_times.append(seconds)
@@ -111,6 +112,13 @@ class Monitor(Wrapper):
         if self.results_writer is not None:
             self.results_writer.write_row(row)
         return row
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"rewards": np.array(self.rewards), "seconds": time.time() - self.t_start, "steps": self.total_steps}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.rewards, self.total_steps, self.needs_reset = state["rewards"].tolist(), state["steps"], False
+        self.t_start = time.time() - state["seconds"]
 
     def close(self) -> None:
         if self.results_writer is not None:

@@ -41,7 +41,9 @@ class _Shelf:
             os.ftruncate(self._descriptor, offsets[-1])
         memory = mmap.mmap(self._descriptor, offsets[-1])
         self.layout = layout
-        self.arrays = [np.ndarray(shape, dtype, memory, at) for (dtype, shape), at in zip(layout, offsets, strict=False)]
+        self.arrays = [
+            np.ndarray(shape, dtype, memory, at) for (dtype, shape), at in zip(layout, offsets, strict=False)
+        ]
 
 
 class Channel:

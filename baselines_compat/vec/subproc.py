@@ -75,7 +75,9 @@ class SubprocVecEnv(VecEnv):
     @property
     def envs(self) -> list[EnvProxy]:
         """Stand-ins whose attributes and methods are those of the envs in the workers."""
-        return [EnvProxy(lambda function, index=index: self._apply(function, index)[0]) for index in range(self.num_envs)]
+        return [
+            EnvProxy(lambda function, index=index: self._apply(function, index)[0]) for index in range(self.num_envs)
+        ]
 
     @property
     def processes(self) -> list[Process]:

@@ -1,0 +1,1 @@
+"""Networks, rollouts, algorithms and model files, on torch."""

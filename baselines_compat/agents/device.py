@@ -1,0 +1,27 @@
+"""Where a rank's network runs."""
+
+import re
+
+import torch
+
+from baselines_compat.errors import UserError
+
+
+def choose_device(name: str, local_rank: int) -> torch.device:
+    """`auto` and `cuda` deal the node's GPUs out to its ranks. `auto` takes the CPU where there are none."""
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+        raise UserError(f"There is no device {name!r}. Use auto, cpu, cuda or cuda:N.")
+    gpus = 0 if name == "cpu" else torch.cuda.device_count()
+    if name in ("auto", "cpu") and not gpus:
+        return torch.device("cpu")
+    index = int(name.partition(":")[2] or local_rank % max(gpus, 1))
+    if index >= gpus:
+        raise UserError(
+            f"The device {name} is missing: torch {torch.__version__} sees {gpus} GPUs here. "
+            "Use --device cpu, or ask for a GPU (sbatch --gres=gpu:1)."
+        )
+    torch.cuda.set_device(index)
+    # Two runs must agree, and TF32 would round a thousand times coarser than the CPU does.
+    torch.backends.cudnn.deterministic = True
+    torch.backends.cudnn.allow_tf32 = False
+    return torch.device("cuda", index)

@@ -1,0 +1,43 @@
+"""The state of an env and all its wrappers, for checkpoints."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs.core import Wrapper
+
+
+class CannotRestore(Exception):
+    """The env did not come back to the state that was saved."""
+
+
+def stream_state(stream: np.random.RandomState) -> list[Any]:
+    return list(stream.get_state())
+
+
+def restore_stream(stream: np.random.RandomState, state: list[Any]) -> None:
+    stream.set_state(tuple(state))
+
+
+class Resumable(Wrapper):
+    """The outermost wrapper. It gathers the state of each layer that defines `state_dict`, under its class name."""
+
+    def _layers(self) -> Iterator[Any]:
+        layer = self.env
+        while isinstance(layer, Wrapper):
+            if hasattr(type(layer), "state_dict"):
+                yield layer
+            layer = layer.env
+
+    def state_dict(self) -> dict[str, Any]:
+        return {type(layer).__name__: layer.state_dict() for layer in self._layers()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> bool:
+        """Returns whether the episode can go on. If not, the env needs a reset."""
+        try:
+            for layer in self._layers():
+                layer.load_state_dict(state[type(layer).__name__])
+        except CannotRestore:
+            return False
+        return True

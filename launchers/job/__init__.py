@@ -1,0 +1,1 @@
+"""One training job: settings, run folder, checkpoints, signals and progress."""
