@@ -1,3 +1,8 @@
-from setuptools import setup
+from setuptools import find_packages, setup
 
-setup()
+setup(
+    packages=[*find_packages(include=["baselines_compat*", "launchers*"]), "launchers.sbatch"],
+    # `python -m launchers.slurm --script NAME` prints these.
+    package_dir={"launchers.sbatch": "slurm"},
+    package_data={"baselines_compat": ["py.typed"], "launchers.sbatch": ["*.sh"]},
+)

@@ -78,5 +78,6 @@ def run(name: str, main: Callable[[World], None]) -> None:
         sys.exit(leaving.status)
     except Exception as error:
         where = name if world.size == 1 else f"{name}, rank {world.rank}"
-        print(f"{where}: {_explain(error) or 'unexpected error.' + chr(10) + traceback.format_exc()}", file=sys.stderr)
+        cause = _explain(error) or f"unexpected error.\n{traceback.format_exc()}"
+        print(f"{where}: {cause}", file=sys.stderr)
         world.abort(FAILED)

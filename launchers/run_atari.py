@@ -11,6 +11,7 @@ from baselines_compat.atari import Protocol, make_pipeline
 from baselines_compat.atari.pipeline import check_id
 from launchers.job.main import main
 from launchers.job.preset import Preset
+from launchers.job.settings import Settings
 
 
 class Atari(Preset):
@@ -24,8 +25,8 @@ class Atari(Preset):
     def check(self, env_id: str) -> None:
         check_id(env_id)
 
-    def make_env(self, env_id: str, seed: int, monitor: Any) -> Any:
-        return make_pipeline(env_id, Protocol(), seed, monitor)
+    def make_env(self, settings: Settings, index: int, monitor: Any) -> Any:
+        return make_pipeline(settings.env, Protocol(), settings.env_seed(index), monitor)
 
 
 if __name__ == "__main__":

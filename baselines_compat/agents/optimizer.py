@@ -92,7 +92,10 @@ class Adam(Optimizer):
         beta1, beta2 = self.BETAS
         # The kernel behind torch.optim.Adam(fused=True), whose wrapper takes a second to import its compiler.
         torch._fused_adam_(
-            *([tensor] for tensor in (self.shard, gradient, self._mean, self._square)),
+            [self.shard],
+            [gradient],
+            [self._mean],
+            [self._square],
             [],
             [self._step.fill_(self.steps)],
             lr=learning_rate,

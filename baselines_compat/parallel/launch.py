@@ -25,7 +25,7 @@ def detect() -> Launch:
     env = os.environ
     for launcher, size, rank, on_node in _LAUNCHERS:
         if size in env and rank in env:
-            if on_node in env:
+            if on_node and on_node in env:
                 return Launch(launcher, int(env[size]), int(env[rank]), int(env[on_node]))
             # srun sets PMI_SIZE too, under --mpi=pmi2.
             nodes = int(env.get("SLURM_STEP_NUM_NODES", 1))

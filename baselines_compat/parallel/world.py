@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from baselines_compat.errors import UserError
-from baselines_compat.parallel import cores, launch
+from baselines_compat.parallel import cores, launch, library
 
 T = TypeVar("T")
 
@@ -63,7 +63,7 @@ class World:
 
 class MpiWorld(World):
     def __init__(self, comm: Any) -> None:
-        self._mpi, self.comm = load_mpi(), comm
+        self._mpi, self.comm = library.load(), comm
         self.rank, self.size = comm.Get_rank(), comm.Get_size()
         # The barrier waits quietly for ranks that are still starting.
         self._patience = 0.0
@@ -116,41 +116,22 @@ class MpiWorld(World):
         self.comm.Abort(status)
 
 
-def load_mpi(initialize: bool = True) -> Any:
-    """mpi4py's `MPI` module. Without `initialize` it can only say which library it is."""
-    try:
-        import mpi4py
-
-        if not initialize:
-            mpi4py.rc.initialize = False
-        from mpi4py import MPI
-    except (ImportError, RuntimeError) as error:
-        raise UserError(
-            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
-            "Load your site's MPI module, or run: pip install mpich"
-        ) from None
-    return MPI
-
-
-def library() -> str:
-    """The name and version of the MPI library that mpi4py loads."""
-    name, version = load_mpi(initialize=False).get_vendor()
-    return f"{name} {'.'.join(map(str, version))}"
-
-
 @functools.cache
 def current() -> World:
     """The world that this process was launched into."""
     started = launch.detect()
     if started.size == 1:
         return World()
-    comm = load_mpi().COMM_WORLD
-    if comm.Get_size() != started.size:
-        name = library()
-        flag = "pmix" if name.startswith("Open MPI") else "pmi2"
+    if started.launcher == "srun":
+        # Only its own mpirun tells Open MPI that ranks share cores.
+        os.environ.setdefault("OMPI_MCA_mpi_yield_when_idle", "1")
+    mpi = library.load()
+    if not (mpi.Is_initialized() or library.cannot_join(started.launcher)):
+        mpi.Init_thread()
+    if not mpi.Is_initialized() or mpi.COMM_WORLD.Get_size() != started.size:
         raise UserError(
-            f"{started.launcher} started {started.size} processes, but the library that mpi4py loaded, {name}, "
-            f"sees {comm.Get_size()}. Start the job with that library's own mpirun, or with srun --mpi={flag}. "
-            "An MPI wheel in this environment overrides the machine's MPI."
+            f"{started.launcher} started {started.size} processes, which the library that mpi4py loaded, "
+            f"{library.name()}, cannot join into one job. Start them with that library's own mpirun, or with "
+            f"srun --mpi={library.srun_plugin()}. An MPI wheel in this environment overrides the machine's MPI."
         )
-    return MpiWorld(comm)
+    return MpiWorld(mpi.COMM_WORLD)

@@ -10,8 +10,9 @@ import tempfile
 from collections.abc import Sequence
 from typing import Any
 
-import cloudpickle
 import numpy as np
+
+from baselines_compat.vec import pickling
 
 _LENGTH = struct.Struct("Q")
 _ALIGNMENT = 64
@@ -111,4 +112,4 @@ def _dumps(value: Any, plain: bool) -> bytes:
             return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         except (pickle.PicklingError, AttributeError, TypeError):
             pass  # An info holds something from the script after all.
-    return cloudpickle.dumps(value)
+    return pickling.dumps(value)

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-import cloudpickle
+from baselines_compat.vec import pickling
 
 Path = tuple[str, ...]
 
@@ -20,7 +20,7 @@ def _fetch(path: Path, env: Any) -> tuple[bool, Any]:
     if inspect.isroutine(value) or hasattr(value, "step"):
         return False, None
     try:
-        cloudpickle.dumps(value)
+        pickling.dumps(value)
     except Exception:
         return False, None
     return True, value

@@ -2,14 +2,14 @@
 
 import operator
 import os
+import pickle
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from baselines_compat.parallel import cores
-from baselines_compat.vec import batch
+from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool
 from baselines_compat.vec.process import Process
@@ -59,7 +59,7 @@ class SubprocVecEnv(VecEnv):
         pool = self._pool
         try:
             # Pickled one by one, so that functions which close over one live env each get their own.
-            pickles = [cloudpickle.dumps(make) for make in env_fns]
+            pickles = [pickling.dumps(make) for make in env_fns]
         except Exception:
             if start_method not in (None, "fork"):
                 raise
@@ -132,12 +132,12 @@ class SubprocVecEnv(VecEnv):
         return self._apply(operator.attrgetter(attr_name), indices)
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
-        pickled = cloudpickle.dumps(value)  # Envs that share a worker must not share the value.
-        self._apply(lambda env: setattr(env, attr_name, cloudpickle.loads(pickled)), indices)
+        pickled = pickling.dumps(value)  # Envs that share a worker must not share the value.
+        self._apply(lambda env: setattr(env, attr_name, pickle.loads(pickled)), indices)
 
     def env_method(self, method_name: str, *method_args: Any, indices: Indices = None, **method_kwargs: Any) -> list:
-        pickled = cloudpickle.dumps(operator.methodcaller(method_name, *method_args, **method_kwargs))
-        return self._apply(lambda env: cloudpickle.loads(pickled)(env), indices)
+        pickled = pickling.dumps(operator.methodcaller(method_name, *method_args, **method_kwargs))
+        return self._apply(lambda env: pickle.loads(pickled)(env), indices)
 
     def _apply(self, function: Callable[[Any], Any], indices: Indices) -> list[Any]:
         """`function(env)` for the chosen envs, run in their workers."""
@@ -145,7 +145,7 @@ class SubprocVecEnv(VecEnv):
         groups = {worker: [i for i in wanted if i in share] for worker, share in enumerate(self._pool.shares)}
         groups = {worker: group for worker, group in groups.items() if group}
         replies = self._pool.call({worker: ("apply", group, function) for worker, group in groups.items()})
-        results = {}
+        results: dict[int, Any] = {}
         for group, (values, _) in zip(groups.values(), replies, strict=True):
             results.update(zip(group, values, strict=True))
         return [results[index] for index in wanted]

@@ -8,11 +8,10 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from baselines_compat.logs import logger
-from baselines_compat.vec import batch
+from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import settle_in
 
@@ -50,13 +49,15 @@ class Worker:
 
     def reset(self) -> Reply:
         observations = []
-        for self._index, env in self._envs.items():
+        for index, env in self._envs.items():
+            self._index = index
             observations.append(env.reset())
         return None, batch.stack(self._space, observations)
 
     def step(self, actions: Any) -> Reply:
         results = []
-        for (self._index, env), action in zip(self._envs.items(), actions, strict=True):
+        for (index, env), action in zip(self._envs.items(), actions, strict=True):
+            self._index = index
             results.append(batch.step_and_reset(env, action))
         observations, rewards, dones, infos = zip(*results, strict=True)
         columns = [batch.column(rewards, np.float64), batch.column(dones, bool)]
@@ -97,7 +98,7 @@ class Worker:
     def _report(self, error: Exception) -> tuple[Exception, str]:
         place = "a worker" if self._index is None else f"env {self._index}"
         try:
-            pickle.loads(cloudpickle.dumps(error))
+            pickle.loads(pickling.dumps(error))
         except Exception:
             error = RuntimeError(f"{type(error).__name__}: {error}")
         return error, f"{place} raised, in process {os.getpid()}:\n{traceback.format_exc()}"

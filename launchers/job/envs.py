@@ -41,7 +41,7 @@ class _TimedVecEnv(DummyVecEnv):
 
 def _make_one(preset: Preset, settings: Settings, index: int, file: str) -> Resumable:
     monitor = functools.partial(Monitor, filename=file, append=True)
-    return Resumable(preset.make_env(settings.env, settings.env_seed(index), monitor))
+    return Resumable(preset.make_env(settings, index, monitor))
 
 
 def make_envs(

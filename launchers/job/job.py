@@ -94,7 +94,7 @@ class Job:
         self.console.progress(self.timesteps, self.settings.num_timesteps, episodes["ep_reward_mean"], speed)
 
     def _remember(self) -> None:
-        self._state = self.learner.state_dict(with_weights=self.leads) | {
+        self._state: dict[str, Any] = self.learner.state_dict(with_weights=self.leads) | {
             "timesteps": self.timesteps,
             "seconds": time.monotonic() - self._origin,
             "episodes": list(self._episodes),

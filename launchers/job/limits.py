@@ -17,6 +17,6 @@ def check_memory(preset: Preset, settings: Settings, envs_on_node: int, workers_
     present = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if needed > present:
         raise UserError(
-            f"{envs_on_node:,} envs of {settings.ppo.n_steps:,} steps need over {needed / 2**30:,.0f} GiB on this node, "
-            f"which has {present / 2**30:.0f}. Lower --num-envs, --n-steps or --workers, or use more nodes."
+            f"{envs_on_node:,} envs of {settings.ppo.n_steps:,} steps need over {needed / 2**30:,.0f} GiB on this "
+            f"node, which has {present / 2**30:.0f}. Lower --num-envs, --n-steps or --workers, or use more nodes."
         )

@@ -1,9 +1,12 @@
 """What tells one launcher from another."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from baselines_compat.agents.settings import PPOSettings
+
+if TYPE_CHECKING:
+    from launchers.job.settings import Settings
 
 
 class Preset:
@@ -20,6 +23,6 @@ class Preset:
     def check(self, env_id: str) -> None:
         """Refuse an env that this launcher cannot train on, before anything is started."""
 
-    def make_env(self, env_id: str, seed: int, monitor: Any) -> Any:
-        """One seeded env, with `monitor` wrapped around whole episodes. This runs in a worker."""
+    def make_env(self, settings: "Settings", index: int, monitor: Any) -> Any:
+        """The run's env number `index`, seeded, with `monitor` wrapped around whole episodes. This runs in a worker."""
         raise NotImplementedError

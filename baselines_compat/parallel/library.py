@@ -1,0 +1,66 @@
+"""The MPI library that mpi4py loads, and the launchers that fit it."""
+
+import ctypes.util
+import importlib
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from baselines_compat.errors import UserError
+
+
+def load() -> Any:
+    """mpi4py's `MPI` module, not yet initialised, since a launcher that does not fit can make that crash."""
+    import mpi4py
+
+    mpi4py.rc.initialize, mpi4py.rc.finalize = False, True
+    try:
+        return importlib.import_module("mpi4py.MPI")
+    except (ImportError, RuntimeError) as error:
+        # Debian's MPICH has a name that mpi4py does not try.
+        if "MPI4PY_LIBMPI" not in os.environ and (mpich := ctypes.util.find_library("mpich")):
+            os.environ["MPI4PY_LIBMPI"] = mpich
+            return load()
+        raise UserError(
+            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
+            "Load your site's MPI module, or run: pip install mpich"
+        ) from None
+
+
+def name() -> str:
+    vendor, version = load().get_vendor()
+    return f"{vendor} {'.'.join(map(str, version))}"
+
+
+def is_open_mpi() -> bool:
+    return name().startswith("Open MPI")
+
+
+def cannot_join(launcher: str | None) -> bool:
+    """Whether it is certain that the library does not speak this launcher's protocol."""
+    offers_pmix = "PMIX_RANK" in os.environ
+    if is_open_mpi():
+        return launcher == "srun" and not offers_pmix and "PMI_FD" not in os.environ
+    return offers_pmix and name().startswith("MPICH") and "pmix" not in load().Get_library_version().lower()
+
+
+def srun_plugin() -> str:
+    """The value of `srun --mpi=` that fits."""
+    return "pmix" if is_open_mpi() else "pmi2"
+
+
+def mpirun() -> str:
+    """The library's own `mpirun`: the one installed beside it, else one of its family on the PATH."""
+    open_mpi = is_open_mpi()
+    maps = Path("/proc/self/maps")
+    loaded = re.findall(r" (/.*/libmpi(?:ch)?\.so[.\d]*)$", maps.read_text() if maps.exists() else "", re.MULTILINE)
+    beside = [str(folder / "bin" / "mpirun") for file in loaded[:1] for folder in Path(file).parents[1:3]]
+    for candidate in [*beside, "mpirun", "mpirun.openmpi" if open_mpi else "mpirun.mpich"]:
+        if path := shutil.which(candidate):
+            version = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+            if ("Open MPI" in version) == open_mpi:
+                return path
+    raise UserError(f"Found no mpirun for {name()}. Load the module that provides it.")

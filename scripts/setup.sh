@@ -1,0 +1,25 @@
+# Sourced by the other scripts: `set_up [EXTRAS]` makes and activates .venv, with the project and an MPI.
+# shellcheck shell=bash
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# Open MPI refuses root, and more ranks than cores, unless told otherwise. MPICH ignores these.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+
+set_up() {
+    if [[ ! -e .venv/bin/activate ]]; then
+        "${PYTHON:-python3}" -m venv .venv
+        .venv/bin/pip install --quiet --upgrade pip
+    fi
+    # shellcheck disable=SC1091
+    source .venv/bin/activate
+    echo "Installing into .venv"
+    pip install --quiet --constraint scripts/constraints.txt --editable ".${1:+[$1]}"
+    if ! command -v mpirun >/dev/null ||
+        ! python -c 'from baselines_compat.parallel import library; library.name()' 2>/dev/null; then
+        echo "This machine has no MPI, so MPICH goes into .venv"
+        pip install --quiet mpich
+        hash -r
+    fi
+}

@@ -1,0 +1,54 @@
+"""Kill one run again and again at random moments, and check that it ends as an undisturbed run does.
+
+Run from the checkout's root: python -m scripts.soak [KILLS]
+"""
+
+import contextlib
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.support import logs, rows, run, start, wait_until
+
+FLAGS = "--env QbertNoFrameskip-v0 --num-envs 2 --n-steps 32 --noptepochs 1 --nminibatches 2".split()
+
+
+def main(kills: int) -> None:
+    rng = random.Random(0)
+    with tempfile.TemporaryDirectory() as top:
+        calm, troubled = Path(top, "calm"), Path(top, "troubled")
+        command = ("-m", "launchers.run_atari", *FLAGS, "--num-timesteps", kills * 320, "--log-dir")
+        run(*command, calm, ranks=2)
+        for kill in range(kills):
+            job = start(*command, troubled, "--checkpoint-every", 0, ranks=2)
+            if rng.random() < 0.8:  # Otherwise it dies while it starts.
+                job.stdout.readline()
+                stamp = time.time()
+                wait_until(
+                    lambda stamp=stamp: any(log.stat().st_mtime > stamp for log in troubled.glob("progress.csv"))
+                )
+            time.sleep(rng.uniform(0.05, 0.6))
+            if job.poll() is not None:
+                sys.exit(f"The run ended before kill {kill + 1}:\n{job.stdout.read()}")
+            mpirun = psutil.Process(job.pid)
+            with contextlib.suppress(psutil.NoSuchProcess):
+                rng.choice([mpirun, *mpirun.children(recursive=True)]).kill()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                job.communicate(timeout=60)
+            if job.returncode is None:
+                sys.exit(f"The job outlived kill {kill + 1}.")
+            done = len(rows(troubled / "progress.csv")) if (troubled / "progress.csv").exists() else 0
+            print(f"kill {kill + 1} after {done} updates", flush=True)
+        run(*command, troubled, ranks=2)
+        if logs(calm) != logs(troubled) or (calm / "model.zip").read_bytes() != (troubled / "model.zip").read_bytes():
+            sys.exit("The two runs differ.")
+        print(f"After {kills} kills, the logs and the model equal the undisturbed run's.")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 30)
