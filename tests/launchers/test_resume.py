@@ -14,8 +14,6 @@ RUN = ("-m", "launchers.run_atari")
 # Sticky actions, so that the state which ale-py does not save matters.
 SMALL = "--env BreakoutNoFrameskip-v0 --num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 2".split()
 SMALL += ["--num-timesteps", 960]
-    ["--env", "BreakoutNoFrameskip-v0", "--num-envs", "2", "--n-steps", "16", "--noptepochs", "1", "--nminibatches", "2", "--num-timesteps", "960"]
-)
 
 
 @pytest.fixture(scope="module")
