@@ -1,25 +1,25 @@
 """Old gym, stable-baselines and baselines code on today's stack. Start at `baselines_compat.cmd_util`."""
 
-import importlib
-from typing import Any
+from baselines_compat import _finder
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that importing the package costs nothing.
-_FRONT_DOOR = {
-    "Monitor",
-    "SubprocVecEnv",
-    "DummyVecEnv",
-    "VecFrameStack",
-    "logger",
-    "make_atari",
-    "make_atari_env",
-    "set_global_seeds",
-    "wrap_deepmind",
-}
+_finder.install()
+
+# Loaded on first use, since every start of Python imports this file.
+_FRONT_DOOR = (
+    "DummyVecEnv Monitor SubprocVecEnv VecFrameStack logger make_atari make_atari_env make_mujoco_env "
+    "make_robotics_env make_vec_env set_global_seeds to_gymnasium wrap_deepmind"
+).split()
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
-def __getattr__(name: str) -> Any:
-    if name in _FRONT_DOOR:
-        return getattr(importlib.import_module("baselines_compat.cmd_util"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> "Any":
+    if name not in _FRONT_DOOR:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module("baselines_compat.cmd_util"), name)

@@ -3,13 +3,20 @@
 import argparse
 import functools
 import os
+from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.atari import Protocol, make_atari, make_pipeline, wrap_deepmind
+from baselines_compat import envs
+from baselines_compat.atari import make_atari, make_pipeline, wrap_deepmind
 from baselines_compat.atari.pipeline import check_id
+from baselines_compat.atari.protocol import deepmind_with
+from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
+from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.errors import UserError
 from baselines_compat.logs import logger
 from baselines_compat.logs.monitor import EXTENSION, Monitor
+from baselines_compat.parallel import launch
+from baselines_compat.parallel.same_seeds import warn_if_shared
 from baselines_compat.seeds import set_global_seeds
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnv, VecFrameStack
 from baselines_compat.vec.subproc import check_start_method
@@ -24,7 +31,13 @@ __all__ = [
     "logger",
     "make_atari",
     "make_atari_env",
+    "make_mujoco_env",
+    "make_robotics_env",
+    "make_vec_env",
+    "mujoco_arg_parser",
+    "robotics_arg_parser",
     "set_global_seeds",
+    "to_gymnasium",
     "wrap_deepmind",
 ]
 
@@ -33,11 +46,9 @@ def _monitor_file(folder: str | os.PathLike | None, name: object) -> str | None:
     return None if folder is None else os.path.join(folder, f"{name}.{EXTENSION}")
 
 
-def _deepmind(
-    episode_life: bool = True, clip_rewards: bool = True, frame_stack: bool = False, scale: bool = False
-) -> Protocol:
-    """The protocol that `wrap_deepmind` gives with these arguments."""
-    return Protocol(episode_life=episode_life, clip_rewards=clip_rewards, stack=4 if frame_stack else 1, scale=scale)
+def _note_seeds(env_id: object, seed: int | None, start_index: int = 0, count: int = 1) -> None:
+    if seed is not None:
+        warn_if_shared(env_id, range(seed + start_index, seed + start_index + count))
 
 
 def make_atari_env(
@@ -59,7 +70,7 @@ def make_atari_env(
     check_start_method(start_method)
     if num_env < 1:
         raise UserError(f"num_env must be 1 or more, not {num_env}.")
-    protocol = _deepmind(**(wrapper_kwargs or {}))
+    protocol = deepmind_with(**(wrapper_kwargs or {}))
     makers = []
     for index in range(start_index, start_index + num_env):
         file = _monitor_file(logger.get_dir(), index)
@@ -68,9 +79,64 @@ def make_atari_env(
             functools.partial(make_pipeline, env_id, protocol, None if seed is None else seed + index, monitor)
         )
     set_global_seeds(seed)
+    _note_seeds(env_id, seed, start_index, num_env)
     if use_subprocess is None:
         use_subprocess = num_env > 1
     return SubprocVecEnv(makers, start_method) if use_subprocess else DummyVecEnv(makers)
+
+
+def make_vec_env(
+    env_id: str | Callable[..., Any],
+    n_envs: int = 1,
+    seed: int | None = None,
+    start_index: int = 0,
+    monitor_dir: str | os.PathLike | None = None,
+    wrapper_class: Callable[[Any], Any] | None = None,
+    env_kwargs: dict[str, Any] | None = None,
+    vec_env_cls: Callable[..., VecEnv] | None = None,
+    vec_env_kwargs: dict[str, Any] | None = None,
+) -> VecEnv:
+    """`n_envs` monitored envs from an id or a class, in this process unless `vec_env_cls` says otherwise."""
+    create = envs.spec(env_id).portable().make_limited if isinstance(env_id, str) else env_id
+
+    def make(index: int) -> Any:
+        env = as_old(create(**(env_kwargs or {})))
+        if seed is not None:
+            env.seed(seed + index)
+            env.action_space.seed(seed + index)
+        env = Monitor(env, _monitor_file(monitor_dir, index))
+        return env if wrapper_class is None else wrapper_class(env)
+
+    _note_seeds(env_id, seed, start_index, n_envs)
+    makers = [functools.partial(make, index) for index in range(start_index, start_index + n_envs)]
+    return (vec_env_cls or DummyVecEnv)(makers, **(vec_env_kwargs or {}))
+
+
+def make_mujoco_env(env_id: str, seed: int | None, allow_early_resets: bool = True) -> Monitor:
+    """One env seeded with `seed`. The global seeds, and the monitor file's name, follow the MPI rank."""
+    rank = launch.rank()
+    set_global_seeds(None if seed is None else seed + 10000 * rank)
+    env = Monitor(envs.make(env_id), _monitor_file(logger.get_dir(), rank), allow_early_resets)
+    env.seed(seed)
+    _note_seeds(env_id, seed)
+    return env
+
+
+def make_robotics_env(env_id: str, seed: int | None, rank: int = 0, allow_early_resets: bool = True) -> Monitor:
+    """One goal env that shows `observation` then `desired_goal`, with `is_success` in its monitor file."""
+    set_global_seeds(seed)
+    flat = FlattenObservation(envs.make(env_id), GOAL_KEYS)
+    env = Monitor(flat, _monitor_file(logger.get_dir(), rank), allow_early_resets, info_keywords=["is_success"])
+    env.seed(seed)
+    _note_seeds(env_id, seed)
+    return env
+
+
+def to_gymnasium(env: Any, render_mode: str | None = None) -> Any:
+    """An old-style env as a gymnasium env, for today's libraries."""
+    from baselines_compat.envs.to_gymnasium import ToGymnasium  # shimmy is slow to import.
+
+    return ToGymnasium(as_old(env), render_mode)
 
 
 def whole_number(text: str) -> int:
@@ -101,3 +167,13 @@ def _env_parser(env_id: str, steps: int) -> argparse.ArgumentParser:
 
 def atari_arg_parser() -> argparse.ArgumentParser:
     return _env_parser("BreakoutNoFrameskip-v4", 10_000_000)
+
+
+def mujoco_arg_parser() -> argparse.ArgumentParser:
+    parser = _env_parser("Reacher-v2", 1_000_000)
+    parser.add_argument("--play", action="store_true", help="play the model after training")
+    return parser
+
+
+def robotics_arg_parser() -> argparse.ArgumentParser:
+    return _env_parser("FetchReach-v0", 1_000_000)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from baselines_compat.agents import streams
 from baselines_compat.agents.actor_critic import ActorCritic
-from baselines_compat.envs.time_limit import TRUNCATED
+from baselines_compat.envs.core import TRUNCATED
 
 
 @dataclass

@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from ale_py import ALEInterface, ALEState, LoggerMode, roms
+from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 
-from baselines_compat.envs import Env, atari_ids, seeding, spaces
-from baselines_compat.envs.core import Step
+from baselines_compat.envs import Env, atari_ids, display, seeding, spaces
+from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.envs.error import UnregisteredEnv, UnsupportedMode
 
 ALEInterface.setLoggerMode(LoggerMode.Error)
+ACTION_MEANING = {action.value: name for name, action in Action.__members__.items()}
 
 
 class Emulator(ALEInterface):
@@ -42,15 +43,19 @@ class AtariEnv(Env):
         repeat_action_probability: float = 0.0,
         full_action_space: bool = False,
         *,
+        max_num_frames_per_episode: int | None = None,
+        render_mode: str | None = None,
         seed: int | None = None,
     ) -> None:
         if game not in atari_ids.games():
             raise UnregisteredEnv(f"ale-py has no one-player game {game!r}.")
-        if obs_type not in ("ram", "image"):
-            raise ValueError(f"obs_type is 'ram' or 'image', not {obs_type!r}.")
+        if obs_type not in ("ram", "image", "rgb", "grayscale"):
+            raise ValueError(f"obs_type is 'ram', 'image' or 'grayscale', not {obs_type!r}.")
         self.game, self.game_mode, self.game_difficulty = game, mode, difficulty
         self.game_path = str(roms.get_rom_path(game))
         self.frameskip, self._obs_type = frameskip, obs_type
+        self.max_num_frames_per_episode, self.render_mode = max_num_frames_per_episode, render_mode
+        self.metadata = self.metadata | {"video.frames_per_second": 60 / (np.mean(frameskip) // 1)}
         self.ale: Any = Emulator()
         self.ale.setFloat("repeat_action_probability", repeat_action_probability)
         self.seed(seed)
@@ -63,13 +68,16 @@ class AtariEnv(Env):
     def seed(self, seed: int | None = None) -> list[int]:
         self.np_random, seed = seeding.np_random(seed)
         emulator_seed = seeding.hash_seed(seed + 1) % 2**31
+        self._load(emulator_seed)
+        return [seed, emulator_seed]
+
+    def _load(self, emulator_seed: int) -> None:
         self.ale.setInt("random_seed", emulator_seed)
         self.ale.loadROM(self.game_path)  # The emulator reads its seed only here.
         if self.game_mode is not None:
             self.ale.setMode(self.game_mode)
         if self.game_difficulty is not None:
             self.ale.setDifficulty(self.game_difficulty)
-        return [seed, emulator_seed]
 
     def reset(self) -> np.ndarray:
         self.ale.reset_game()
@@ -80,31 +88,59 @@ class AtariEnv(Env):
         frames = self.np_random.randint(*skip) if isinstance(skip, tuple | list) else skip
         joystick = self.joystick(action)
         reward = float(sum(self.ale.act(joystick) for _ in range(frames)))
-        return self._get_obs(), reward, self.ale.game_over(), {"ale.lives": self.ale.lives()}
+        done, info = self.ale.game_over(), self.describe()
+        if self.max_num_frames_per_episode and info["episode_frame_number"] >= self.max_num_frames_per_episode:
+            done, info[TRUNCATED] = True, not done
+        if self.render_mode == "human":
+            self.render()
+        return self._get_obs(), reward, done, info
+
+    def describe(self) -> dict[str, Any]:
+        """A step's info. The `ALE/` ids, which alone count frames, had more in it."""
+        info = {"ale.lives": self.ale.lives()}
+        if self.max_num_frames_per_episode:
+            frames = {
+                "episode_frame_number": self.ale.getEpisodeFrameNumber(),
+                "frame_number": self.ale.getFrameNumber(),
+            }
+            info |= frames | {"lives": info["ale.lives"]}
+        return info
 
     def joystick(self, action: Any) -> int:
         """The emulator's code for an action, which may come as an array of one."""
         return self._action_set[action.item() if isinstance(action, np.ndarray) else action]
 
     def render(self, mode: str = "human") -> Any:
-        if mode != "rgb_array":
-            raise UnsupportedMode(f"Atari renders as 'rgb_array', not as {mode!r}.")
-        return self._get_image()
+        if mode not in self.metadata["render.modes"]:
+            raise UnsupportedMode(f"Atari renders as 'human' or 'rgb_array', not as {mode!r}.")
+        return self._get_image() if "rgb_array" in (mode, self.render_mode) else display.show(self._get_image)
 
     def get_action_meanings(self) -> list[str]:
         return list(self._meanings)
 
-    def clone_state(self) -> np.ndarray:
-        """The game's state, without the stream that makes actions stick."""
-        return np.frombuffer(self.ale.cloneState(include_rng=False).serialize(), np.uint8).copy()
+    def clone_state(self, include_rng: bool = False) -> np.ndarray:
+        """The game's state, by default without the stream that makes actions stick."""
+        return np.frombuffer(self.ale.cloneState(include_rng=include_rng).serialize(), np.uint8).copy()
 
     def clone_full_state(self) -> np.ndarray:
-        return np.frombuffer(self.ale.cloneState(include_rng=True).serialize(), np.uint8).copy()
+        return self.clone_state(include_rng=True)
 
     def restore_state(self, state: np.ndarray) -> None:
         self.ale.restoreState(ALEState(np.asarray(state, np.uint8).tobytes()))
 
     restore_full_state = restore_state
+
+    def __getstate__(self) -> dict[str, Any]:
+        sticky = self.ale.getFloat("repeat_action_probability")
+        return vars(self) | {"ale": (sticky, self.ale.getInt("random_seed"), self.clone_full_state())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        sticky, emulator_seed, game = state["ale"]
+        self.ale = Emulator()
+        self.ale.setFloat("repeat_action_probability", sticky)
+        self._load(emulator_seed)
+        self.restore_full_state(game)
 
     def _get_image(self) -> np.ndarray:
         return self.ale.getScreenRGB()
@@ -113,4 +149,6 @@ class AtariEnv(Env):
         return self.ale.getRAM()
 
     def _get_obs(self) -> np.ndarray:
+        if self._obs_type == "grayscale":
+            return self.ale.getScreenGrayscale()
         return self._get_ram() if self._obs_type == "ram" else self._get_image()

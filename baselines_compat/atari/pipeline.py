@@ -10,10 +10,10 @@ from baselines_compat.atari.protocol import Protocol
 from baselines_compat.atari.screen import Screen
 from baselines_compat.atari.wrappers import EpisodicLifeEnv, FireResetEnv
 from baselines_compat.envs import Wrapper, spaces
-from baselines_compat.envs.core import Step
+from baselines_compat.envs.core import TRUNCATED, Step
+from baselines_compat.envs.registration import EnvSpec
 from baselines_compat.envs.stacking import push
 from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
-from baselines_compat.envs.time_limit import TRUNCATED
 from baselines_compat.errors import UserError
 
 Look = Callable[[], np.ndarray]
@@ -49,7 +49,7 @@ class Game(Wrapper):
             over, cut = ale.game_over(), len(self._played) == self._limit
             if over or cut:
                 break
-        info = {"ale.lives": ale.lives()}
+        info = self.env.describe()
         if cut:
             info[TRUNCATED] = not over
         return self._screen.pooled, reward, over or cut, info
@@ -114,18 +114,19 @@ class AgentView(Wrapper):
         return self._stack.astype(np.float32) / 255 if self.protocol.scale else self._stack.copy()
 
 
-def check_id(env_id: str) -> None:
+def check_id(env_id: str) -> EnvSpec:
     """Refuse an id that the pipeline cannot run, without loading a game."""
-    if frame_by_frame_spec(env_id).kwargs["obs_type"] == "ram":
+    spec = frame_by_frame_spec(env_id)
+    if spec.kwargs["obs_type"] == "ram":
         raise UserError(f"{env_id} shows the console's memory, not its screen. Use {env_id.replace('-ram', '')}.")
+    return spec
 
 
 def make_pipeline(
     env_id: str, protocol: Protocol, seed: int | None = None, monitor: Callable[[Any], Any] | None = None
 ) -> AgentView:
     """One preprocessed game. `monitor` wraps it at the level of whole games and raw rewards."""
-    check_id(env_id)
-    env: Any = Game(frame_by_frame_spec(env_id).make(seed=seed), protocol)
+    env: Any = Game(check_id(env_id).make(seed=seed), protocol)
     if monitor is not None:
         env = monitor(env)
     if protocol.episode_life:

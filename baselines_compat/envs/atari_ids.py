@@ -8,6 +8,15 @@ ENTRY_POINT = "baselines_compat.atari:AtariEnv"
 # These need two players, and ale-py ends the process if asked to load one.
 _UNPLAYABLE = {"combat", "joust", "maze_craze", "warlords"}
 
+# The games whose frames were compared with the old stack's, and found equal.
+_UNCHANGED = (
+    "alien asterix asteroids atlantis bowling boxing breakout crazy_climber enduro jamesbond journey_escape kangaroo "
+    "kung_fu_master montezuma_revenge ms_pacman phoenix pong qbert robotank space_invaders star_gunner time_pilot "
+    "up_n_down venture zaxxon"
+).split()
+_OTHER_ROM = "runs on ale-py's ROM and rules, so its frames and scores may differ from the old stack's."
+_OTHER_STICKING = "repeats actions as often as it did, but at other moments, so a seed gives other episodes."
+
 
 def games() -> list[str]:
     from ale_py import roms
@@ -27,10 +36,20 @@ def rows() -> Iterator[dict[str, Any]]:
         # At a skip of 4, Space Invaders' blinking lasers are never on screen.
         skip = 3 if game == "space_invaders" else 4
         for version, sticky, limit in [("v0", {"repeat_action_probability": 0.25}, 10_000), ("v4", {}, 100_000)]:
-            yield _row(f"{name}-{version}", limit, shared | sticky)
-            yield _row(f"{name}Deterministic-{version}", 100_000, shared | sticky | {"frameskip": skip})
-            yield _row(f"{name}NoFrameskip-{version}", skip * 100_000, shared | sticky | {"frameskip": 1})
+            difference = _OTHER_ROM if game not in _UNCHANGED else _OTHER_STICKING if sticky else None
+            kwargs = shared | sticky
+            yield _row(f"{name}-{version}", limit, kwargs, difference)
+            yield _row(f"{name}Deterministic-{version}", 100_000, kwargs | {"frameskip": skip}, difference)
+            yield _row(f"{name}NoFrameskip-{version}", skip * 100_000, kwargs | {"frameskip": 1}, difference)
+        v5 = {"frameskip": 4, "repeat_action_probability": 0.25, "max_num_frames_per_episode": 108_000}
+        yield _row(f"ALE/{name}-v5", None, shared | v5, None)
 
 
-def _row(id: str, limit: int | None, kwargs: dict[str, Any]) -> dict[str, Any]:
-    return {"id": id, "entry_point": ENTRY_POINT, "max_episode_steps": limit, "kwargs": kwargs}
+def _row(id: str, limit: int | None, kwargs: dict[str, Any], difference: str | None) -> dict[str, Any]:
+    return {
+        "id": id,
+        "entry_point": ENTRY_POINT,
+        "max_episode_steps": limit,
+        "kwargs": kwargs,
+        "difference": difference,
+    }

@@ -7,6 +7,12 @@ from typing import Any
 from baselines_compat.envs.error import Error
 
 Step = tuple[Any, Any, bool, dict[str, Any]]
+TRUNCATED = "TimeLimit.truncated"
+_HOOKS = ("step", "reset", "seed", "render", "close", "observation", "reward", "action")
+
+
+def _calling(name: str) -> Any:
+    return lambda self, *args, **kwargs: getattr(self, name)(*args, **kwargs)
 
 
 class Env:
@@ -17,6 +23,13 @@ class Env:
     spec: Any = None
     action_space: Any = None
     observation_space: Any = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # The earliest envs defined `_step` and the like, for `step` to call.
+        super().__init_subclass__(**kwargs)
+        for name in _HOOKS:
+            if callable(vars(cls).get(f"_{name}")) and getattr(getattr(cls, name, None), "__module__", "") == __name__:
+                setattr(cls, name, _calling(f"_{name}"))
 
     def step(self, action: Any) -> Step:
         """Act once. Returns the observation, the reward, whether the episode is over, and an info dict."""
@@ -83,7 +96,9 @@ class Wrapper(Env):
     observation_space: Any = _Inherited()
 
     def __init__(self, env: Any) -> None:
-        self.env = env
+        from baselines_compat.envs.from_gymnasium import as_old  # It builds on this module.
+
+        self.env = as_old(env)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "env":
@@ -114,7 +129,7 @@ class Wrapper(Env):
 
     @property
     def unwrapped(self) -> Any:
-        return self.env.unwrapped
+        return getattr(self.env, "unwrapped", self.env)
 
     def __str__(self) -> str:
         return f"<{type(self).__name__}{self.env}>"

@@ -6,13 +6,18 @@ import copy
 import difflib
 import functools
 import importlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import itertools
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from baselines_compat.envs import atari_ids
-from baselines_compat.envs.error import Error, UnregisteredEnv
+from baselines_compat import notices
+from baselines_compat.envs import atari_ids, foreign, retired
+from baselines_compat.envs.error import DeprecatedEnv, Error, UnregisteredEnv
+from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.time_limit import TimeLimit
+
+_LIMIT_TAG = "wrapper_config.TimeLimit.max_episode_steps"
 
 
 def load(name: str) -> Any:
@@ -21,14 +26,44 @@ def load(name: str) -> Any:
     return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
 
 
-@dataclass
 class EnvSpec:
-    id: str
-    entry_point: str | Callable[..., Any] | None = None
-    reward_threshold: float | None = None
-    kwargs: dict[str, Any] = field(default_factory=dict)
-    nondeterministic: bool = False
-    max_episode_steps: int | None = None
+    """`difference` says how the env departs from the one that old gym had under this id."""
+
+    def __init__(
+        self,
+        id: str,
+        entry_point: str | Callable[..., Any] | None = None,
+        reward_threshold: float | None = None,
+        kwargs: dict[str, Any] | None = None,
+        nondeterministic: bool = False,
+        tags: dict[str, Any] | None = None,
+        max_episode_steps: int | None = None,
+        *,
+        timestep_limit: int | None = None,
+        difference: str | None = None,
+        trials: int = 100,
+        local_only: bool = False,
+        order_enforce: bool = True,
+    ) -> None:
+        self.id, self.entry_point, self.kwargs = id, entry_point, dict(kwargs or {})
+        self.reward_threshold, self.nondeterministic, self.trials = reward_threshold, nondeterministic, trials
+        self.difference, self.tags = difference, dict(tags or {})
+        self.max_episode_steps = max_episode_steps or timestep_limit or self.tags.get(_LIMIT_TAG)
+        if self.max_episode_steps:
+            self.tags[_LIMIT_TAG] = self.max_episode_steps
+
+    # Other releases' names for the same things.
+    _entry_point = property(lambda self: self.entry_point)
+    _kwargs = property(lambda self: self.kwargs)
+    _env_name = property(lambda self: re.sub(r"-v\d+$", "", self.id))
+    timestep_limit = property(lambda self: self.max_episode_steps)
+
+    def portable(self) -> EnvSpec:
+        """The spec for a worker, which cannot import the script to find an entry point in it."""
+        spec = copy.copy(self)
+        if isinstance(self.entry_point, str) and self.entry_point.startswith("__main__:"):
+            spec.entry_point = load(self.entry_point)
+        return spec
 
     def make(self, **kwargs: Any) -> Any:
         """The bare env, with no time limit."""
@@ -37,28 +72,57 @@ class EnvSpec:
         create = load(self.entry_point) if isinstance(self.entry_point, str) else self.entry_point
         made = copy.copy(self)
         made.kwargs = self.kwargs | kwargs
-        env = create(**made.kwargs)
-        env.unwrapped.spec = made
+        env = as_old(create(**made.kwargs))
+        getattr(env, "unwrapped", env).spec = made
+        if self.difference:
+            notices.say_once(f"{self.id} {self.difference}")
         return env
+
+    def make_limited(self, **kwargs: Any) -> Any:
+        env = self.make(**kwargs)
+        return TimeLimit(env, self.max_episode_steps) if self.max_episode_steps else env
+
+    def __repr__(self) -> str:
+        return f"EnvSpec({self.id})"
 
 
 class EnvRegistry:
+    def __init__(self) -> None:
+        self.added: dict[str, EnvSpec] = {}
+        # In a worker: ways to get the specs that its parent added, tried only when one is asked for.
+        self.inherited: dict[str, Callable[[], EnvSpec]] = {}
+
     @functools.cached_property
     def env_specs(self) -> dict[str, EnvSpec]:
-        return {row["id"]: EnvSpec(**row) for row in atari_ids.rows()}
+        return {row["id"]: EnvSpec(**row) for row in itertools.chain(retired.rows(), atari_ids.rows())}
+
+    def all(self) -> Iterable[EnvSpec]:
+        return self.env_specs.values()
 
     def register(self, id: str, **kwargs: Any) -> None:
-        self.env_specs[id] = EnvSpec(id, **kwargs)
+        self.env_specs[id] = self.added[id] = EnvSpec(id, **kwargs)
 
     def spec(self, path: str) -> EnvSpec:
-        if path not in self.env_specs:
-            nearest = difflib.get_close_matches(path, self.env_specs, n=1)
-            raise UnregisteredEnv(f"There is no env {path!r}." + "".join(f" Did you mean {id}?" for id in nearest))
-        return self.env_specs[path]
+        """The spec of `Id-v0`, or of `package:Id-v0` once that package is imported."""
+        module, _, env_id = path.rpartition(":")
+        if module:
+            try:
+                importlib.import_module(module)
+            except ModuleNotFoundError as error:
+                raise UnregisteredEnv(f"{path} needs the module {error.name}, which is not installed.") from error
+        if env_id in self.inherited:
+            self.env_specs[env_id] = self.inherited.pop(env_id)()
+        if env_id in self.env_specs:
+            return self.env_specs[env_id]
+        if env_id in retired.GONE:
+            raise DeprecatedEnv(f"{env_id} was dropped from gym, and has no successor.")
+        if row := foreign.row(env_id):
+            return EnvSpec(**row)
+        nearest = difflib.get_close_matches(env_id, [*self.env_specs, *foreign.ids()], n=1)
+        raise UnregisteredEnv(f"There is no env {env_id!r}." + "".join(f" Did you mean {id}?" for id in nearest))
 
     def make(self, path: str, **kwargs: Any) -> Any:
-        env = self.spec(path).make(**kwargs)
-        return env if env.spec.max_episode_steps is None else TimeLimit(env)
+        return self.spec(path).make_limited(**kwargs)
 
 
 registry = EnvRegistry()

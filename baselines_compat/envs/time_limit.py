@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from baselines_compat.envs.core import Step, Wrapper
+from baselines_compat.envs.core import TRUNCATED, Step, Wrapper
 from baselines_compat.envs.error import ResetNeeded
-
-TRUNCATED = "TimeLimit.truncated"
 
 
 class TimeLimit(Wrapper):

@@ -62,7 +62,9 @@ class Logger:
 Logger.DEFAULT = Logger.CURRENT = Logger(None, [HumanOutputFormat(sys.stdout)])
 
 
-def configure(folder: str | os.PathLike | None = None, format_strs: Sequence[str] | None = None) -> None:
+def configure(
+    folder: str | os.PathLike | None = None, format_strs: Sequence[str] | None = None, *, log_suffix: str = ""
+) -> None:
     """Log to `folder`, else to `$OPENAI_LOGDIR`, else to a new temporary one. Ranks above 0 get their own files."""
     folder = folder or os.environ.get("OPENAI_LOGDIR")
     if not folder:
@@ -73,7 +75,7 @@ def configure(folder: str | os.PathLike | None = None, format_strs: Sequence[str
     if format_strs is None:
         variable, default = ("OPENAI_LOG_FORMAT_MPI", "log") if rank else ("OPENAI_LOG_FORMAT", "stdout,log,csv")
         format_strs = os.environ.get(variable, default).split(",")
-    suffix = f"-rank{rank:03d}" if rank else ""
+    suffix = log_suffix + (f"-rank{rank:03d}" if rank else "")
     Logger.CURRENT = Logger(folder, [make_output_format(name, folder, suffix) for name in format_strs if name])
     log("Logging to", folder)
 

@@ -1,8 +1,10 @@
 """A row for each episode: its return, its length and when it ended."""
 
+import contextlib
 import csv
 import json
 import os
+import re
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Step
+from baselines_compat.parallel import launch
 
 EXTENSION = "monitor.csv"
 
@@ -23,6 +26,39 @@ def monitor_path(filename: str | os.PathLike) -> str:
     return os.path.join(name, EXTENSION) if os.path.isdir(name) else f"{name}.{EXTENSION}"
 
 
+def _ranked(path: str, rank: int) -> str:
+    return f"{path.removesuffix(EXTENSION)}rank{rank:03d}.{EXTENSION}"
+
+
+def _writer_rank(path: str) -> int | None:
+    for _ in range(50):  # Its header may be a moment away.
+        with open(path, errors="replace") as file:
+            header = file.readline()
+        if header.endswith("\n"):
+            break
+        time.sleep(0.02)
+    found = re.search(r'"rank": (\d+)', header)
+    return int(found[1]) if found else None
+
+
+def _create_among_ranks(path: str, rank: int) -> str:
+    """Create the file that this rank may write. Rank 0 always gets `path`, and moves another rank's file aside."""
+    while True:
+        try:
+            open(path, "x").close()
+            return path
+        except FileExistsError:
+            pass
+        with contextlib.suppress(FileNotFoundError):
+            writer = _writer_rank(path)
+            if writer in (rank, None):  # It is left from an earlier run.
+                os.unlink(path)
+            elif rank:
+                return _ranked(path, rank)
+            else:
+                os.replace(path, _ranked(path, writer))
+
+
 class ResultsWriter:
     """A monitor file: `#` and a JSON header on the first line, then CSV."""
 
@@ -31,6 +67,8 @@ class ResultsWriter:
     ) -> None:
         path = monitor_path(filename)
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        if launch.has_peers() and not append:
+            path, header = _create_among_ranks(path, launch.rank()), header | {"rank": launch.rank()}
         self.file = open(path, "a" if append else "w", newline="", encoding="utf-8")  # noqa: SIM115
         self._rows = csv.DictWriter(self.file, ("r", "l", "t", *extra_keys))
         if self.file.tell() == 0:
@@ -98,7 +136,7 @@ class Monitor(Wrapper):
         self.rewards.append(reward.item() if hasattr(reward, "item") else reward)
         self.total_steps += 1
         if done:
-            info["episode"] = self._finish_episode(info)
+            info = {**info, "episode": self._finish_episode(info)}
         return observation, reward, done, info
 
     def _finish_episode(self, info: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,12 @@ def rank() -> int:
     return detect().rank or int(os.environ.get(_WORKER_RANK, 0))
 
 
+def has_peers() -> bool:
+    """Whether this process, or in a worker its parent, is one of several ranks."""
+    return detect().size > 1 or _WORKER_RANK in os.environ
+
+
 def worker_environment() -> dict[str, str]:
     """The environment for a child, in which an env that imports MPI does not take itself for this rank."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_PREFIXES)}
-    return kept | {_WORKER_RANK: str(rank())}
+    return kept | ({_WORKER_RANK: str(rank())} if has_peers() else {})

@@ -135,3 +135,10 @@ def current() -> World:
             f"srun --mpi={library.srun_plugin()}. An MPI wheel in this environment overrides the machine's MPI."
         )
     return MpiWorld(mpi.COMM_WORLD)
+
+
+def of(comm: Any) -> World:
+    """The world of an mpi4py communicator, or for None the current one."""
+    if comm is None:
+        return current()
+    return MpiWorld(comm) if comm.Get_size() > 1 else World()

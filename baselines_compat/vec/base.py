@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs import display
+
 Indices = int | Iterable[int] | None
 VecStep = tuple[Any, np.ndarray, np.ndarray, Sequence[dict[str, Any]]]
 
@@ -54,7 +56,10 @@ class VecEnv:
         return self.step_wait()
 
     def close(self) -> None:
-        pass
+        self.close_extras()
+
+    def close_extras(self) -> None:
+        """Another name under which a subclass may free what it holds."""
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
         raise NotImplementedError
@@ -73,8 +78,10 @@ class VecEnv:
         return self.env_method("render", mode="rgb_array")
 
     def render(self, mode: str = "human") -> Any:
+        if mode == "human":
+            return display.show(lambda: tile_images(self.get_images()))
         if mode != "rgb_array":
-            raise NotImplementedError(f"Vector envs render as 'rgb_array', not as {mode!r}.")
+            raise NotImplementedError(f"Vector envs render as 'human' or 'rgb_array', not as {mode!r}.")
         return tile_images(self.get_images())
 
     @property
@@ -99,6 +106,7 @@ class VecEnvWrapper(VecEnv):
 
     def __init__(self, venv: Any, observation_space: Any = None, action_space: Any = None) -> None:
         self.venv = venv
+        self.metadata = getattr(venv, "metadata", self.metadata)
         super().__init__(
             venv.num_envs,
             venv.observation_space if observation_space is None else observation_space,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.vec import batch
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 
@@ -14,7 +15,7 @@ class DummyVecEnv(VecEnv):
     """Observations are cast to their space's type, and rewards to float32."""
 
     def __init__(self, env_fns: Sequence[Callable[[], Any]]) -> None:
-        self.envs = [make() for make in env_fns]
+        self.envs = [as_old(make()) for make in env_fns]
         if not self.envs:
             raise ValueError("A vector env needs at least one env.")
         first = self.envs[0]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat import notices
 from baselines_compat.vec.base import AlreadySteppingError
 from baselines_compat.vec.process import Process
 from baselines_compat.vec.worker import Reply, WorkerError
@@ -71,10 +72,12 @@ class Pool:
                 self._check_on([worker for worker in self._asked if worker not in replies], time.monotonic() - start)
         answers = [replies.pop(worker) for worker in self._asked]
         self._asked.clear()
-        for (failure, _), _ in answers:
+        for (failure, _, news), _ in answers:
+            for notice in news:
+                notices.say_once(notice)
             if failure is not None:
                 raise failure[0] from WorkerError(failure[1])
-        return [(result, arrays) for (_, result), arrays in answers]
+        return [(result, arrays) for (_, result, _), arrays in answers]
 
     def _receive(self, worker: int) -> Any:
         try:
@@ -82,7 +85,7 @@ class Pool:
         except EOFError:
             raise self._lost(worker) from None
         except Exception as error:
-            return ((error, f"the answer from {self._name(worker)} does not unpickle"), None), ()
+            return ((error, f"the answer from {self._name(worker)} does not unpickle"), None, []), ()
 
     def _check_on(self, workers: list[int], waited: float) -> None:
         for worker in workers:

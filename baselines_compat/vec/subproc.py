@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.parallel import cores
-from baselines_compat.vec import batch, pickling
+from baselines_compat.vec import batch, inheritance, pickling
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool
 from baselines_compat.vec.process import Process
 from baselines_compat.vec.proxy import EnvProxy
-from baselines_compat.vec.worker import Worker, inheritance
+from baselines_compat.vec.worker import Worker
 
 START_METHODS = (None, "spawn", "forkserver", "fork")
 
@@ -68,7 +68,7 @@ class SubprocVecEnv(VecEnv):
             share = range(worker * len(env_fns) // workers, (worker + 1) * len(env_fns) // workers)
             pool.add(Process(Worker(env_fns[share.start :]).serve if start_method == "fork" else None), share)
         if start_method != "fork":
-            pool.call(dict.fromkeys(range(workers), ("inherit", *inheritance().values())))
+            pool.call(dict.fromkeys(range(workers), ("inherit", inheritance.bequest())))
         requests = [("make", share, pickles and pickles[share.start : share.stop]) for share in pool.shares]
         return pool.call(dict(enumerate(requests)))[0][0]
 

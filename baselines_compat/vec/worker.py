@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.logs import logger
+from baselines_compat import notices
+from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import settle_in
@@ -22,11 +23,6 @@ class WorkerError(RuntimeError):
     """A worker died or hung. As the `__cause__` of an env's own exception, it holds the worker's traceback."""
 
 
-def inheritance() -> dict[str, Any]:
-    """What a fresh worker must be told to see this process's settings as a fork would."""
-    return {"argv": sys.argv, "log_dir": logger.get_dir()}
-
-
 class Worker:
     """Each public method is a request that the parent can make."""
 
@@ -35,14 +31,14 @@ class Worker:
         self._envs: dict[int, Any] = {}
         self._index: int | None = None  # The env at work, for error reports.
 
-    def inherit(self, argv: list[str], log_dir: str | None) -> Reply:
-        sys.argv = argv
-        logger.Logger.CURRENT.dir = log_dir
+    def inherit(self, bequest: Callable[[], None]) -> Reply:
+        bequest()
         return None, ()
 
     def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None) -> Reply:
         for at, self._index in enumerate(indices):
-            self._envs[self._index] = (self._makers[at] if pickles is None else pickle.loads(pickles[at]))()
+            make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
+            self._envs[self._index] = as_old(make())
         first = self._envs[indices[0]]
         self._space = first.observation_space
         return (self._space, first.action_space, getattr(first, "metadata", None)), ()
@@ -70,6 +66,7 @@ class Worker:
         return results, ()
 
     def serve(self, channel: Channel) -> None:
+        notices.hold()
         with contextlib.suppress(EOFError, BrokenPipeError):
             while self._answer(channel):
                 pass
@@ -84,15 +81,15 @@ class Worker:
         except EOFError:
             raise
         except Exception as error:  # The request does not unpickle here.
-            channel.send((self._report(error), None))
+            channel.send((self._report(error), None, []))
             return True
         if request == "close":
             return False
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))
-            channel.send((None, result), arrays, plain=request == "step")
+            channel.send((None, result, notices.take_held()), arrays, plain=request == "step")
         except Exception as error:
-            channel.send((self._report(error), None))
+            channel.send((self._report(error), None, []))
         return True
 
     def _report(self, error: Exception) -> tuple[Exception, str]:

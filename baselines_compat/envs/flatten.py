@@ -1,0 +1,61 @@
+"""Any observation as one vector."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs import spaces
+from baselines_compat.envs.core import ObservationWrapper
+
+GOAL_KEYS = ("observation", "desired_goal")
+
+
+def _parts(space: Any) -> dict[Any, Any]:
+    return space.spaces if isinstance(space, spaces.Dict) else dict(enumerate(space.spaces))
+
+
+def flatdim(space: Any) -> int:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return sum(map(flatdim, _parts(space).values()))
+    return int(space.n) if isinstance(space, spaces.Discrete) else math.prod(space.shape)
+
+
+def flatten(space: Any, x: Any) -> np.ndarray:
+    """A Discrete value becomes one-hot, and the parts of a Dict or Tuple follow each other."""
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return np.concatenate([flatten(part, x[key]) for key, part in _parts(space).items()])
+    if isinstance(space, spaces.Discrete):
+        return (np.arange(space.n) == x).astype(np.float32)
+    return np.asarray(x, np.float32 if isinstance(space, spaces.Box) else None).flatten()
+
+
+def unflatten(space: Any, x: Any) -> Any:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        parts = _parts(space)
+        pieces = np.split(x, np.cumsum([flatdim(part) for part in parts.values()])[:-1])
+        values = map(unflatten, parts.values(), pieces)
+        return OrderedDict(zip(parts, values, strict=True)) if isinstance(space, spaces.Dict) else tuple(values)
+    if isinstance(space, spaces.Discrete):
+        return int(np.argmax(x))
+    return np.asarray(x, np.float32 if isinstance(space, spaces.Box) else None).reshape(space.shape)
+
+
+def flatten_space(space: Any) -> spaces.Box:
+    return spaces.Box(-np.inf, np.inf, (flatdim(space),))
+
+
+class FlattenObservation(ObservationWrapper):
+    """`dict_keys` picks the parts of a Dict observation, and their order."""
+
+    def __init__(self, env: Any, dict_keys: Sequence[str] | None = None) -> None:
+        super().__init__(env)
+        self._source = self.env.observation_space
+        if dict_keys is not None:
+            self._source = spaces.Dict([(key, self._source[key]) for key in dict_keys])
+        self.observation_space = flatten_space(self._source)
+
+    def observation(self, observation: Any) -> np.ndarray:
+        return flatten(self._source, observation)

@@ -1,0 +1,104 @@
+"""Today's envs behind the old API. That covers gymnasium's, and those of a real gym 0.26."""
+
+import inspect
+from collections import OrderedDict
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs import display, seeding, spaces
+from baselines_compat.envs.core import TRUNCATED, Env, Step
+
+
+def has_new_api(env: Any) -> bool:
+    try:
+        parameters = inspect.signature(getattr(env, "unwrapped", env).reset).parameters
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return "seed" in parameters and "options" in parameters and "return_info" not in parameters
+
+
+def as_old(env: Any) -> Any:
+    """`env` itself, unless it needs adapting."""
+    return FromGymnasium(env) if has_new_api(env) else env
+
+
+def old_space(space: Any) -> Any:
+    kinds = {cls.__name__ for cls in type(space).__mro__}
+    if isinstance(space, spaces.Space) or np.any(getattr(space, "start", 0)):
+        return space
+    if "Box" in kinds:
+        return spaces.Box(space.low, space.high, space.shape, space.dtype)
+    if "Discrete" in kinds:
+        return spaces.Discrete(int(space.n))
+    if "MultiDiscrete" in kinds:
+        return spaces.MultiDiscrete(space.nvec)
+    if "MultiBinary" in kinds:
+        return spaces.MultiBinary(space.n)
+    if "Tuple" in kinds:
+        return spaces.Tuple(map(old_space, space.spaces))
+    if "Dict" in kinds:
+        return spaces.Dict(OrderedDict((key, old_space(part)) for key, part in space.spaces.items()))
+    return space  # It has no old counterpart.
+
+
+class FromGymnasium(Env):
+    """The adapter passes for the bare env: that env's attributes are read and assigned through it."""
+
+    _OWN = frozenset(("metadata", "spec", "action_space", "observation_space", "reward_range"))
+
+    def __init__(self, env: Any) -> None:
+        vars(self).update(_inner=env, _bare=getattr(env, "unwrapped", env), _next_seed=None)
+        self.observation_space, self.action_space = old_space(env.observation_space), old_space(env.action_space)
+        self.spec = getattr(env, "spec", None)
+        metadata = getattr(env, "metadata", {})
+        self.metadata = metadata | {"render.modes": list(metadata.get("render_modes", []))}
+        if "render_fps" in metadata:
+            self.metadata["video.frames_per_second"] = metadata["render_fps"]
+
+    def __getattr__(self, name: str) -> Any:
+        if "_inner" not in vars(self) or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self._inner if hasattr(self._inner, name) else self._bare, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in self._OWN and name not in vars(self) and hasattr(vars(self).get("_bare"), name):
+            setattr(self._bare, name, value)
+        else:
+            super().__setattr__(name, value)
+
+    def seed(self, seed: int | None = None) -> list[int]:
+        """Takes effect at the next reset."""
+        self._next_seed = seeding.create_seed(seed, max_bytes=4 if seed is None else 8)
+        return [self._next_seed]
+
+    def reset(self, **kwargs: Any) -> Any:
+        seed, self._next_seed = self._next_seed, None
+        return self._observe(self._inner.reset(**{"seed": seed} | kwargs)[0])
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self._inner.step(action)
+        if truncated:
+            info = {**info, TRUNCATED: not terminated}
+        return self._observe(observation), reward, bool(terminated or truncated), info
+
+    def _observe(self, observation: Any) -> Any:
+        return observation
+
+    def render(self, mode: str = "human", **ignored: Any) -> Any:
+        if mode != "human":
+            return self._render_as(mode)
+        if "ansi" in self.metadata["render.modes"]:
+            return print(self._render_as("ansi"), end="")
+        return display.show(lambda: self._render_as("rgb_array"))
+
+    def _render_as(self, mode: str) -> Any:
+        # Today's envs fix their mode when they are made, where old ones took it with each call.
+        before, self._bare.render_mode = getattr(self._bare, "render_mode", None), mode
+        try:
+            return self._bare.render()
+        finally:
+            self._bare.render_mode = before
+
+    def close(self) -> None:
+        self._inner.close()

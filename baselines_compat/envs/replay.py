@@ -1,0 +1,68 @@
+"""Checkpoints for envs that cannot save themselves."""
+
+import contextlib
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs import seeding
+from baselines_compat.envs.core import Step, Wrapper
+from baselines_compat.envs.state import CannotRestore
+from baselines_compat.envs.suites.revived import Revived
+
+MAX_STEPS = 100_000
+
+
+class Replayable(Wrapper):
+    """Seeds each episode by its number, and keeps its actions, so that it can be played again."""
+
+    def __init__(self, env: Any, seed: int) -> None:
+        super().__init__(env)
+        self._seed, self._episode = seed, 0
+        self._actions: list[Any] = []
+        self._observation: Any = None
+        builtin = isinstance(self.unwrapped, Revived)
+        self._streams: Any = contextlib.nullcontext if builtin else self._own_global_streams
+
+    @contextlib.contextmanager
+    def _own_global_streams(self) -> Iterator[None]:
+        # Many home-made envs draw from the global streams, which the envs of one worker would share.
+        np.random.set_bit_generator(self._numpy)
+        random.setstate(self._python)
+        yield
+        self._python: Any = random.getstate()
+
+    def reset(self) -> Any:
+        self._episode += 1
+        seed = seeding.hash_seed(self._seed * 2**40 + self._episode, max_bytes=4) // 2
+        if self._streams is not contextlib.nullcontext:
+            self._numpy, self._python = np.random.MT19937(seed), random.Random(seed).getstate()
+        self._actions = []
+        with self._streams():
+            self.env.seed(seed)
+            self._observation = self.env.reset()
+        return self._observation
+
+    def step(self, action: Any) -> Step:
+        if len(self._actions) <= MAX_STEPS:
+            self._actions.append(np.array(action))
+        with self._streams():
+            self._observation, reward, done, info = self.env.step(action)
+        return self._observation, reward, done, info
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "episode": self._episode,
+            "actions": np.array(self._actions),
+            "observation": np.array(self._observation),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._episode = state["episode"] - 1
+        self.reset()
+        if len(state["actions"]) > MAX_STEPS or any(self.step(action)[2] for action in state["actions"]):
+            raise CannotRestore
+        if not np.array_equal(self._observation, state["observation"]):
+            raise CannotRestore

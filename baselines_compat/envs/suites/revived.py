@@ -1,0 +1,75 @@
+"""An old built-in env, played by its successor on the old random stream."""
+
+import contextlib
+import io
+from typing import Any
+
+import numpy as np
+
+from baselines_compat import notices
+from baselines_compat.envs import display, seeding
+from baselines_compat.envs.error import DependencyNotInstalled
+from baselines_compat.envs.from_gymnasium import FromGymnasium
+
+
+class _Stream(np.random.RandomState):
+    """The old stream, answering to today's method name."""
+
+    integers = np.random.RandomState.randint
+
+    def __reduce__(self) -> Any:
+        return _Stream, (), self.get_state()
+
+
+def import_quietly(module: str, extra: str) -> None:
+    try:
+        with contextlib.redirect_stderr(io.StringIO()):  # gymnasium-robotics prints news of other envs.
+            notices.require(module, extra)
+    except notices.MissingExtra as error:
+        raise DependencyNotInstalled(str(error)) from None
+
+
+class Revived(FromGymnasium):
+    today: str  # The successor's id, or that id without its version for the newest.
+    settings: dict[str, Any] = {}  # The arguments that make it behave as the old env did.
+    positional: tuple[str, ...] = ()
+    needs: tuple[str, str] | None = None  # A module, and the extra that brings it.
+
+    def __init__(self, *args: Any, today: str | None = None, **kwargs: Any) -> None:
+        import gymnasium
+        from gymnasium.envs import registration
+
+        if self.needs:
+            import_quietly(*self.needs)
+        today = today or self.today
+        if today not in gymnasium.registry:
+            today = f"{today}-v{registration.find_highest_version(None, today)}"
+        spec = gymnasium.registry[today]
+        given = dict(zip(self.positional[: len(args)], args, strict=True)) | kwargs
+        entry_point: Any = spec.entry_point
+        super().__init__(registration.load_env_creator(entry_point)(**spec.kwargs | self.settings | given))
+        self._hand_over_overrides()
+        Revived.seed(self)
+
+    def _hand_over_overrides(self) -> None:
+        """A user's subclass may replace a helper, such as `_get_obs`, that only the successor calls."""
+        for cls in type(self).__mro__:
+            if cls.__module__.startswith("baselines_compat."):
+                break
+            for name in vars(cls):
+                if not hasattr(Revived, name) and hasattr(self._bare, name):
+                    setattr(self._bare, name, getattr(self, name))
+
+    def seed(self, seed: int | None = None) -> list[int]:
+        stream, seed = seeding.np_random(seed)
+        self._bare.np_random = _Stream()
+        self._bare.np_random.set_state(stream.get_state())
+        return [seed]
+
+    def _render_as(self, mode: str) -> Any:
+        if mode == "rgb_array":
+            self._prepare_drawing()
+        return super()._render_as(mode)
+
+    def _prepare_drawing(self) -> None:
+        display.pygame()

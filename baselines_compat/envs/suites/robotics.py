@@ -1,0 +1,46 @@
+"""The Fetch and Shadow Hand envs, from gymnasium-robotics."""
+
+from typing import Any
+
+from baselines_compat.envs.core import GoalEnv
+from baselines_compat.envs.suites.mujoco import Simulated
+
+
+class RobotEnv(Simulated, GoalEnv):
+    needs = ("gymnasium_robotics", "robotics")
+    positional = ("reward_type",)
+
+    def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any) -> Any:
+        return self._bare.compute_reward(achieved_goal, desired_goal, info)
+
+
+class FetchPickAndPlaceEnv(RobotEnv):
+    today = "FetchPickAndPlace"
+
+
+class FetchPushEnv(RobotEnv):
+    today = "FetchPush"
+
+
+class FetchReachEnv(RobotEnv):
+    today = "FetchReach"
+
+
+class FetchSlideEnv(RobotEnv):
+    today = "FetchSlide"
+
+
+class HandReachEnv(RobotEnv):
+    today, positional = "HandReach", ()
+
+
+class HandBlockEnv(RobotEnv):
+    today, positional = "HandManipulateBlock", ()
+
+
+class HandEggEnv(HandBlockEnv):
+    today = "HandManipulateEgg"
+
+
+class HandPenEnv(HandBlockEnv):
+    today = "HandManipulatePen"

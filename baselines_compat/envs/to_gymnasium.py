@@ -1,0 +1,71 @@
+"""Old-style envs in gymnasium, through shimmy."""
+
+from collections import OrderedDict
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from shimmy.openai_gym_compatibility import GymV21CompatibilityV0
+
+from baselines_compat.envs import spaces as old
+
+
+def new_space(space: Any) -> gymnasium.Space:
+    if isinstance(space, old.Box):
+        return spaces.Box(space.low, space.high, space.shape, space.dtype)
+    if isinstance(space, old.Discrete):
+        return spaces.Discrete(space.n)
+    if isinstance(space, old.MultiDiscrete):
+        return spaces.MultiDiscrete(space.nvec)
+    if isinstance(space, old.MultiBinary):
+        return spaces.MultiBinary(space.n)
+    if isinstance(space, old.Tuple):
+        return spaces.Tuple([new_space(part) for part in space.spaces])
+    if isinstance(space, old.Dict):
+        return spaces.Dict(OrderedDict((key, new_space(part)) for key, part in space.spaces.items()))
+    if isinstance(space, gymnasium.Space):
+        return space
+    raise TypeError(f"gymnasium has no counterpart of the space {space}.")
+
+
+def _conform(space: gymnasium.Space, observation: Any) -> Any:
+    """Old envs seldom gave their space's exact type, on which gymnasium insists."""
+    if isinstance(space, spaces.Dict):
+        return {key: _conform(part, observation[key]) for key, part in space.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(map(_conform, space, observation))
+    if isinstance(space, spaces.Discrete):
+        return int(observation)
+    return observation if space.shape is None else np.array(observation, space.dtype)
+
+
+class ToGymnasium(GymV21CompatibilityV0):
+    def __init__(self, env: Any, render_mode: str | None = None) -> None:
+        # shimmy's own constructor knows only the spaces of whichever package is importable as `gym`.
+        self.gym_env, self._mode = env, render_mode
+        self.observation_space, self.action_space = new_space(env.observation_space), new_space(env.action_space)
+        metadata = getattr(env, "metadata", {})
+        self.metadata = {
+            "render_modes": list(metadata.get("render.modes", [])),
+            "render_fps": metadata.get("video.frames_per_second", 30),
+        }
+        self.render_mode = render_mode
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "gym_env" or name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.gym_env, name)
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict]:  # type: ignore[override]
+        observation, info = super().reset(seed, options or None)
+        return _conform(self.observation_space, observation), info
+
+    def step(self, action: Any) -> Any:
+        # shimmy renders at every step in any mode, but only a person's window needs that.
+        self.render_mode = self._mode if self._mode == "human" else None
+        try:
+            observation, *rest = super().step(action)
+        finally:
+            self.render_mode = self._mode
+        return _conform(self.observation_space, observation), *rest

@@ -1,0 +1,1 @@
+"""What stable-baselines and OpenAI baselines offered besides their algorithms."""

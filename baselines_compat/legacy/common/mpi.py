@@ -1,0 +1,56 @@
+"""The MPI helpers. `comm` is an mpi4py communicator, or None for all ranks."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.parallel import launch, world
+
+
+def mpi_mean(arr: Any, axis: int = 0, comm: Any = None, keepdims: bool = False) -> tuple[np.ndarray, float]:
+    """The mean along `axis` over all ranks, and the count."""
+    arr = np.asarray(arr)
+    own = arr.sum(axis, keepdims=keepdims)
+    totals = world.of(comm).sum(np.append(own, arr.shape[axis]))
+    return (totals[:-1] / totals[-1]).reshape(np.shape(own)), totals[-1]
+
+
+def mpi_moments(arr: Any, axis: int = 0, comm: Any = None, keepdims: bool = False) -> tuple[Any, Any, float]:
+    """The mean, the standard deviation and the count."""
+    mean, count = mpi_mean(arr, axis, comm, keepdims=True)
+    std = np.sqrt(mpi_mean(np.square(arr - mean), axis, comm, keepdims=True)[0])
+    return (mean, std, count) if keepdims else (mean.squeeze(axis), std.squeeze(axis), count)
+
+
+def mpi_weighted_mean(comm: Any, local_name2valcount: dict[str, tuple[float, float]]) -> dict[str, float]:
+    """On rank 0, the mean of each name's `(value, count)` pairs. Elsewhere, nothing."""
+    parts = world.of(comm).collect(local_name2valcount)
+    pairs = {name: [part[name] for part in parts if name in part] for part in parts for name in part}
+    return {name: sum(v * n for v, n in values) / sum(n for _, n in values) for name, values in pairs.items()}
+
+
+def dict_gather(comm: Any, d: dict[str, Any], op: str = "mean", assert_all_have_data: bool = True) -> dict[str, Any]:
+    parts = world.of(comm).gather(d)
+    columns = {name: [part[name] for part in parts if name in part] for part in parts for name in part}
+    if assert_all_have_data and (lacking := [name for name, values in columns.items() if len(values) < len(parts)]):
+        raise AssertionError(f"Some ranks lack {lacking}.")
+    return {name: {"mean": np.mean, "sum": np.sum}[op](values, axis=0) for name, values in columns.items()}  # type: ignore[operator]
+
+
+def get_local_rank_size(comm: Any) -> tuple[int, int]:
+    ranks = world.of(comm)
+    return ranks.local_rank, ranks.local_size
+
+
+@contextlib.contextmanager
+def clear_mpi_env_vars() -> Iterator[None]:
+    """Hide the launcher's variables from the processes started inside."""
+    kept = launch.worker_environment()
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name not in kept}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

@@ -1,0 +1,134 @@
+"""Observations and rewards normalised by statistics that move at every step."""
+
+import copy
+import os
+import pickle
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.errors import UserError
+from baselines_compat.files import replacing
+from baselines_compat.legacy.files import pickles
+from baselines_compat.running_stats import RunningMeanStd
+from baselines_compat.vec import VecEnvWrapper
+from baselines_compat.vec.base import VecStep
+
+_SETTINGS = ("training", "norm_obs", "norm_reward", "clip_obs", "clip_reward", "gamma", "epsilon")
+_STATISTICS = ("obs_rms", "ret_rms")
+
+
+class VecNormalize(VecEnvWrapper):
+    """Rewards are divided by the deviation of the discounted return. Statistics move only while `training`."""
+
+    def __init__(
+        self,
+        venv: Any,
+        training: bool = True,
+        norm_obs: bool = True,
+        norm_reward: bool = True,
+        clip_obs: float = 10.0,
+        clip_reward: float = 10.0,
+        gamma: float = 0.99,
+        epsilon: float = 1e-8,
+    ) -> None:
+        super().__init__(venv)
+        self.training, self.norm_obs, self.norm_reward = training, norm_obs, norm_reward
+        self.clip_obs, self.clip_reward, self.gamma, self.epsilon = clip_obs, clip_reward, gamma, epsilon
+        self.obs_rms, self.ret_rms = RunningMeanStd(shape=self.observation_space.shape or ()), RunningMeanStd()
+        self.ret = np.zeros(self.num_envs)
+        self.old_obs: Any = None
+        self.old_rews: Any = None
+
+    def reset(self) -> Any:
+        self.old_obs, self.ret = self.venv.reset(), np.zeros(self.num_envs)
+        if self.training:
+            self._count_reset()
+        return self.normalize_obs(self.old_obs)
+
+    def _count_reset(self) -> None:
+        self.ret_rms.update(self.ret)
+
+    def step_wait(self) -> VecStep:
+        self.old_obs, self.old_rews, dones, infos = self.venv.step_wait()
+        if self.training:
+            if not isinstance(self.old_obs, dict):
+                self.obs_rms.update(self.old_obs)
+            self.ret = self.ret * self.gamma + self.old_rews
+            self.ret_rms.update(self.ret)
+        self.ret[dones] = 0
+        return self.normalize_obs(self.old_obs), self.normalize_reward(self.old_rews), dones, infos
+
+    def normalize_obs(self, obs: Any) -> Any:
+        if self.norm_obs and isinstance(obs, dict):
+            raise UserError("VecNormalize cannot normalise dict observations. Flatten them, or pass norm_obs=False.")
+        return self.obs_rms.normalize(obs, self.clip_obs, self.epsilon) if self.norm_obs else obs
+
+    def normalize_reward(self, reward: Any) -> Any:
+        return self.ret_rms.scale(reward, self.clip_reward, self.epsilon) if self.norm_reward else reward
+
+    def get_original_obs(self) -> Any:
+        return copy.deepcopy(self.old_obs)
+
+    def get_original_reward(self) -> Any:
+        return copy.deepcopy(self.old_rews)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("venv", "ret", "metadata")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, venv=None)
+
+    def set_venv(self, venv: Any) -> None:
+        if self.venv is not None:
+            raise ValueError("This VecNormalize already has its env.")
+        self._check_fits(self.obs_rms, venv)
+        VecEnvWrapper.__init__(self, venv)
+        self.ret = np.zeros(self.num_envs)
+
+    @staticmethod
+    def _check_fits(statistics: RunningMeanStd, venv: Any) -> None:
+        saved, shape = np.shape(statistics.mean), venv.observation_space.shape or ()
+        if saved != shape:
+            raise UserError(f"The statistics are for observations of shape {saved}, but the env's are {shape}.")
+
+    def save(self, save_path: str | os.PathLike) -> None:
+        with replacing(save_path) as file:
+            pickle.dump(self, file)
+
+    @classmethod
+    def load(cls, load_path: str | os.PathLike, venv: Any) -> "VecNormalize":
+        """What `save` wrote, here or on the old stack. No code from the file is run."""
+        saved = pickles.read_object(load_path, "VecNormalize", (*_SETTINGS, *_STATISTICS))
+        env = cls(venv)
+        vars(env).update({name: saved[name] for name in _SETTINGS})
+        env._take([pickles.statistics(saved[name], load_path) for name in _STATISTICS])
+        return env
+
+    def save_running_average(self, path: str | os.PathLike) -> None:
+        for name in _STATISTICS:
+            with replacing(os.path.join(path, f"{name}.pkl")) as file:
+                pickle.dump(getattr(self, name), file)
+
+    def load_running_average(self, path: str | os.PathLike) -> None:
+        files = [os.path.join(path, f"{name}.pkl") for name in _STATISTICS]
+        self._take([pickles.statistics(pickles.read(file), file) for file in files])
+
+    def _take(self, statistics: list[RunningMeanStd]) -> None:
+        self._check_fits(statistics[0], self.venv)
+        self.obs_rms, self.ret_rms = statistics
+
+
+def unwrap_vec_normalize(env: Any) -> VecNormalize | None:
+    while isinstance(env, VecEnvWrapper) and not isinstance(env, VecNormalize):
+        env = env.venv
+    return env if isinstance(env, VecNormalize) else None
+
+
+def sync_envs_normalization(env: Any, eval_env: Any) -> None:
+    """Give `eval_env` a copy of `env`'s statistics."""
+    source, target = unwrap_vec_normalize(env), unwrap_vec_normalize(eval_env)
+    if source is not None and target is not None:
+        target.obs_rms, target.ret_rms = copy.deepcopy((source.obs_rms, source.ret_rms))
+    elif source is not None and source.norm_obs:
+        raise UserError("The training env normalises observations, so wrap the evaluation env in VecNormalize too.")

@@ -1,0 +1,140 @@
+"""Small vector wrappers, and helpers for scripts that write a vector env of their own."""
+
+import os
+import pickle
+import warnings
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs import spaces
+from baselines_compat.logs.video import VideoRecorder
+from baselines_compat.vec import VecEnvWrapper, pickling
+from baselines_compat.vec.base import VecStep
+
+
+class CloudpickleWrapper:
+    """Carries a closure through `multiprocessing`, as both `x` and `var`."""
+
+    def __init__(self, var: Any) -> None:
+        self.x = self.var = var
+
+    def __getstate__(self) -> bytes:
+        return pickling.dumps(self.var)
+
+    def __setstate__(self, state: bytes) -> None:
+        self.x = self.var = pickle.loads(state)
+
+
+def obs_space_info(obs_space: Any) -> tuple[list[Any], dict[Any, Any], dict[Any, Any]]:
+    """The keys of a space's parts, with their shapes and types. A plain space has the one key None."""
+    parts = getattr(obs_space, "spaces", {None: obs_space})
+    parts = dict(enumerate(parts)) if isinstance(parts, tuple) else parts
+    return list(parts), {key: parts[key].shape for key in parts}, {key: parts[key].dtype for key in parts}
+
+
+def copy_obs_dict(obs: dict[Any, Any]) -> OrderedDict:
+    return OrderedDict((key, np.copy(part)) for key, part in obs.items())
+
+
+def dict_to_obs(*space_and_parts: Any) -> Any:
+    """The observation for a dict with `obs_space_info`'s keys. stable-baselines passed the space first."""
+    *space, parts = space_and_parts
+    if space and isinstance(space[0], spaces.Tuple):
+        return tuple(parts.values())
+    return parts.get(None, parts)
+
+
+class VecCheckNan(VecEnvWrapper):
+    """Warns, or raises, when an action, observation or reward is NaN or infinite."""
+
+    def __init__(
+        self, venv: Any, raise_exception: bool = False, warn_once: bool = True, check_inf: bool = True
+    ) -> None:
+        super().__init__(venv)
+        self.raise_exception, self.warn_once, self.check_inf = raise_exception, warn_once, check_inf
+        self._warned = False
+
+    def reset(self) -> Any:
+        observations = self.venv.reset()
+        self._check("the env, at a reset", observations=observations)
+        return observations
+
+    def step_async(self, actions: Any) -> None:
+        self._check("the model", actions=actions)
+        self.venv.step_async(actions)
+
+    def step_wait(self) -> VecStep:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        self._check("the env", observations=observations, rewards=rewards, dones=dones)
+        return observations, rewards, dones, infos
+
+    def _check(self, source: str, **values: Any) -> None:
+        if self._warned and self.warn_once and not self.raise_exception:
+            return
+        tests = {"nan": np.isnan} | ({"inf": np.isinf} if self.check_inf else {})
+        found = [
+            f"{kind} in {name}"
+            for name, value in values.items()
+            for kind, test in tests.items()
+            if any(test(part).any() for part in (value.values() if isinstance(value, dict) else [value]))
+        ]
+        if found:
+            self._warned, message = True, f"Found {' and '.join(found)}, from {source}."
+            if self.raise_exception:
+                raise ValueError(message)
+            warnings.warn(message, UserWarning, stacklevel=3)
+
+
+class VecVideoRecorder(VecEnvWrapper):
+    """Films `video_length` steps from each reset, and from each step that the trigger picks."""
+
+    def __init__(
+        self,
+        venv: Any,
+        video_folder: str | os.PathLike,
+        record_video_trigger: Callable[[int], bool],
+        video_length: int = 200,
+        name_prefix: str = "rl-video",
+    ) -> None:
+        super().__init__(venv)
+        self.video_folder, self.name_prefix = os.path.abspath(video_folder), name_prefix
+        self.record_video_trigger, self.video_length = record_video_trigger, video_length
+        self.video_recorder = VideoRecorder(venv, enabled=False)
+        self.step_id = self._last_step = 0
+
+    @property
+    def recording(self) -> bool:
+        return self.video_recorder.functional
+
+    def reset(self) -> Any:
+        observations = self.venv.reset()
+        self.start_video_recorder()
+        return observations
+
+    def start_video_recorder(self) -> None:
+        self.close_video_recorder()
+        self._last_step = self.step_id + self.video_length
+        base = os.path.join(self.video_folder, f"{self.name_prefix}-step-{self.step_id}-to-step-{self._last_step}")
+        self.video_recorder = VideoRecorder(self.venv, metadata={"step_id": self.step_id}, base_path=base)
+        self.video_recorder.capture_frame()
+
+    def step_wait(self) -> VecStep:
+        result = self.venv.step_wait()
+        self.step_id += 1
+        if self.recording:
+            self.video_recorder.capture_frame()
+            if self.step_id >= self._last_step:
+                self.close_video_recorder()
+        elif self.record_video_trigger(self.step_id):
+            self.start_video_recorder()
+        return result
+
+    def close_video_recorder(self) -> None:
+        self.video_recorder.close()
+
+    def close(self) -> None:
+        self.close_video_recorder()
+        super().close()

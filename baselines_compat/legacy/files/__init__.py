@@ -1,0 +1,1 @@
+"""Files that the old stack saved, read without running any code from them."""

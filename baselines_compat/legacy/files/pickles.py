@@ -1,0 +1,177 @@
+"""Old pickles, read as data.
+
+Only the names in `_ALLOWED` are real. Any other becomes a `Foreign`, which records what the pickle would have done
+with it, and does nothing. So nothing is imported or called on a file's word, and old bytecode stays bytes.
+"""
+
+import codecs
+import collections
+import io
+import math
+import os
+import pickle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from baselines_compat import archive
+from baselines_compat.archive import DamagedFile
+from baselines_compat.errors import UserError
+from baselines_compat.running_stats import RunningMeanStd
+
+
+class Foreign:
+    """The result of calling, or making an instance of, the class or function at `path`."""
+
+    path = ""
+    args: tuple = ()
+    state: Any = None
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> "Foreign":
+        made = super().__new__(cls)
+        made.args = args
+        return made
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def __call__(self, *args: Any) -> "Foreign":
+        return type(self)(self, *args)
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def _ignore(self, *args: Any) -> None:
+        pass
+
+    __setitem__ = append = extend = add = _ignore
+
+
+def name_of(value: Any) -> str:
+    """The last part of a foreign class's, function's or instance's path. Empty for anything else."""
+    foreign = isinstance(value, Foreign) or (isinstance(value, type) and issubclass(value, Foreign))
+    return value.path.rpartition(".")[2] if foreign else ""
+
+
+class _Dtype:
+    """numpy's own unpickling trusts flags in the file, so types and arrays are rebuilt from checked parts."""
+
+    def __init__(self, name: str, *flags: Any) -> None:
+        self.real = np.dtype(name)
+        if self.real.kind not in "biufSU":
+            raise ValueError(f"it holds an array of type {self.real}")
+
+    def __setstate__(self, state: tuple) -> None:
+        self.real = self.real.newbyteorder(state[1])
+
+
+def _from_buffer(data: Any, dtype: _Dtype, shape: tuple, order: str = "C") -> np.ndarray:
+    data = data.encode("latin1") if isinstance(data, str) else bytes(data)
+    return np.frombuffer(data, dtype.real).reshape(shape, order="F" if order == "F" else "C").copy()
+
+
+class _Array:
+    def __init__(self, *ignored: Any) -> None:
+        self.real: np.ndarray | None = None
+
+    def __setstate__(self, state: tuple) -> None:
+        _, shape, dtype, fortran, data = state
+        self.real = _from_buffer(data, dtype, shape, "F" if fortran else "C")
+
+
+_NUMPY = {
+    "dtype": _Dtype,
+    "_reconstruct": _Array,
+    "_frombuffer": _from_buffer,
+    "scalar": lambda dtype, data: _from_buffer(data, dtype, ())[()],
+}
+_ALLOWED = {
+    "collections.OrderedDict": collections.OrderedDict,
+    "_codecs.encode": lambda text, encoding: codecs.latin_1_encode(text)[0],
+}
+
+
+class _Unpickler(pickle._Unpickler):
+    """The unpickler in Python, which a damaged length cannot talk into a huge allocation."""
+
+    dispatch = dict(pickle._Unpickler.dispatch)
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] == "numpy" and name in _NUMPY:
+            real = _NUMPY[name]
+        elif (real := _ALLOWED.get(f"{module}.{name}")) is None:  # type: ignore[assignment]
+            return type("Foreign", (Foreign,), {"path": f"{module}.{name}"})
+        return lambda *args: real(*args)  # A fresh function, so that the pickle cannot alter the real one.
+
+    def _load_bytearray(self: Any) -> None:
+        self.append(self.read(int.from_bytes(self.read(8), "little")))
+
+    dispatch[pickle.BYTEARRAY8[0]] = _load_bytearray
+
+
+def _realise(value: Any, done: dict[int, Any]) -> Any:
+    """`value` with real arrays in the place of their stand-ins."""
+    if isinstance(value, _Array | _Dtype):
+        return value.real
+    if id(value) not in done:
+        done[id(value)] = value
+        if isinstance(value, Foreign):
+            value.args, value.state = _realise(value.args, done), _realise(value.state, done)
+        elif isinstance(value, dict):
+            value.update({key: _realise(part, done) for key, part in value.items()})
+        elif isinstance(value, list):
+            value[:] = [_realise(part, done) for part in value]
+        elif isinstance(value, tuple):
+            done[-id(value)] = value  # Kept alive, so that its id is not reused.
+            done[id(value)] = tuple(_realise(part, done) for part in value)
+    return done[id(value)]
+
+
+def loads(data: bytes, name: object) -> Any:
+    """`name` is for messages."""
+    try:
+        return _realise(_Unpickler(io.BytesIO(data), encoding="latin1").load(), {})
+    except Exception as error:
+        raise DamagedFile(f"{name} is cut off, damaged or not a pickle ({type(error).__name__}: {error}).") from None
+
+
+def contents(source: Any) -> bytes:
+    """The bytes of a path or an open file, if they can be a model or statistics at all."""
+    if not hasattr(source, "read") and os.path.getsize(source) > archive.MAX_BYTES:
+        raise UserError(f"{source} is larger than the limit of {archive.MAX_BYTES / 2**30:g} GiB.")
+    data = source.read() if hasattr(source, "read") else Path(source).read_bytes()
+    if b"git-lfs" in data[:60]:
+        raise DamagedFile(f"{source} is a Git LFS pointer, and not the file itself. Run: git lfs pull")
+    return data
+
+
+def read(path: str | os.PathLike) -> Any:
+    return loads(contents(path), path)
+
+
+def _fields(value: Any, kind: str, fields: tuple[str, ...], name: object) -> dict[str, Any]:
+    if name_of(value) and value.path.startswith("stable_baselines3"):
+        raise UserError(f"{name} is from stable-baselines3. Open it with that library.")
+    if not (isinstance(value, Foreign) and isinstance(value.state, dict) and value.state.keys() >= set(fields)):
+        raise DamagedFile(f"{name} does not hold a whole {kind}.")
+    return value.state
+
+
+def read_object(path: str | os.PathLike, kind: str, fields: tuple[str, ...]) -> dict[str, Any]:
+    """The attributes of the one object in a pickle, which must include `fields`."""
+    return _fields(read(path), kind, fields, path)
+
+
+def statistics(value: Any, name: object) -> RunningMeanStd:
+    state = _fields(value, "RunningMeanStd", ("mean", "var", "count"), name)
+    try:
+        mean, var, count = np.asarray(state["mean"], float), np.asarray(state["var"], float), float(state["count"])
+        sound = mean.shape == var.shape and (var >= 0).all() and math.isfinite(count + mean.sum())
+    except (TypeError, ValueError):
+        sound = False
+    if not sound:
+        raise DamagedFile(f"{name} holds statistics that are damaged.")
+    loaded = RunningMeanStd()
+    loaded.load_state_dict({"mean": mean, "var": var, "count": count})
+    return loaded

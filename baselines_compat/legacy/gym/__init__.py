@@ -1,0 +1,1 @@
+"""The parts of old gym that only old scripts need."""

@@ -1,0 +1,86 @@
+"""Builds the old modules from the tables in `names/`.
+
+A table maps a module's path to `{source: names}`. The source is a module of this package, `@` and another old
+module, or `!` and the reason that the names cannot work. `Old=New` renames, and `*` takes all of an old
+module's names. A path may end in `{a,b}`, for several modules alike. Nothing is imported until it is used.
+"""
+
+import functools
+import importlib
+import types
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from baselines_compat.legacy.unsupported import unsupported
+
+
+@functools.cache
+def table(root: str) -> dict[str, dict[str, str]]:
+    """Every module of an old library, by its full name."""
+    rows: dict[str, dict[str, str]] = {}
+    for paths, sources in importlib.import_module(f"{__package__}.names.{root}").MODULES.items():
+        stem, _, endings = paths.rstrip("}").partition("{")
+        for ending in endings.split(","):
+            name = f"{root}.{stem}{ending}".rstrip(".")
+            rows[name] = sources
+            while name := name.rpartition(".")[0]:
+                rows.setdefault(name, {})
+    return rows
+
+
+def names_in(module: str) -> dict[str, tuple[str, str]]:
+    """The source of each name in an old module, and what it is called there."""
+    found: dict[str, tuple[str, str]] = {}
+    for source, names in table(module.partition(".")[0])[module].items():
+        for name in names_in(source[1:]) if names == "*" else names.split():
+            old, _, new = name.partition("=")
+            found[old] = (source, new or old)
+    return found
+
+
+def _fetch(module: types.ModuleType, name: str) -> Any:
+    path = f"{module.__name__}.{name}"
+    source, attribute = names_in(module.__name__).get(name, ("", ""))
+    if source.startswith("!"):
+        value = unsupported(path, source[1:])
+    elif source:
+        value = getattr(
+            importlib.import_module(source[1:] if source[0] == "@" else f"baselines_compat.{source}"), attribute
+        )
+    elif path in table(path.partition(".")[0]):
+        value = importlib.import_module(path)
+    elif name == "__version__" and "." not in module.__name__:
+        value = importlib.import_module(f"{__package__}.names.{module.__name__}").VERSION
+    else:
+        raise AttributeError(f"module {module.__name__!r}, as baselines-compat serves it, has no attribute {name!r}")
+    setattr(module, name, value)
+    return value
+
+
+class _Loader:
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        names = list(names_in(module.__name__))
+        vars(module).update(
+            __all__=[name for name in names if not name.startswith("_")],
+            __getattr__=functools.partial(_fetch, module),
+            __dir__=lambda: names,
+            _served_by_baselines_compat=True,
+        )
+        parent, _, own = module.__name__.rpartition(".")
+        if parent and own in names_in(parent):
+            # The import is about to bind this module over the function of the same name, as with `colorize`.
+            module.__class__ = _CallableModule
+
+
+class _CallableModule(types.ModuleType):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return getattr(self, self.__name__.rpartition(".")[2])(*args, **kwargs)
+
+
+def spec_for(name: str) -> ModuleSpec | None:
+    if name not in table(name.partition(".")[0]):
+        return None
+    return ModuleSpec(name, _Loader(), origin="baselines-compat", is_package=True)  # type: ignore[arg-type]

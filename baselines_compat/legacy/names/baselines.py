@@ -1,0 +1,106 @@
+"""OpenAI baselines."""
+
+from baselines_compat.legacy.unsupported import INTERNAL, TENSORFLOW
+
+VERSION = "0.1.6"
+_SAME = "@stable_baselines."
+_ARRAYS = (
+    "discount discount_with_boundaries explained_variance explained_variance_2d flatten_arrays unflatten_vector ncc"
+)
+_MISC = "RunningAvg boolean_flag get_wrapper_by_name pickle_load pretty_eta relatively_safe_pickle_dump zipsame"
+_CONSOLE = "MESSAGE_DEPTH ccap colorize fmt_item fmt_row get_git_commit get_git_commit_message print_cmd timed"
+_NO_BENCHMARKS = "!listed OpenAI's own benchmark suites, which are not offered. Name the envs yourself."
+_NO_RETRO = "!needs gym-retro, which is not supported."
+
+MODULES: dict[str, dict[str, str]] = {
+    "logger": {
+        "logs.logger": "DEBUG INFO WARN ERROR DISABLED Logger reset debug info warn error log logkv logkv_mean logkvs "
+        "getkvs set_level profile profile_kv ProfileKV=profile_kv",
+        "legacy.openai.logger": "configure dumpkvs dump_tabular=dumpkvs get_current get_dir make_output_format "
+        "scoped_configure set_comm",
+        f"{_SAME}logger": "record_tabular KVWriter SeqWriter HumanOutputFormat JSONOutputFormat CSVOutputFormat "
+        "TensorBoardOutputFormat read_csv read_json read_tb",
+        "parallel.launch": "get_rank_without_mpi_import=rank",
+    },
+    "bench{,.monitor,.benchmarks}": {
+        "legacy.openai.wrappers": "Monitor",
+        "logs.monitor": "ResultsWriter",
+        "logs.results": "LoadMonitorResultsError get_monitor_files load_results",
+        _NO_BENCHMARKS: "find_task_for_env_id_in_any_benchmark get_benchmark get_task list_benchmarks register_benchmark",
+    },
+    "results_plotter": {
+        f"{_SAME}results_plotter": "COLORS EPISODES_WINDOW POSSIBLE_X_AXES X_EPISODES X_TIMESTEPS X_WALLTIME "
+        "load_results main rolling_window window_func",
+        "legacy.openai.plots": "Y_REWARD Y_TIMESTEPS plot_curves plot_results split_by_task ts2xy",
+    },
+    "common": {
+        "legacy.common.arrays": f"{_ARRAYS} Dataset=OpenAIDataset",
+        "legacy.common.console": _CONSOLE,
+        "legacy.common.misc": _MISC,
+        "legacy.gym.utils": "EzPickle",
+        "legacy.openai.cmd_util": "set_global_seeds",
+    },
+    "common.{console_util,math_util,misc_util}": {"@baselines.common": "*"},
+    "common.dataset": {"legacy.common.arrays": "Dataset=OpenAIDataset iterbatches"},
+    "common.cg": {"legacy.common.arrays": "cg=conjugate_gradient"},
+    "common.cmd_util": {
+        "cmd_util": "arg_parser robotics_arg_parser",
+        "legacy.openai.cmd_util": "atari_arg_parser=common_arg_parser common_arg_parser make_atari_env make_env "
+        "make_mujoco_env make_robotics_env make_vec_env mujoco_arg_parser=common_arg_parser parse_unknown_args "
+        "set_global_seeds",
+    },
+    "common.atari_wrappers": {f"{_SAME}common.atari_wrappers": "*", "legacy.openai.wrappers": "FrameStack"},
+    "common.wrappers": {"envs.time_limit": "TimeLimit", "legacy.openai.wrappers": "ClipActionsWrapper"},
+    "common.retro_wrappers": {
+        "legacy.openai.wrappers": "RewardScaler",
+        _NO_RETRO: "make_retro wrap_deepmind_retro StochasticFrameSkip SonicDiscretizer AllowBacktracking",
+    },
+    "common.vec_env{,.vec_env,.dummy_vec_env,.shmem_vec_env,.subproc_vec_env,.vec_frame_stack,.vec_monitor,"
+    ".vec_normalize,.vec_remove_dict_obs,.vec_video_recorder}": {
+        "vec": "AlreadySteppingError NotSteppingError VecEnv VecEnvWrapper DummyVecEnv",
+        "legacy.common.vec_envs": "CloudpickleWrapper VecVideoRecorder",
+        "legacy.openai.vec_envs": "ShmemVecEnv SubprocVecEnv VecEnvObservationWrapper VecExtractDictObs "
+        "VecFrameStack VecMonitor VecNormalize",
+        "legacy.common.mpi": "clear_mpi_env_vars",
+    },
+    "common.vec_env.util": {f"{_SAME}common.vec_env.util": "*"},
+    "common.schedules": {f"{_SAME}common.schedules": "*"},
+    "common.segment_tree": {f"{_SAME}common.segment_tree": "*"},
+    "common.tile_images": {"vec.base": "tile_images"},
+    "common.running_mean_std": {
+        "running_stats": "RunningMeanStd update_mean_var_count_from_moments=merge_moments",
+        TENSORFLOW: "TfRunningMeanStd",
+    },
+    "common.mpi_moments": {"legacy.common.mpi": "mpi_mean mpi_moments"},
+    "common.mpi_util": {
+        "legacy.common.mpi": "dict_gather get_local_rank_size mpi_weighted_mean",
+        "legacy.tensorflow": "setup_mpi_gpus=session",
+        TENSORFLOW: "sync_from_root",
+        INTERNAL: "gpu_count share_file",
+    },
+    "common.mpi_fork": {"!is not offered. Start the script with mpirun.": "mpi_fork"},
+    "common.tests.envs.identity_env": {
+        INTERNAL: "DiscreteIdentityEnv BoxIdentityEnv MultiDiscreteIdentityEnv",
+    },
+    "common.plot_util": {
+        "!is not offered. Use results_plotter, or python -m launchers.plot.": "load_results plot_results smooth "
+        "one_sided_ema symmetric_ema"
+    },
+    "common.tf_util": {
+        f"{_SAME}common.tf_util": "*",
+        "legacy.tensorflow": "get_session=session",
+        TENSORFLOW: "normc_initializer conv2d dense switch lrelu get_placeholder get_placeholder_cached load_state "
+        "save_state load_variables save_variables display_var_info flattenallbut0 adjust_shape",
+    },
+    "common.distributions": {
+        TENSORFLOW: "make_pdtype Pd PdType CategoricalPd CategoricalPdType DiagGaussianPd DiagGaussianPdType"
+    },
+    "common.input": {TENSORFLOW: "observation_input observation_placeholder encode_observation"},
+    "common.{mpi_adam,mpi_adam_optimizer}": {TENSORFLOW: "MpiAdam MpiAdamOptimizer"},
+    "common.mpi_running_mean_std": {TENSORFLOW: "RunningMeanStd"},
+    "common.policies": {TENSORFLOW: "PolicyWithValue build_policy"},
+    "common.runners": {INTERNAL: "AbstractEnvRunner"},
+    "a2c.utils": {f"{_SAME}a2c.utils": "*", TENSORFLOW: "fc cat_entropy make_path"},
+    "deepq.replay_buffer": {"agents.replay": "ReplayBuffer PrioritizedReplayBuffer"},
+    "ddpg.noise": {f"{_SAME}common.noise": "*"},
+}

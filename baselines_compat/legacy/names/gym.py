@@ -1,0 +1,109 @@
+"""gym 0.10 to 0.21."""
+
+from baselines_compat.legacy.unsupported import INTERNAL
+
+VERSION = "0.21.0"
+_BASES = "Env GoalEnv Wrapper ObservationWrapper RewardWrapper ActionWrapper"
+_MUJOCO = (
+    "AntEnv HalfCheetahEnv HopperEnv HumanoidEnv HumanoidStandupEnv InvertedDoublePendulumEnv InvertedPendulumEnv "
+    "PusherEnv ReacherEnv SwimmerEnv Walker2dEnv"
+)
+_MUJOCO_PY = (
+    "!was built on mujoco-py. Derive from gymnasium.envs.mujoco.MujocoEnv: gym.make and the vector envs take it."
+)
+_DROPPED = "!was dropped from gym, and has no successor."
+
+MODULES: dict[str, dict[str, str]] = {
+    "": {"envs.core": _BASES, "envs.spaces": "Space", "envs.registration": "make register spec"},
+    "core": {"envs.core": _BASES},
+    "version": {"legacy.names.gym": "VERSION"},
+    "error": {
+        "envs.error": "Error Unregistered UnregisteredEnv DeprecatedEnv DependencyNotInstalled ResetNeeded UnsupportedMode",
+        "legacy.gym.errors": "APIConnectionError APIError AlreadyPendingCallError AuthenticationError "
+        "ClosedEnvironmentError DoubleWrapperError InvalidAction InvalidFrame InvalidRequestError NoAsyncCallError "
+        "RateLimitError ResetNotAllowed RetriesExceededError UnregisteredBenchmark UnseedableEnv VideoRecorderError "
+        "WrapAfterConfigureError",
+    },
+    "logger": {
+        "logs.logger": "DEBUG INFO WARN ERROR DISABLED",
+        "legacy.gym.utils": "MIN_LEVEL debug info warn error set_level setLevel=set_level",
+    },
+    "spaces": {
+        "envs.spaces": "Space Box Discrete MultiDiscrete MultiBinary Tuple Dict",
+        "envs.flatten": "flatdim flatten unflatten flatten_space",
+    },
+    "spaces.{space,box,discrete,multi_discrete,multi_binary,tuple,tuple_space,dict,dict_space,utils}": {
+        "@gym.spaces": "*"
+    },
+    "spaces.prng": {"legacy.gym.utils": "np_random=shared_stream seed=seed_shared_stream"},
+    "utils{,.ezpickle,.colorize}": {"legacy.gym.utils": "EzPickle", "legacy.common.console": "colorize"},
+    "utils.seeding": {"envs.seeding": "np_random hash_seed create_seed"},
+    "utils.{atomic_write,closer,json_utils,play}": {INTERNAL: "atomic_write Closer json_encode_np play PlayPlot"},
+    "envs": {"envs.registration": "registry register make spec"},
+    "envs.registration": {"envs.registration": "EnvRegistry EnvSpec registry load register make spec"},
+    "envs.atari{,.atari_env,.environment}": {"atari.env": "AtariEnv ACTION_MEANING"},
+    "envs.classic_control{,.acrobot,.cartpole,.continuous_mountain_car,.mountain_car,.pendulum}": {
+        "envs.suites.classic_control": "AcrobotEnv CartPoleEnv Continuous_MountainCarEnv MountainCarEnv PendulumEnv "
+        "angle_normalize"
+    },
+    "envs.classic_control.rendering": {
+        "legacy.gym.rendering": "Viewer SimpleImageViewer Geom Transform FilledPolygon PolyLine Line Point Compound "
+        "make_circle make_polygon make_polyline make_capsule Image"
+    },
+    "envs.box2d{,.bipedal_walker,.car_racing,.lunar_lander}": {
+        "envs.suites.box2d": "BipedalWalker BipedalWalkerHardcore CarRacing LunarLander LunarLanderContinuous"
+    },
+    "envs.box2d.car_dynamics": {"@gymnasium.envs.box2d.car_dynamics": "Car"},
+    "envs.toy_text{,.blackjack,.cliffwalking,.discrete,.nchain,.taxi,.guessing_game,.hotter_colder,.kellycoinflip,.roulette}": {
+        "envs.suites.toy_text": "BlackjackEnv CliffWalkingEnv DiscreteEnv FrozenLakeEnv NChainEnv TaxiEnv "
+        "categorical_sample",
+        _DROPPED: "GuessingGame HotterColder KellyCoinflipEnv KellyCoinflipGeneralizedEnv RouletteEnv",
+    },
+    "envs.toy_text.frozen_lake": {
+        "envs.suites.toy_text": "FrozenLakeEnv",
+        "@gymnasium.envs.toy_text.frozen_lake": "LEFT DOWN RIGHT UP MAPS generate_random_map",
+    },
+    "envs.mujoco{,.mujoco_env,.ant,.ant_v3,.half_cheetah,.half_cheetah_v3,.hopper,.hopper_v3,.humanoid,.humanoid_v3,"
+    ".humanoidstandup,.inverted_double_pendulum,.inverted_pendulum,.pusher,.reacher,.swimmer,.swimmer_v3,.walker2d,"
+    ".walker2d_v3,.striker,.thrower}": {
+        "envs.suites.mujoco": _MUJOCO,
+        _MUJOCO_PY: "MujocoEnv",
+        _DROPPED: "StrikerEnv ThrowerEnv",
+    },
+    "envs.robotics{,.fetch_env,.hand_env,.robot_env,.fetch.pick_and_place,.fetch.push,.fetch.reach,.fetch.slide,"
+    ".hand.manipulate,.hand.reach}": {
+        "envs.suites.robotics": "FetchPickAndPlaceEnv FetchPushEnv FetchReachEnv FetchSlideEnv HandBlockEnv "
+        "HandEggEnv HandPenEnv HandReachEnv",
+        _MUJOCO_PY: "FetchEnv HandEnv RobotEnv",
+    },
+    "envs.algorithmic{,.algorithmic_env,.copy_,.duplicated_input,.repeat_copy,.reverse,.reversed_addition}": {
+        _DROPPED: "AlgorithmicEnv CopyEnv DuplicatedInputEnv RepeatCopyEnv ReverseEnv ReversedAdditionEnv"
+    },
+    "wrappers": {
+        "envs.time_limit": "TimeLimit",
+        "envs.flatten": "FlattenObservation FlattenDictWrapper=FlattenObservation",
+        "legacy.gym.wrappers": "ClipAction FilterObservation FrameStack GrayScaleObservation LazyFrames "
+        "RecordEpisodeStatistics RescaleAction ResizeObservation TimeAwareObservation TransformObservation "
+        "TransformReward",
+        "legacy.gym.atari_preprocessing": "AtariPreprocessing",
+        "legacy.gym.monitor": "Monitor RecordVideo capped_cubic_video_schedule",
+        "!is not offered. VecNormalize does the same for a vector env.": "NormalizeObservation NormalizeReward",
+        INTERNAL: "PixelObservationWrapper",
+    },
+    "wrappers.{atari_preprocessing,clip_action,dict,filter_observation,flatten_observation,frame_stack,"
+    "gray_scale_observation,monitor,normalize,pixel_observation,record_episode_statistics,record_video,"
+    "rescale_action,resize_observation,time_aware_observation,time_limit,transform_observation,transform_reward}": {
+        "@gym.wrappers": "*"
+    },
+    "wrappers.monitoring.video_recorder": {"logs.video": "VideoRecorder", INTERNAL: "ImageEncoder TextEncoder"},
+    "wrappers.monitoring.stats_recorder": {INTERNAL: "StatsRecorder"},
+    "vector{,.async_vector_env,.sync_vector_env,.vector_env}": {
+        "legacy.gym.vector": "VectorEnv SyncVectorEnv AsyncVectorEnv make"
+    },
+    "vector.utils{,.misc,.numpy_utils,.shared_memory,.spaces}": {
+        "legacy.common.vec_envs": "CloudpickleWrapper",
+        "legacy.gym.vector": "batch_space",
+        INTERNAL: "clear_mpi_env_vars concatenate create_empty_array create_shared_memory read_from_shared_memory "
+        "write_to_shared_memory",
+    },
+}

@@ -1,0 +1,110 @@
+"""stable-baselines 2.x."""
+
+from baselines_compat.legacy.unsupported import INTERNAL, TENSORFLOW
+
+VERSION = "2.10.2"
+_LATER = "!cannot train here."
+_TF_LAYERS = "ortho_init mlp conv linear lstm lnlstm conv_to_fc"
+_TF_HELPERS = (
+    "batch_to_seq seq_to_batch check_shape huber_loss sample calc_entropy mse avg_norm gradient_add "
+    "q_explained_variance total_episode_reward_logger"
+)
+_BUFFERS = "ReplayBuffer PrioritizedReplayBuffer"
+_NOISE = "ActionNoise AdaptiveParamNoiseSpec NormalActionNoise OrnsteinUhlenbeckActionNoise"
+_MATH = "discount discount_with_boundaries explained_variance explained_variance_2d flatten_arrays unflatten_vector"
+
+MODULES: dict[str, dict[str, str]] = {
+    "": {_LATER: "A2C ACER ACKTR DDPG DQN GAIL HER PPO1 PPO2 SAC TD3 TRPO"},
+    "bench{,.monitor}": {
+        "logs.monitor": "Monitor",
+        "logs.results": "LoadMonitorResultsError get_monitor_files load_results",
+    },
+    "logger": {
+        "logs.logger": "DEBUG INFO WARN ERROR DISABLED Logger configure reset debug info warn error log logkv "
+        "logkv_mean logkvs getkvs dumpkvs record_tabular dump_tabular get_dir get_level set_level profile "
+        "ProfileKV=profile_kv",
+        "logs.formats": "KVWriter SeqWriter HumanOutputFormat JSONOutputFormat CSVOutputFormat make_output_format",
+        "logs.tensorboard": "TensorBoardOutputFormat summary_val valid_float_value",
+        "legacy.common.log_files": "ScopedConfigure read_csv read_json read_tb",
+    },
+    "results_plotter": {
+        "logs.results": "load_results",
+        "legacy.common.plots": "COLORS EPISODES_WINDOW POSSIBLE_X_AXES X_EPISODES X_TIMESTEPS X_WALLTIME main "
+        "plot_curves plot_results rolling_window ts2xy window_func",
+    },
+    "common": {
+        "legacy.common.console": "colorize fmt_item fmt_row",
+        "legacy.common.arrays": f"Dataset {_MATH}",
+        "legacy.common.misc": "boolean_flag zipsame",
+        "cmd_util": "make_vec_env set_global_seeds",
+    },
+    "common.atari_wrappers": {
+        "atari.wrappers": "ClipRewardEnv EpisodicLifeEnv FireResetEnv FrameStack LazyFrames MaxAndSkipEnv "
+        "NoopResetEnv ScaledFloatFrame WarpFrame make_atari wrap_deepmind"
+    },
+    "common.cmd_util": {
+        "cmd_util": "arg_parser atari_arg_parser make_atari_env make_mujoco_env make_robotics_env make_vec_env "
+        "mujoco_arg_parser robotics_arg_parser set_global_seeds Monitor DummyVecEnv SubprocVecEnv make_atari "
+        "wrap_deepmind"
+    },
+    "common.vec_env{,.base_vec_env,.dummy_vec_env,.subproc_vec_env,.vec_check_nan,.vec_frame_stack,.vec_normalize,"
+    ".vec_video_recorder}": {
+        "vec": "AlreadySteppingError NotSteppingError VecEnv VecEnvWrapper DummyVecEnv SubprocVecEnv VecFrameStack",
+        "legacy.common.vec_envs": "CloudpickleWrapper VecCheckNan VecVideoRecorder",
+        "legacy.common.normalize": "VecNormalize sync_envs_normalization unwrap_vec_normalize",
+    },
+    "common.vec_env.util": {"legacy.common.vec_envs": "copy_obs_dict dict_to_obs obs_space_info"},
+    "common.bit_flipping_env": {"legacy.common.toy_envs": "BitFlippingEnv"},
+    "common.identity_env": {
+        "legacy.common.toy_envs": "IdentityEnv IdentityEnvBox IdentityEnvMultiBinary IdentityEnvMultiDiscrete"
+    },
+    "{common.buffers,deepq.replay_buffer}": {"agents.replay": _BUFFERS},
+    "common.segment_tree": {"agents.replay": "SegmentTree MinSegmentTree SumSegmentTree", "@numpy": "unique"},
+    "common.cg": {"legacy.common.arrays": "conjugate_gradient"},
+    "common.console_util": {"legacy.common.console": "colorize fmt_item fmt_row"},
+    "common.dataset": {"legacy.common.arrays": "Dataset iterbatches"},
+    "common.env_checker": {"legacy.common.env_checker": "check_env"},
+    "common.math_util": {"legacy.common.arrays": f"{_MATH} safe_mean scale_action unscale_action"},
+    "common.misc_util": {
+        "legacy.common.misc": "boolean_flag flatten_lists zipsame",
+        "parallel.launch": "mpi_rank_or_zero=rank",
+        "seeds": "set_global_seeds",
+    },
+    "common.mpi_moments": {"legacy.common.mpi": "mpi_mean mpi_moments"},
+    "{common.noise,ddpg.noise}": {"agents.noise": _NOISE},
+    "common.running_mean_std": {"running_stats": "RunningMeanStd"},
+    "common.schedules": {
+        "legacy.common.schedules": "ConstantSchedule LinearSchedule PiecewiseSchedule SCHEDULES Schedule Scheduler "
+        "constant constfn double_linear_con double_middle_drop get_schedule_fn linear_interpolation "
+        "linear_schedule middle_drop"
+    },
+    "common.tile_images": {"vec.base": "tile_images"},
+    "common.tf_util": {
+        "legacy.tensorflow": "make_session=session single_threaded_session=session initialize=session",
+        TENSORFLOW: f"{_TF_HELPERS} is_image in_session function var_shape numel intprod flatgrad SetFromFlat GetFlat "
+        "get_trainable_vars get_globals_vars outer_scope_getter",
+    },
+    "common.tf_layers": {TENSORFLOW: _TF_LAYERS},
+    "common.input": {TENSORFLOW: "observation_input"},
+    "common.mpi_adam": {TENSORFLOW: "MpiAdam"},
+    "common.mpi_running_mean_std": {TENSORFLOW: "RunningMeanStd"},
+    "common.distributions": {
+        TENSORFLOW: "make_proba_dist_type shape_el "
+        + " ".join(
+            f"{kind}ProbabilityDistribution {kind}ProbabilityDistributionType"
+            for kind in ("", "Categorical", "MultiCategorical", "DiagGaussian", "Bernoulli")
+        )
+    },
+    "common.runners": {INTERNAL: "AbstractEnvRunner traj_segment_generator"},
+    "common.save_util": {INTERNAL: "is_json_serializable data_to_json json_to_data params_to_bytes bytes_to_params"},
+    "a2c.utils": {
+        "legacy.common.schedules": "Scheduler",
+        "legacy.common.arrays": "discount_with_dones",
+        TENSORFLOW: f"{_TF_LAYERS} {_TF_HELPERS} find_trainable_variables get_by_index",
+    },
+    "acer.buffer": {INTERNAL: "Buffer"},
+    "acktr.{kfac,kfac_utils}": {TENSORFLOW: "KfacOptimizer gmatmul clipout_neg detect_min_val factor_reshape"},
+    "deepq.build_graph": {TENSORFLOW: "build_act build_act_with_param_noise build_train scope_vars"},
+    "gail.adversary": {TENSORFLOW: "TransitionClassifier"},
+    "trpo_mpi.utils": {INTERNAL: "add_vtarg_and_adv traj_segment_generator"},
+}

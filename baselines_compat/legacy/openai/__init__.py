@@ -1,0 +1,1 @@
+"""Where OpenAI baselines had signatures or behaviour of its own."""

@@ -1,0 +1,125 @@
+"""Vector envs and their wrappers."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from baselines_compat import vec
+from baselines_compat.legacy.common import normalize
+from baselines_compat.logs.monitor import ResultsWriter
+from baselines_compat.vec.base import VecStep
+
+
+class SubprocVecEnv(vec.SubprocVecEnv):
+    def __init__(
+        self, env_fns: Sequence[Callable[[], Any]], spaces: Any = None, context: str = "spawn", in_series: int = 1
+    ) -> None:
+        # "spawn" is also what the default does, and the default can fall back on a fork.
+        super().__init__(env_fns, None if context == "spawn" else context)
+
+    @property
+    def spec(self) -> Any:
+        return self.get_attr("spec", 0)[0]
+
+
+class ShmemVecEnv(SubprocVecEnv):
+    pass
+
+
+class VecFrameStack(vec.VecFrameStack):
+    def __init__(self, venv: Any, nstack: int) -> None:
+        super().__init__(venv, nstack)
+        self.nstack = nstack
+
+
+class VecNormalize(normalize.VecNormalize):
+    def __init__(
+        self,
+        venv: Any,
+        ob: bool = True,
+        ret: bool = True,
+        clipob: float = 10.0,
+        cliprew: float = 10.0,
+        gamma: float = 0.99,
+        epsilon: float = 1e-8,
+        use_tf: bool = False,
+    ) -> None:
+        super().__init__(venv, True, ob, ret, clipob, cliprew, gamma, epsilon)
+
+    @property
+    def ob_rms(self) -> Any:
+        return self.obs_rms if self.norm_obs else None
+
+    @ob_rms.setter
+    def ob_rms(self, statistics: Any) -> None:
+        self.obs_rms, self.norm_obs = statistics or self.obs_rms, statistics is not None
+
+    clipob = property(lambda self: self.clip_obs)
+    cliprew = property(lambda self: self.clip_reward)
+
+    def _count_reset(self) -> None:
+        self.obs_rms.update(self.old_obs)
+
+
+class VecEnvObservationWrapper(vec.VecEnvWrapper):
+    def process(self, obs: Any) -> Any:
+        raise NotImplementedError
+
+    def reset(self) -> Any:
+        return self.process(self.venv.reset())
+
+    def step_wait(self) -> VecStep:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return self.process(observations), rewards, dones, infos
+
+
+class VecExtractDictObs(VecEnvObservationWrapper):
+    def __init__(self, venv: Any, key: str) -> None:
+        super().__init__(venv, venv.observation_space.spaces[key])
+        self.key = key
+
+    def process(self, obs: Any) -> Any:
+        return obs[self.key]
+
+
+class VecMonitor(vec.VecEnvWrapper):
+    """One monitor for all the envs. `keep_buf` keeps that many recent returns and lengths."""
+
+    def __init__(
+        self, venv: Any, filename: str | None = None, keep_buf: int = 0, info_keywords: Sequence[str] = ()
+    ) -> None:
+        super().__init__(venv)
+        self.tstart, self.epcount, self.info_keywords = time.time(), 0, info_keywords
+        self.results_writer = ResultsWriter(filename, {"t_start": self.tstart}, info_keywords) if filename else None
+        self.eprets, self.eplens = np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, np.int32)
+        self.epret_buf: deque[float] = deque(maxlen=keep_buf)
+        self.eplen_buf: deque[int] = deque(maxlen=keep_buf)
+
+    def reset(self) -> Any:
+        self.eprets[:] = self.eplens[:] = 0
+        return self.venv.reset()
+
+    def step_wait(self) -> VecStep:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        self.eprets += rewards
+        self.eplens += 1
+        infos = list(infos)
+        for env in np.flatnonzero(dones):
+            row = {"r": self.eprets[env], "l": self.eplens[env], "t": round(time.time() - self.tstart, 6)}
+            row |= {key: infos[env][key] for key in self.info_keywords}
+            infos[env] = {**infos[env], "episode": row}
+            self.epret_buf.append(row["r"])
+            self.eplen_buf.append(row["l"])
+            self.epcount += 1
+            self.eprets[env] = self.eplens[env] = 0
+            if self.results_writer is not None:
+                self.results_writer.write_row(row)
+        return observations, rewards, dones, infos
+
+    def close(self) -> None:
+        if self.results_writer is not None:
+            self.results_writer.close()
+        super().close()

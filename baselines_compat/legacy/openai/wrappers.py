@@ -1,0 +1,39 @@
+"""Env wrappers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.atari import wrappers
+from baselines_compat.legacy.gym.wrappers import ClipAction, TransformReward
+from baselines_compat.logs import monitor
+
+
+class Monitor(monitor.Monitor):
+    def __init__(
+        self,
+        env: Any,
+        filename: str | None,
+        allow_early_resets: bool = False,
+        reset_keywords: Sequence[str] = (),
+        info_keywords: Sequence[str] = (),
+    ) -> None:
+        super().__init__(env, filename or None, allow_early_resets, reset_keywords, info_keywords)
+
+
+class FrameStack(wrappers.FrameStack):
+    def __init__(self, env: Any, k: int) -> None:
+        super().__init__(env, k)
+        self.k = k
+
+
+class ClipActionsWrapper(ClipAction):
+    def action(self, action: Any) -> np.ndarray:
+        return super().action(np.nan_to_num(action))
+
+
+class RewardScaler(TransformReward):
+    def __init__(self, env: Any, scale: float = 0.01) -> None:
+        super().__init__(env, lambda reward: reward * scale)
+        self.scale = scale

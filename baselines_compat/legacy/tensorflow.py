@@ -1,0 +1,130 @@
+"""A stand-in for TensorFlow 1 that lets its harmless uses pass, and refuses to build a graph.
+
+It never enters `sys.modules`, and only a script's own files get it, so libraries still find TensorFlow absent.
+"""
+
+import builtins
+import importlib.util
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from baselines_compat.legacy.unsupported import TENSORFLOW
+from baselines_compat.seeds import set_torch_seed
+
+_HARMLESS = re.compile(
+    r"(logging|get_logger|autograph|config|test|debugging|python\.util\.deprecation|contrib\._warning"
+    r"|(Interactive)?Session|ConfigProto|GPUOptions|Graph|device|(reset|get)_default_(graph|session)"
+    r"|(disable|enable)_(v2_behavior|eager_execution)|global_variables_initializer"
+    r"|keras\.backend\.(set|clear)_session)($|\.)"
+)
+_NEEDS_A_GRAPH = re.compile(r".*(Session|_default_session)\.run$")
+
+
+def _say(message: str, *args: Any) -> None:
+    print(message % args if args else message, file=sys.stderr)
+
+
+def _run_app(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None = None) -> NoReturn:
+    from absl import flags
+
+    sys.exit((main or sys.modules["__main__"].main)(flags.FLAGS(argv or sys.argv, known_only=True)))
+
+
+class _Flags:
+    """absl's flags, parsed at the first read, as TensorFlow's were."""
+
+    def __getattr__(self, name: str) -> Any:
+        from absl import flags
+
+        if not flags.FLAGS.is_parsed():
+            flags.FLAGS(sys.argv, known_only=True)
+        return getattr(flags.FLAGS, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.is_parsed()
+        setattr(importlib.import_module("absl.flags").FLAGS, name, value)
+
+
+_WORKING = {
+    "__version__": "1.15.5",
+    "VERSION": "1.15.5",
+    "app.run": _run_app,
+    "flags.FLAGS": _Flags(),
+    **dict.fromkeys(("set_random_seed", "random.set_random_seed", "random.set_seed"), set_torch_seed),
+    **dict.fromkeys(("logging.warn", "logging.warning", "logging.error"), _say),
+    **{f"logging.{name}": 10 * level for level, name in enumerate(("DEBUG", "INFO", "WARN", "ERROR", "FATAL"), 1)},
+}
+
+
+class StandIn:
+    """Any name under `tensorflow`. Naming one is free, so `tf.nn.relu` can choose an activation."""
+
+    def __init__(self, path: str = "") -> None:
+        self._path = path
+        self.__name__ = path.rpartition(".")[2] or "tensorflow"
+
+    def __getattr__(self, name: str) -> Any:
+        path = re.sub(r"^compat\.v[12]($|\.)|^app\.(?=flags)", "", f"{self._path}.{name}".lstrip("."))
+        if path in _WORKING:
+            return _WORKING[path]
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if path.startswith("flags."):
+            return getattr(importlib.import_module("absl.flags"), name)
+        if path == "Summary":
+            return importlib.import_module("tensorboard.compat.proto.summary_pb2").Summary
+        return StandIn(path)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "StandIn":
+        initialises = args and all(getattr(arg, "_path", "") == "global_variables_initializer" for arg in args)
+        if not _HARMLESS.match(self._path) or (_NEEDS_A_GRAPH.match(self._path) and not initialises):
+            self._refuse()
+        return self
+
+    def _refuse(self, *args: Any) -> NoReturn:
+        raise NotImplementedError(f"tf.{self._path} {TENSORFLOW[1:]}")
+
+    __mro_entries__ = _refuse
+
+    def __enter__(self) -> "StandIn":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def __len__(self) -> int:
+        """A list of devices is empty, and the answer to "is there a GPU?" is no."""
+        return 0
+
+    def __bool__(self) -> bool:
+        return not self._path.startswith(("config", "test"))
+
+    def __iter__(self) -> Any:
+        return iter(())
+
+    def __reduce__(self) -> Any:
+        return StandIn, (self._path,)
+
+
+def session(*args: Any, **kwargs: Any) -> StandIn:
+    """What the old libraries' session helpers return."""
+    return StandIn("Session")
+
+
+def offer_to_scripts() -> None:
+    if importlib.util.find_spec("tensorflow") is not None:
+        return
+    real_import = builtins.__import__
+
+    def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        root, *rest = name.split(".")
+        if root != "tensorflow" or level or re.search(r"/(site|dist)-packages/", str((globals or {}).get("__file__"))):
+            return real_import(name, globals, locals, fromlist, level)
+        found = StandIn()
+        for part in rest if fromlist else ():
+            found = getattr(found, part)
+        return found
+
+    builtins.__import__ = import_

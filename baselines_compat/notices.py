@@ -1,0 +1,40 @@
+"""Things that a user must hear, and once is enough."""
+
+import importlib
+import sys
+from types import ModuleType
+
+_said: set[str] = set()
+_held: list[str] | None = None
+
+
+class MissingExtra(ImportError):
+    """An optional package that is not installed."""
+
+
+def say_once(message: str) -> None:
+    """Not a Python warning, since old scripts so often silence all of those."""
+    if message in _said:
+        return
+    _said.add(message)
+    if _held is None:
+        print(f"baselines-compat: {message}\n", end="", file=sys.stderr, flush=True)
+    else:
+        _held.append(message)
+
+
+def hold() -> None:
+    """Keep notices back from now on, in a process that another speaks for."""
+    global _held
+    _held = []
+
+
+def take_held() -> list[str]:
+    return [_held.pop(0) for _ in range(len(_held))] if _held else []
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtra(f"This needs {error.name}. Run: pip install 'baselines-compat[{extra}]'") from None

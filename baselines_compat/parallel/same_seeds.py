@@ -1,0 +1,38 @@
+"""Noticing that two ranks were given the same envs, with no collective that one of them might never call."""
+
+import errno
+import hashlib
+import os
+import socket
+from collections.abc import Iterable
+
+from baselines_compat import notices
+from baselines_compat.parallel import launch
+
+_held: dict[str, socket.socket] = {}
+
+
+def _first_on_node(*key: object) -> bool:
+    """Whether no other rank on this node has claimed `key`. An abstract socket's name vanishes with its process."""
+    env = os.environ
+    job = env.get("PMIX_NAMESPACE") or os.getppid(), env.get("SLURM_JOB_ID"), env.get("SLURM_STEP_ID")
+    name = "\0baselines-compat-" + hashlib.sha256(repr((job, key)).encode()).hexdigest()
+    if name not in _held:
+        claim = socket.socket(socket.AF_UNIX)
+        try:
+            claim.bind(name)
+        except OSError as error:
+            claim.close()
+            return error.errno != errno.EADDRINUSE
+        _held[name] = claim
+    return True
+
+
+def warn_if_shared(env_id: object, seeds: Iterable[int]) -> None:
+    if launch.detect().size > 1:
+        shared = [seed for seed in seeds if not _first_on_node(str(env_id), int(seed))]
+        if shared and _first_on_node("warned"):
+            notices.say_once(
+                f"Several ranks were given the same env seeds ({shared[0]}, for one), so their envs start alike. "
+                "Add a multiple of the rank to the seed."
+            )
