@@ -1,10 +1,24 @@
+import os
+
 from setuptools import find_packages, setup
+from setuptools.command.build_py import build_py
+
+STARTER = "baselines_compat.pth"
+
+
+class BuildWithStarter(build_py):
+    """Puts the finder's .pth file straight into site-packages, from plain and editable wheels alike."""
+
+    def run(self) -> None:
+        super().run()
+        target = self.get_finalized_command("install").install_lib if self.editable_mode else self.build_lib
+        self.copy_file(STARTER, os.path.join(target, STARTER))
+
 
 setup(
     packages=[*find_packages(include=["baselines_compat*", "launchers*"]), "launchers.sbatch"],
     # `python -m launchers.slurm --script NAME` prints these.
     package_dir={"launchers.sbatch": "slurm"},
     package_data={"baselines_compat": ["py.typed"], "launchers.sbatch": ["*.sh"]},
-    # The one place from which both plain and editable wheels put a file straight into site-packages.
-    data_files=[("../purelib", ["baselines_compat.pth"])],
+    cmdclass={"build_py": BuildWithStarter},
 )

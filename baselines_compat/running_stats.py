@@ -1,5 +1,6 @@
 """The mean and variance of a stream."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ class RunningMeanStd:
 
     def scale(self, values: Any, clip: float = np.inf, epsilon: float = 1e-8) -> Any:
         """Like `normalize`, but zero stays zero, as rewards need."""
-        return np.clip(values / np.sqrt(self.var + epsilon), -clip, clip)
+        return np.clip(values / math.sqrt(self.var + epsilon), -clip, clip)
 
     def state_dict(self) -> dict[str, Any]:
         return {"mean": np.array(self.mean), "var": np.array(self.var), "count": self.count}

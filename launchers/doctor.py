@@ -4,11 +4,14 @@ import argparse
 import os
 import socket
 import statistics
+import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from baselines_compat import _finder
 from baselines_compat.errors import UserError
 from baselines_compat.parallel import cores, launch, library
 from baselines_compat.parallel.world import World
@@ -65,6 +68,14 @@ def _advice(ranks: list[Rank], seconds: float) -> list[str]:
     return problems
 
 
+def _old_names() -> str:
+    finder = _finder.install()
+    real = {root: finder.installed(root) for root in _finder.ROOTS if finder.mode() != "force"}
+    ours = "not served" if finder.mode() == "off" else "served by baselines-compat"
+    sources = [f"{root} {f'from {spec.origin}' if (spec := real.get(root)) else ours}" for root in _finder.ROOTS]
+    return f"Old import names (BASELINES_COMPAT={finder.mode()}): {', '.join(sources)}"
+
+
 def main(world: World) -> None:
     command.parse(argparse.ArgumentParser("python -m launchers.doctor", description=__doc__), None, world)
     ranks, seconds = world.gather(_describe(world)), _all_reduce_seconds(world)
@@ -73,6 +84,9 @@ def main(world: World) -> None:
     for number, rank in enumerate(ranks):
         print(f"rank {number}: host {rank.host}, cores {rank.cores:.3g} (may run on {rank.pinned_to}), GPU {rank.gpu}")
     problems = _advice(ranks, seconds)
+    print(_old_names())
+    if not any(Path(folder, "baselines_compat.pth").exists() for folder in sys.path):
+        problems.append("Plain `python` will not find the old names. Install the package with pip.")
     try:
         print(f"MPI library: {library.name()}")
         if world.size > 1:

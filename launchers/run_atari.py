@@ -4,29 +4,33 @@ mpirun -n 8 python -m launchers.run_atari --env BreakoutNoFrameskip-v4
 """
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 from baselines_compat import cmd_util
+from baselines_compat.agents.architecture import Architecture
 from baselines_compat.atari import Protocol, make_pipeline
 from baselines_compat.atari.pipeline import check_id
 from launchers.job.main import main
-from launchers.job.preset import Preset
-from launchers.job.settings import Settings
+from launchers.job.preset import Options, Preset
 
 
 class Atari(Preset):
     name = "run_atari"
-    cnn = True
     sample_bytes = 84 * 84 * 4
 
     def parser(self) -> argparse.ArgumentParser:
         return cmd_util.atari_arg_parser()
 
-    def check(self, env_id: str) -> None:
-        check_id(env_id)
+    def options(self, args: argparse.Namespace) -> Options:
+        check_id(args.env)
+        return {}
 
-    def make_env(self, settings: Settings, index: int, monitor: Any) -> Any:
-        return make_pipeline(settings.env, Protocol(), settings.env_seed(index), monitor)
+    def make_env(self, env_id: str, options: Options, seed: int, monitor: Callable[[Any], Any]) -> Any:
+        return make_pipeline(env_id, Protocol(), seed, monitor)
+
+    def architecture(self, options: Options, observation_space: Any) -> Architecture:
+        return Architecture(extractor="cnn")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from baselines_compat.logs import logger
@@ -13,3 +15,8 @@ def mpi(request):
 def _fresh_logger():
     yield
     logger.reset()
+
+
+@pytest.fixture
+def every_game():
+    return bool(os.environ.get("ALL_GAMES"))

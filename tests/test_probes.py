@@ -1,15 +1,15 @@
-"""Old-style scripts must print what they printed on the old stack."""
+"""Old-style scripts must print what they printed on the old stack, under plain `python`."""
 
 import subprocess
+
+import pytest
 
 from tests.support import ROOT, run
 
 PROBES = ROOT / "tests" / "probes"
 
 
-def test_atari_factory(tmp_path):
-    script = (PROBES / "atari_factory.py").read_text().replace("stable_baselines.common.vec_env", "baselines_compat")
-    (tmp_path / "probe.py").write_text(
-        script.replace("stable_baselines.common", "baselines_compat").replace("stable_baselines", "baselines_compat")
-    )
-    assert run(tmp_path / "probe.py", stderr=subprocess.DEVNULL) == (PROBES / "atari_factory.expected").read_text()
+@pytest.mark.parametrize("name", sorted(path.stem for path in PROBES.glob("*.py")))
+def test_probe(name, tmp_path):
+    printed = run(PROBES / f"{name}.py", cwd=tmp_path, env={"PYTHONPATH": ""}, stderr=subprocess.DEVNULL)
+    assert printed == (PROBES / f"{name}.expected").read_text()

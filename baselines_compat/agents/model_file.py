@@ -1,6 +1,6 @@
 """`model.zip`: a network's weights, and JSON that says how to rebuild it."""
 
-from dataclasses import dataclass
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,14 @@ import torch
 from torch import nn
 
 from baselines_compat import archive
+from baselines_compat.agents.architecture import Architecture
+from baselines_compat.agents.networks.kinds import build
+from baselines_compat.envs import spaces
+from baselines_compat.errors import UserError
 
 KIND, VERSION = "model", 1
+CUSTOM = "custom:"
+_SPACES = ("observation_space", "action_space")
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
@@ -21,20 +27,64 @@ def load_weights(network: nn.Module, weights: dict[str, np.ndarray]) -> None:
 
 
 def describe_space(space: Any) -> dict[str, Any]:
+    if hasattr(space, "spaces"):
+        return {"type": "Dict", "spaces": {key: describe_space(part) for key, part in space.spaces.items()}}
+    if hasattr(space, "nvec"):
+        return {"type": "MultiDiscrete", "nvec": space.nvec}
     if hasattr(space, "n"):
-        return {"type": "Discrete", "n": space.n}
+        return {"type": "MultiBinary" if space.shape else "Discrete", "n": space.n}
     return {"type": "Box", "low": space.low, "high": space.high, "dtype": space.dtype.name}
 
 
-@dataclass
+def space_from(described: dict[str, Any]) -> Any:
+    arguments = dict(described)
+    kind = arguments.pop("type")
+    if kind == "Dict":
+        return spaces.Dict([(key, space_from(part)) for key, part in described["spaces"].items()])
+    return {name: getattr(spaces, name) for name in ("Box", "Discrete", "MultiDiscrete", "MultiBinary")}[kind](
+        **arguments
+    )
+
+
+@dataclasses.dataclass
 class ModelFile:
+    """`spare` holds arrays that the network does not use, but that old scripts expect among its parameters."""
+
     algorithm: str
     observation_space: Any
     action_space: Any
-    network: dict[str, Any]
+    architecture: Architecture
     weights: dict[str, np.ndarray]
     settings: dict[str, Any]
+    spare: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
 
     def save(self, target: Any) -> None:
-        spaces = {name: describe_space(getattr(self, name)) for name in ("observation_space", "action_space")}
-        archive.write(target, KIND, VERSION, vars(self) | spaces)
+        architecture = dict(vars(self.architecture))
+        if callable(module := architecture["extractor"]):  # A file holds no code, so only its name is kept.
+            architecture["extractor"] = CUSTOM + getattr(module, "__qualname__", type(module).__name__)
+        described = {name: describe_space(getattr(self, name)) for name in _SPACES}
+        archive.write(target, KIND, VERSION, vars(self) | described | {"architecture": architecture})
+
+    @classmethod
+    def decode(cls, entries: dict[str, bytes], name: object) -> "ModelFile":
+        """The model in the entries of a zip. `name` is for messages."""
+        content = archive.decode(entries, name, KIND, VERSION)
+        try:
+            parts: dict[str, Any] = {field.name: content[field.name] for field in dataclasses.fields(cls)}
+            parts |= {key: space_from(content[key]) for key in _SPACES}
+            parts["architecture"] = Architecture(**content["architecture"])
+            return cls(**parts)
+        except (KeyError, TypeError, ValueError) as error:
+            raise archive.DamagedFile(f"{name} is not a whole model ({type(error).__name__}: {error}).") from None
+
+    def network(self) -> Any:
+        extractor = self.architecture.extractor
+        if isinstance(extractor, str) and extractor.startswith(CUSTOM):
+            module = extractor.removeprefix(CUSTOM)
+            raise UserError(f"The model needs your module. Pass policy_kwargs={{'cnn_extractor': {module}}} to load().")
+        try:
+            network = build(self.observation_space, self.action_space, self.architecture)
+            load_weights(network, self.weights)
+        except (RuntimeError, KeyError, TypeError) as error:
+            raise archive.DamagedFile(f"The model's weights do not fit its network: {error}") from None
+        return network

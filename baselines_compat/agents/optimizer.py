@@ -1,8 +1,4 @@
-"""Gradient steps over all ranks.
-
-The weights lie in one flat vector, and each rank updates one shard of it, then shares the result. That sends
-what an all-reduce would, but no rank repeats another's arithmetic, and all end with the very same weights.
-"""
+"""Gradient steps over all ranks, on weights that lie in one flat vector."""
 
 import math
 from collections.abc import Iterable
@@ -12,22 +8,24 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from baselines_compat.agents.exchange import choose_exchange
 from baselines_compat.parallel.world import World
 
 
 class Optimizer:
     """Averages gradients over the ranks and clips their norm. A subclass has the update rule."""
 
-    def __init__(self, parameters: Iterable[nn.Parameter], world: World, max_grad_norm: float | None = None) -> None:
-        self.parameters, self.world, self.max_grad_norm = list(parameters), world, max_grad_norm
+    def __init__(self, parameters: Iterable[nn.Parameter], world: World) -> None:
+        self.parameters, self.world = [parameter for parameter in parameters if parameter.requires_grad], world
         self.count = sum(parameter.numel() for parameter in self.parameters)
-        self.weights = self.parameters[0].new_zeros(world.size, math.ceil(self.count / world.size))
+        self.exchange = choose_exchange(world, self.count, self.parameters[0].device)
+        shards = self.exchange.shards
+        self.weights = self.parameters[0].new_zeros(shards, math.ceil(self.count / shards))
         self.gradient = torch.zeros_like(self.weights)
-        self._gradients = self._views(self.gradient)
+        self.gradients = self._views(self.gradient)
         for parameter, view in zip(self.parameters, self._views(self.weights), strict=True):
             parameter.data = view.copy_(parameter.data)
-        self.weights.copy_(torch.from_numpy(world.broadcast(self.weights.cpu().numpy())))
-        self.shard = self.weights[world.rank]
+        self.shard = self.weights[self.exchange.own]
         self.moments = self.shard.new_zeros(2, len(self.shard))
         self.steps = 0
 
@@ -38,22 +36,28 @@ class Optimizer:
             offset += parameter.numel()
         return views
 
-    def minimize(self, loss: Tensor, learning_rate: float) -> None:
+    def backward(self, loss: Tensor) -> None:
+        """Leave this rank's gradient in `gradients`."""
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True, materialize_grads=True)
-        torch._foreach_copy_(self._gradients, gradients)
-        gradient = self.gradient[0]
-        if self.world.size > 1:
-            gradient = torch.from_numpy(self.world.sum_shards(self.gradient.cpu().numpy())).to(gradient.device)
-        divisor = float(self.world.size)
-        if self.max_grad_norm is not None:
-            norm = math.sqrt(self.world.sum([float(gradient.dot(gradient))])[0])
-            divisor = max(divisor, norm / self.max_grad_norm)
+        torch._foreach_copy_(self.gradients, gradients)
+
+    def clip_each(self, limit: float) -> None:
+        """Clip the norm of each tensor's gradient by itself."""
+        if self.gradient.norm() > limit:
+            for gradient in self.gradients:
+                gradient.mul_(limit / gradient.norm().clamp(limit))
+
+    def step(self, learning_rate: float, max_grad_norm: float | None = None) -> None:
+        gradient, divisor = self.exchange.reduce(self.gradient), float(self.world.size)
+        if max_grad_norm is not None:
+            divisor = max(divisor, math.sqrt(self.exchange.total(float(gradient.dot(gradient)))) / max_grad_norm)
         self.steps += 1
         self._update(gradient if divisor == 1 else gradient.div_(divisor), learning_rate)
-        if self.world.size > 1:
-            weights = self.weights.cpu()
-            self.world.share_shards(weights.numpy())
-            self.weights.copy_(weights)
+        self.exchange.share(self.weights)
+
+    def minimize(self, loss: Tensor, learning_rate: float, max_grad_norm: float | None = None) -> None:
+        self.backward(loss)
+        self.step(learning_rate, max_grad_norm)
 
     def _update(self, gradient: Tensor, learning_rate: float) -> None:
         raise NotImplementedError
@@ -67,7 +71,7 @@ class Optimizer:
 
     def load_state_dict(self, whole: dict[str, Any]) -> None:
         self.steps = whole["steps"]
-        own = whole["moments"][:, self.world.rank * len(self.shard) :][:, : len(self.shard)]
+        own = whole["moments"][:, self.exchange.own * len(self.shard) :][:, : len(self.shard)]
         self.moments[:, : own.shape[1]] = torch.from_numpy(own)
 
 
@@ -76,14 +80,8 @@ class Adam(Optimizer):
 
     BETAS = (0.9, 0.999)
 
-    def __init__(
-        self,
-        parameters: Iterable[nn.Parameter],
-        world: World,
-        max_grad_norm: float | None = None,
-        epsilon: float = 1e-8,
-    ) -> None:
-        super().__init__(parameters, world, max_grad_norm)
+    def __init__(self, parameters: Iterable[nn.Parameter], world: World, epsilon: float = 1e-8) -> None:
+        super().__init__(parameters, world)
         self.epsilon = epsilon
         self._step = self.shard.new_zeros(())
         self._mean, self._square = self.moments
@@ -106,3 +104,22 @@ class Adam(Optimizer):
             amsgrad=False,
             maximize=False,
         )
+
+
+class RMSProp(Optimizer):
+    """As in TensorFlow, the mean square starts at 1, and epsilon goes under the root."""
+
+    def __init__(
+        self, parameters: Iterable[nn.Parameter], world: World, decay: float, momentum: float, epsilon: float
+    ) -> None:
+        super().__init__(parameters, world)
+        self.decay, self.momentum, self.epsilon = decay, momentum, epsilon
+        self._velocity, self._square = self.moments
+        self._square.fill_(1)
+
+    def _update(self, gradient: Tensor, learning_rate: float) -> None:
+        self._square.lerp_(gradient.square(), 1 - self.decay)
+        self._velocity.mul_(self.momentum).addcdiv_(
+            gradient, (self._square + self.epsilon).sqrt_(), value=learning_rate
+        )
+        self.shard.sub_(self._velocity)

@@ -45,10 +45,13 @@ def old_space(space: Any) -> Any:
 class FromGymnasium(Env):
     """The adapter passes for the bare env: that env's attributes are read and assigned through it."""
 
+    _next_seed: Any
     _OWN = frozenset(("metadata", "spec", "action_space", "observation_space", "reward_range"))
 
     def __init__(self, env: Any) -> None:
         vars(self).update(_inner=env, _bare=getattr(env, "unwrapped", env), _next_seed=None)
+        if type(env).__module__.startswith("gym."):  # A real gym's env checker needs a name that numpy 2 dropped.
+            vars(np).setdefault("bool8", np.bool_)
         self.observation_space, self.action_space = old_space(env.observation_space), old_space(env.action_space)
         self.spec = getattr(env, "spec", None)
         metadata = getattr(env, "metadata", {})

@@ -29,7 +29,7 @@ class Replayable(Wrapper):
     @contextlib.contextmanager
     def _own_global_streams(self) -> Iterator[None]:
         # Many home-made envs draw from the global streams, which the envs of one worker would share.
-        np.random.set_bit_generator(self._numpy)
+        np.random.set_bit_generator(self._numpy)  # type: ignore[attr-defined]
         random.setstate(self._python)
         yield
         self._python: Any = random.getstate()

@@ -42,7 +42,7 @@ def _fetch(module: types.ModuleType, name: str) -> Any:
     path = f"{module.__name__}.{name}"
     source, attribute = names_in(module.__name__).get(name, ("", ""))
     if source.startswith("!"):
-        value = unsupported(path, source[1:])
+        value: Any = unsupported(path, source[1:])
     elif source:
         value = getattr(
             importlib.import_module(source[1:] if source[0] == "@" else f"baselines_compat.{source}"), attribute

@@ -45,13 +45,14 @@ class Console:
             self._bar_shown = False
             self._write("\n")
 
-    def progress(self, steps: int, total: int, mean_return: float, speed: float) -> None:
+    def progress(self, steps: int, total: int, scores: dict[str, float], speed: float) -> None:
         done = min(steps / total, 1)
         left = datetime.timedelta(seconds=round(min(max(total - steps, 0) / speed, 1e12)))
-        shown = f"{mean_return:.4g}" if mean_return == mean_return else "-"
-        text = f"{done:4.0%} {steps:,} steps, return {shown}, {speed:,.0f} steps/s, {left} left"
+        shown = ", ".join(f"{name} {score:.4g}" if score == score else f"{name} -" for name, score in scores.items())
+        text = f"{done:4.0%} {steps:,} steps, {shown}, {speed:,.0f} steps/s, {left} left"
         if self._bar:
-            width = min(shutil.get_terminal_size().columns - len(text) - 4, 40)
+            columns = shutil.get_terminal_size().columns
+            width, text = min(columns - len(text) - 4, 40), text[: columns - 5]
             self._write(f"\r[{'#' * int(done * width):-<{max(width, 1)}}] {text}\x1b[K")
             self._bar_shown = True
         elif done == 1 or time.monotonic() - self._last_line > _LINE_SECONDS:

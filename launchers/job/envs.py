@@ -40,8 +40,8 @@ class _TimedVecEnv(DummyVecEnv):
 
 
 def _make_one(preset: Preset, settings: Settings, index: int, file: str) -> Resumable:
-    monitor = functools.partial(Monitor, filename=file, append=True)
-    return Resumable(preset.make_env(settings, index, monitor))
+    monitor = functools.partial(Monitor, filename=file, info_keywords=list(preset.averaged.values()), append=True)
+    return Resumable(preset.make_env(settings.env_id(index), settings.options, settings.env_seed(index), monitor))
 
 
 def make_envs(

@@ -59,6 +59,7 @@ class RunFolder:
         self.progress = path / "progress.csv"
         self.model = path / "model.zip"
         self.checkpoints = path / "checkpoints"
+        self.tensorboard = path / "tensorboard"
 
     def monitor(self, env: int) -> Path:
         return self.path / f"{env}.{EXTENSION}"

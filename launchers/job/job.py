@@ -2,26 +2,23 @@
 
 import argparse
 import math
-import statistics
 import time
-from collections import deque
 from typing import Any
 
 from baselines_compat import files
-from baselines_compat.agents.rollout import Rollout
+from baselines_compat.agents.on_policy.rollout import Rollout
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.parallel.world import World
 from launchers.command import FAILED, Exit, together
 from launchers.job import checkpoints
 from launchers.job.console import Console
+from launchers.job.episodes import RecentEpisodes
 from launchers.job.folder import RunFolder
 from launchers.job.learner import Learner
 
-RECENT_EPISODES = 100
-
 
 class Job:
-    """Every method is collective. The state after each update is kept in memory, so a job that is told to
+    """Every method but `close` is collective. The state after each update is kept in memory, so a job that is told to
     stop in the middle of the next can save at once."""
 
     def __init__(
@@ -35,14 +32,19 @@ class Job:
     ) -> None:
         self.learner, self.folder, self.args, self.world, self.console = learner, folder, args, world, console
         self.settings, self.leads = learner.settings, world.rank == 0
-        start = checkpoint or {"timesteps": 0, "seconds": 0.0, "episodes": [], "logs": {}}
+        start = checkpoint or {"timesteps": 0, "seconds": 0.0, "episodes": {}, "logs": {}}
         self.timesteps: int = start["timesteps"]
-        self._episodes = deque(start["episodes"], RECENT_EPISODES)
+        self._episodes = RecentEpisodes(self.settings.env_ids, start["episodes"])
         self._earlier_logs = {name: size for name, size in start["logs"].items() if (folder.path / name).exists()}
         self._logs = [folder.monitor(index) for index in learner.share]
         if self.leads:
             self._progress = CSVOutputFormat(folder.progress, append=True)
             self._logs.append(folder.progress)
+        self._board = None
+        if self.leads and args.tensorboard:
+            from baselines_compat.logs.tensorboard import TensorBoardOutputFormat  # It is slow to import.
+
+            self._board = TensorBoardOutputFormat(folder.tensorboard, from_step=self.timesteps + 1)
         self._last_update = self._last_save = time.monotonic()
         self._origin = self._last_update - start["seconds"]
         self._resumed_at = (self.timesteps, self._last_update)
@@ -62,7 +64,8 @@ class Job:
     def record(self, rollout: Rollout, losses: dict[str, float]) -> None:
         self._check_finite(losses)
         ended = [episode for part in self.world.gather(rollout.episodes) for episode in part]
-        self._episodes.extend(row for _, _, row in sorted(ended, key=lambda episode: episode[:2]))
+        for _, env, row in sorted(ended, key=lambda episode: episode[:2]):
+            self._episodes.add(self.settings.env_id(env), row)
         self.timesteps += self.settings.batch_size
         if self.leads:
             self._report(rollout.number + 1, losses)
@@ -80,24 +83,26 @@ class Job:
                 FAILED,
             )
 
-    def _mean(self, key: str) -> float:
-        return statistics.fmean(episode[key] for episode in self._episodes) if self._episodes else math.nan
-
     def _report(self, updates: int, losses: dict[str, float]) -> None:
-        now = time.monotonic()
-        counts = {"total_timesteps": self.timesteps, "n_updates": updates}
-        episodes = {"ep_reward_mean": self._mean("r"), "ep_len_mean": self._mean("l")}
-        fps = round(self.settings.batch_size / (now - self._last_update))
-        self._progress.writekvs(counts | episodes | losses | {"fps": fps, "time_elapsed": round(now - self._origin, 3)})
+        now, averaged = time.monotonic(), self.learner.preset.averaged
+        row = {"total_timesteps": self.timesteps, "n_updates": updates} | self._episodes.columns(averaged) | losses
+        row["fps"] = round(self.settings.batch_size / (now - self._last_update))
+        row["time_elapsed"] = round(now - self._origin, 3)
+        self._progress.writekvs(row)
+        if self._board is not None:
+            self._board.add_scalars({key: value for key, value in row.items() if value == value}, self.timesteps)
+            self._board.flush()
         self._last_update = now
         speed = (self.timesteps - self._resumed_at[0]) / (now - self._resumed_at[1])
-        self.console.progress(self.timesteps, self.settings.num_timesteps, episodes["ep_reward_mean"], speed)
+        returns = self._episodes.returns_by_id() or {"return": row["ep_reward_mean"]}
+        scores = returns | {column: row[column] for column in averaged}
+        self.console.progress(self.timesteps, self.settings.num_timesteps, scores, speed)
 
     def _remember(self) -> None:
         self._state: dict[str, Any] = self.learner.state_dict(with_weights=self.leads) | {
             "timesteps": self.timesteps,
             "seconds": time.monotonic() - self._origin,
-            "episodes": list(self._episodes),
+            "episodes": self._episodes.state_dict(),
             "logs": self.folder.sizes(self._logs),
         }
 
@@ -113,3 +118,7 @@ class Job:
                 self.learner.model(self._state["weights"]).save(self.folder.model)
                 checkpoints.save(self.folder.checkpoints, self.learner.join(parts) | {"logs": logs})
         self._last_save = time.monotonic()
+
+    def close(self) -> None:
+        if self._board is not None:
+            self._board.close()

@@ -1,15 +1,18 @@
 """The part of a job that needs torch: a policy, its collector and its PPO, and their state."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 
-from baselines_compat.agents import model_file
-from baselines_compat.agents.actor_critic import ActorCritic
-from baselines_compat.agents.ppo import PPO
-from baselines_compat.agents.rollout import Collector
-from baselines_compat.agents.streams import Streams
+from baselines_compat.agents.model_file import ModelFile, load_weights, weights_of
+from baselines_compat.agents.networks.actor_critic import ActorCritic
+from baselines_compat.agents.on_policy import minibatches
+from baselines_compat.agents.on_policy.ppo import PPO, Step
+from baselines_compat.agents.on_policy.rollout import Collector, Rollout
+from baselines_compat.agents.on_policy.statistics import RewardScaler
+from baselines_compat.agents.on_policy.streams import Streams
 from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.world import World
 from baselines_compat.vec import VecEnv
@@ -19,31 +22,52 @@ from launchers.job.settings import Settings
 
 class Learner:
     def __init__(
-        self, preset: Preset, settings: Settings, env: VecEnv, share: range, world: World, device: torch.device
+        self, preset: Preset, settings: Settings, env: VecEnv, share: range, world: World, policy: Any
     ) -> None:
-        self.settings, self.env, self.share = settings, env, share
-        self.network = {"cnn": preset.cnn}
-        torch.set_num_threads(1)  # The first weights round differently on several threads.
-        torch.manual_seed(settings.seed)
-        self.policy = ActorCritic(env.observation_space, env.action_space, **self.network).to(device)
-        self.threads = whole_cores(world.core_share) if preset.cnn and device.type == "cpu" else 1
+        self.preset, self.settings, self.env, self.share, self.world = preset, settings, env, share, world
+        self.policy: ActorCritic = policy
+        self.policy.follow(world)
+        large = policy.architecture.extractor and policy.device.type == "cpu"
+        self.threads = whole_cores(world.core_share) if large else 1
         torch.set_num_threads(self.threads)
-        streams = Streams(settings.seed, share)
-        self.collector = Collector(env, self.policy, streams, settings.ppo.n_steps)
-        self.ppo = PPO(self.policy, settings.ppo, world, streams)
+        self.collector = Collector(env, policy, Streams(settings.seed, share))
+        self.ppo = PPO(policy, world, settings.ppo.adam_epsilon)
+        self.rewards = RewardScaler(len(share), settings.ppo.gamma, world)
+
+    def collect(self, after_step: Callable[[], None]) -> Rollout:
+        return self.collector.collect(self.settings.ppo.n_steps, lambda **_: after_step())
+
+    def update(self, rollout: Rollout, progress: float, before_minibatch: Callable[[], None]) -> dict[str, float]:
+        ppo, encoder = self.settings.ppo, self.policy.encoder
+        left = 1 - progress if ppo.anneal else 1.0
+        step = Step(
+            **{name: getattr(ppo, name) for name in ("gamma", "lam", "ent_coef", "vf_coef", "max_grad_norm")},
+            learning_rate=ppo.learning_rate * left,
+            clip=ppo.cliprange * left,
+            value_clip=ppo.cliprange * left if ppo.clip_value else None,
+        )
+        if self.preset.scales_rewards(self.settings.options):
+            self.rewards.scale(rollout)
+        size = rollout.rewards.size // ppo.nminibatches
+        rows = minibatches.equal_shares(rollout, self.collector.streams, ppo.noptepochs, size)
+        losses = self.ppo.update(rollout, rows, step, before_minibatch)
+        if encoder.normalizer is not None:  # Only now, so that the update saw what the rollout did.
+            encoder.normalizer.show(map(encoder.floats, rollout.observations.unbind(1)), self.world)
+        return losses
 
     def begin(self, checkpoint: dict[str, Any] | None) -> list[int]:
         """Start afresh or from a checkpoint. Returns the envs whose episodes could not be continued."""
         observations = self.collector.observations = self.env.reset()
         if checkpoint is None:
             return []
-        model_file.load_weights(self.policy, checkpoint["weights"])
+        load_weights(self.policy, checkpoint["weights"])
+        load_weights(self.rewards.statistics, checkpoint["returns"])
         self.ppo.optimizer.load_state_dict(checkpoint["optimizer"])
         self.collector.count = checkpoint["updates"]
         lost = []
         for local, saved in enumerate(checkpoint["envs"][self.share.start : self.share.stop]):
             if self.env.env_method("load_state_dict", saved["state"], indices=local)[0]:
-                observations[local] = saved["observation"]
+                observations[local], self.rewards.returns[local] = saved["observation"], saved["return"]
             else:
                 observations[local] = self.env.env_method("reset", indices=local)[0]
                 lost.append(self.share[local])
@@ -51,12 +75,13 @@ class Learner:
 
     def state_dict(self, with_weights: bool) -> dict[str, Any]:
         """A copy of this rank's part of the state."""
-        states = zip(self.env.env_method("state_dict"), self.collector.observations, strict=True)
+        envs = zip(self.env.env_method("state_dict"), self.collector.observations, self.rewards.returns, strict=True)
         return {
             "updates": self.collector.count,
-            "weights": model_file.weights_of(self.policy) if with_weights else None,
+            "weights": weights_of(self.policy) if with_weights else None,
+            "returns": weights_of(self.rewards.statistics),
             "optimizer": self.ppo.optimizer.state_dict(),
-            "envs": [{"state": state, "observation": np.array(observation)} for state, observation in states],
+            "envs": [{"state": state, "observation": np.array(seen), "return": sum} for state, seen, sum in envs],
         }
 
     def join(self, parts: list[dict[str, Any]]) -> dict[str, Any]:
@@ -66,6 +91,6 @@ class Learner:
             "envs": [env for part in parts for env in part["envs"]],
         }
 
-    def model(self, weights: dict[str, np.ndarray]) -> model_file.ModelFile:
+    def model(self, weights: dict[str, np.ndarray]) -> ModelFile:
         spaces = self.env.observation_space, self.env.action_space
-        return model_file.ModelFile("PPO2", *spaces, self.network, weights, self.settings.flat())
+        return ModelFile("PPO2", *spaces, self.policy.architecture, weights, self.settings.flat())

@@ -1,8 +1,10 @@
 """A training command from start to exit. Bad input is refused before torch is loaded."""
 
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from baselines_compat.parallel.world import World
 from launchers import command
@@ -42,14 +44,22 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
         console.say(
             f"The run in {opening.path} is already finished, at {steps:,} steps. Raise --num-timesteps to go on."
         )
-        return
+    else:
+        try:
+            train(preset, opening, args, device, world, signals, console)
+        except Stopped as stopped:
+            return _leave(stopped, opening.path, world, console)
+    if getattr(args, "play", False) and world.rank == 0:
+        from launchers.evaluation.watch import watch
 
-    try:
-        train(preset, opening, args, device, world, signals, console)
-    except Stopped as stopped:
-        if stopped.cause != signal.SIGUSR1:
-            console.say(f"To continue, run the same command with --log-dir {opening.path}")
-            world.any(False)  # The first exit ends the job, and rank 0 must speak before that.
-            sys.exit(128 + stopped.cause)
-        if world.rank == 0:
-            console.say(requeue.request())
+        signals.release()
+        watch(opening.path)
+
+
+def _leave(stopped: Stopped, path: Path, world: World, console: Console) -> None:
+    if stopped.cause != signal.SIGUSR1:
+        console.say(f"To continue, run the same command with --log-dir {shlex.quote(str(path))}")
+        world.any(False)  # The first exit ends the job, and rank 0 must speak before that.
+        sys.exit(128 + stopped.cause)
+    if world.rank == 0:
+        console.say(requeue.request())

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import os
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,9 @@ class Opening:
 
 def open_run(asked: Settings, args: argparse.Namespace, ranks: int) -> tuple[RunFolder, Opening]:
     """Claim the run folder for as long as the returned `RunFolder` lives. Its logs and description stay as they are."""
-    if args.num_envs:  # Before a folder is made for nothing.
-        settings.choose_num_envs(args.num_envs, True, ranks)
+    games = len(asked.env_ids)
+    if args.num_envs or not (args.log_dir and os.path.exists(args.log_dir)):  # Before a folder is made for nothing.
+        settings.choose_num_envs(asked.num_envs, bool(args.num_envs), ranks, games)
     try:
         folder = RunFolder(Path(args.log_dir) if args.log_dir else default_path(asked.env, asked.seed))
         notes = folder.claim()
@@ -35,7 +37,7 @@ def open_run(asked: Settings, args: argparse.Namespace, ranks: int) -> tuple[Run
 
     description = folder.read_description()
     count = args.num_envs or (description["settings"]["num_envs"] if description else asked.num_envs)
-    chosen = dataclasses.replace(asked, num_envs=settings.choose_num_envs(count, bool(description), ranks))
+    chosen = dataclasses.replace(asked, num_envs=settings.choose_num_envs(count, bool(description), ranks, games))
     if chosen.num_envs != count:
         notes.append(f"Using {chosen.num_envs} envs, not {count}, to fill {ranks} ranks. That changes the batch.")
     if description is None:

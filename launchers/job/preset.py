@@ -1,28 +1,36 @@
 """What tells one launcher from another."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
+from baselines_compat.agents.architecture import Architecture
 from baselines_compat.agents.settings import PPOSettings
 
-if TYPE_CHECKING:
-    from launchers.job.settings import Settings
+Options = dict[str, Any]
 
 
 class Preset:
     name: str
     ppo = PPOSettings()
     num_envs = 8
-    cnn = False
     sample_bytes = 64  # The least that one step of one env takes in a rollout.
+    averaged: dict[str, str] = {}  # Further columns of progress.csv, and the key of each in an episode's last info.
 
     def parser(self) -> argparse.ArgumentParser:
         """A parser with `--env`, `--seed`, `--num-timesteps` and the launcher's own flags."""
         raise NotImplementedError
 
-    def check(self, env_id: str) -> None:
-        """Refuse an env that this launcher cannot train on, before anything is started."""
-
-    def make_env(self, settings: "Settings", index: int, monitor: Any) -> Any:
-        """The run's env number `index`, seeded, with `monitor` wrapped around whole episodes. This runs in a worker."""
+    def options(self, args: argparse.Namespace) -> Options:
+        """The launcher's own settings, by the names of their flags. An unfit env is refused here, before any start."""
         raise NotImplementedError
+
+    def make_env(self, env_id: str, options: Options, seed: int, monitor: Callable[[Any], Any]) -> Any:
+        """One seeded env, with `monitor` wrapped around whole episodes and raw rewards. This runs in a worker."""
+        raise NotImplementedError
+
+    def architecture(self, options: Options, observation_space: Any) -> Architecture:
+        raise NotImplementedError
+
+    def scales_rewards(self, options: Options) -> bool:
+        return False

@@ -2,13 +2,14 @@
 
 import argparse
 import dataclasses
+import math
 from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.agents.settings import PPOSettings
 from baselines_compat.cmd_util import whole_number
 from baselines_compat.errors import UserError
-from launchers.job.preset import Preset
+from launchers.job.preset import Options, Preset
 
 MAX_ENVS = 10_000
 MAX_TIMESTEPS = 10**13
@@ -25,6 +26,15 @@ class Settings:
     num_timesteps: int
     num_envs: int
     ppo: PPOSettings
+    options: Options
+
+    @property
+    def env_ids(self) -> list[str]:
+        return split_ids(self.env)
+
+    def env_id(self, index: int) -> str:
+        """Several ids take turns, so an env keeps its id when the count changes."""
+        return self.env_ids[index % len(self.env_ids)]
 
     @property
     def batch_size(self) -> int:
@@ -37,15 +47,19 @@ class Settings:
     def flat(self) -> dict[str, Any]:
         """The settings under the names of their flags."""
         settings = dataclasses.asdict(self)
-        ppo = settings.pop("ppo")
-        return settings | ppo
+        nested = settings.pop("ppo") | settings.pop("options")
+        return settings | nested
+
+
+def split_ids(env: str) -> list[str]:
+    return [env_id.strip() for env_id in env.split(",")]
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str], Any]:
+def within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str], Any]:
     def convert(text: str) -> Any:
         if not low <= (value := kind(text)) <= high:
             raise argparse.ArgumentTypeError(f"{text} is not between {low:,} and {high:,}")
@@ -59,13 +73,14 @@ def build_parser(preset: Preset) -> argparse.ArgumentParser:
     parser = preset.parser()
     parser.prog = f"python -m launchers.{preset.name}"
     add = parser.add_argument
-    add("--num-envs", type=_within(whole_number, 1, MAX_ENVS), help=f"envs over all ranks; {preset.num_envs} if None")
+    add("--num-envs", type=within(whole_number, 1, MAX_ENVS), help=f"envs over all ranks; {preset.num_envs} if None")
     add("--log-dir", help="the run folder, which is continued if it holds a run; a new one under runs/ if None")
     add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    add("--workers", type=_within(whole_number, 0, MAX_ENVS), help="env processes per rank; its cores if None")
-    add("--checkpoint-every", type=_within(float, 0, 10**9), default=300, metavar="SECONDS", help="0: every update")
-    add("--save-every", type=_within(whole_number, 1, MAX_TIMESTEPS), metavar="STEPS", help="keep a model this often")
-    add("--env-timeout", type=_within(float, 0, 10**8), default=600, metavar="SECONDS", help="0: wait for ever")
+    add("--workers", type=within(whole_number, 0, MAX_ENVS), help="env processes per rank; its cores if None")
+    add("--checkpoint-every", type=within(float, 0, 10**9), default=300, metavar="SECONDS", help="0: every update")
+    add("--save-every", type=within(whole_number, 1, MAX_TIMESTEPS), metavar="STEPS", help="keep a model this often")
+    add("--env-timeout", type=within(float, 0, 10**8), default=600, metavar="SECONDS", help="0: wait for ever")
+    add("--tensorboard", action="store_true", help="also write TensorBoard logs, in the run folder")
     add = parser.add_argument_group("PPO").add_argument
     for field in dataclasses.fields(PPOSettings):
         shared = {"default": getattr(preset.ppo, field.name), "help": field.metadata["help"]}
@@ -73,7 +88,7 @@ def build_parser(preset: Preset) -> argparse.ArgumentParser:
             add(flag(field.name), action=argparse.BooleanOptionalAction, **shared)
         else:
             kind = whole_number if field.type is int else float
-            add(flag(field.name), type=_within(kind, *field.metadata["range"]), **shared)
+            add(flag(field.name), type=within(kind, *field.metadata["range"]), **shared)
     return parser
 
 
@@ -89,16 +104,18 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
             f"--n-steps {ppo.n_steps} is no multiple of --nminibatches {ppo.nminibatches}, "
             "and each minibatch takes an equal share from every env."
         )
-    preset.check(args.env)
-    return Settings(preset.name, args.env, args.seed, args.num_timesteps, args.num_envs or preset.num_envs, ppo)
+    env, envs = ",".join(split_ids(args.env)), args.num_envs or preset.num_envs
+    return Settings(preset.name, env, args.seed, args.num_timesteps, envs, ppo, preset.options(args))
 
 
-def choose_num_envs(count: int, fixed: bool, ranks: int) -> int:
-    """`count`, rounded up to a multiple of the ranks unless it is `fixed`."""
-    above = -(-count // ranks) * ranks
-    if above != count and fixed:
-        choices = " or ".join(str(choice) for choice in (above - ranks, above) if choice)
-        raise UserError(f"{count} envs cannot be split over {ranks} ranks. Use --num-envs {choices}.")
+def choose_num_envs(count: int, fixed: bool, ranks: int, games: int) -> int:
+    """`count`, rounded up to a multiple of the ranks unless it is `fixed`. Games must get equal shares."""
+    unit = math.lcm(ranks, games)
+    above = -(-count // unit) * unit
+    if above != count and (fixed or count % games):
+        choices = " or ".join(str(choice) for choice in (above - unit, above) if choice)
+        among = f"{games} games" if count % games else f"{ranks} ranks"
+        raise UserError(f"{count} envs cannot be split over {among}. Use --num-envs {choices}.")
     return above
 
 

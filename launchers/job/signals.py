@@ -25,6 +25,11 @@ class Signals:
         for number in _ALL:
             signal.signal(number, self._note)
 
+    def release(self) -> None:
+        """Nothing is left to save, so let a signal end the process."""
+        for number in _URGENT:
+            signal.signal(number, signal.SIG_DFL)
+
     def _note(self, number: int, frame: Any) -> None:
         self._received.add(number)
 

@@ -6,6 +6,7 @@ import functools
 
 import torch
 
+from baselines_compat.agents.networks.actor_critic import ActorCritic
 from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.world import World
 from launchers.command import together
@@ -24,9 +25,9 @@ def learn(job: Job, learner: Learner, signals: Signals, world: World) -> None:
     in_rollout = functools.partial(signals.leave_if_urgent, world)
     in_update = functools.partial(signals.vote_if_urgent, world)
     while not job.finished:
-        rollout = learner.collector.collect(in_rollout)
+        rollout = learner.collect(in_rollout)
         in_update()
-        losses = learner.ppo.update(rollout, job.progress, in_update)
+        losses = learner.update(rollout, job.progress, in_update)
         job.record(rollout, losses)
         if not job.finished:
             signals.vote(world)
@@ -58,7 +59,9 @@ def train(
         cleanup.callback(console.end_bar)
         with together(world):
             env = cleanup.enter_context(make_envs(preset, settings, folder, share, workers, args.env_timeout))
-        learner = Learner(preset, settings, env, share, world, device)
+            architecture = preset.architecture(settings.options, env.observation_space)
+            policy = ActorCritic(env.observation_space, env.action_space, architecture).initialize(settings.seed)
+        learner = Learner(preset, settings, env, share, world, policy.place(device))
         console.say(
             f"{settings.env}: ranks {world.size}, envs {settings.num_envs}, workers per rank {workers}, "
             f"threads per rank {learner.threads}, device {device.type}, folder {folder.path}"
@@ -68,6 +71,7 @@ def train(
         if lost := [index for part in world.gather(learner.begin(checkpoint)) for index in part]:
             console.say(f"Envs {lost} could not be restored exactly, and start new episodes.")
         job = Job(learner, folder, checkpoint, args, world, console)
+        cleanup.callback(job.close)
         opening.checkpoint = None  # Frees it.
         if checkpoint is None:
             job.save()

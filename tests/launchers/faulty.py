@@ -19,9 +19,9 @@ class Fault(Wrapper):
 
 
 class Faulty(Atari):
-    def make_env(self, settings, index, monitor):
-        env = super().make_env(settings, index, monitor)
-        return Fault(env) if index == 1 else env
+    def make_env(self, env_id, options, seed, monitor):
+        env = super().make_env(env_id, options, seed, monitor)
+        return Fault(env) if seed == 1 else env
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from baselines_compat.agents.ppo import PPO
+from baselines_compat.agents.on_policy.ppo import PPO
 
 update = PPO.update
 

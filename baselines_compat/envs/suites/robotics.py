@@ -8,7 +8,7 @@ from baselines_compat.envs.suites.mujoco import Simulated
 
 class RobotEnv(Simulated, GoalEnv):
     needs = ("gymnasium_robotics", "robotics")
-    positional = ("reward_type",)
+    positional: tuple[str, ...] = ("reward_type",)
 
     def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any) -> Any:
         return self._bare.compute_reward(achieved_goal, desired_goal, info)

@@ -21,7 +21,7 @@ def fmt_item(item: Any, min_width: int) -> str:
     if isinstance(item, np.ndarray):
         item = item.item()
     if isinstance(item, float | np.floating):
-        item = f"{item:7.2e}" if item and not 1e-4 <= abs(item) <= 1e4 else f"{item:7.5f}"
+        item = f"{item:7.2e}" if item and not 1e-4 <= abs(float(item)) <= 1e4 else f"{item:7.5f}"
     return str(item).rjust(min_width)
 
 

@@ -80,13 +80,13 @@ class _Array:
         self.real = _from_buffer(data, dtype, shape, "F" if fortran else "C")
 
 
-_NUMPY = {
+_NUMPY: dict[str, Any] = {
     "dtype": _Dtype,
     "_reconstruct": _Array,
     "_frombuffer": _from_buffer,
     "scalar": lambda dtype, data: _from_buffer(data, dtype, ())[()],
 }
-_ALLOWED = {
+_ALLOWED: dict[str, Any] = {
     "collections.OrderedDict": collections.OrderedDict,
     "_codecs.encode": lambda text, encoding: codecs.latin_1_encode(text)[0],
 }
@@ -100,7 +100,7 @@ class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "numpy" and name in _NUMPY:
             real = _NUMPY[name]
-        elif (real := _ALLOWED.get(f"{module}.{name}")) is None:  # type: ignore[assignment]
+        elif (real := _ALLOWED.get(f"{module}.{name}")) is None:
             return type("Foreign", (Foreign,), {"path": f"{module}.{name}"})
         return lambda *args: real(*args)  # A fresh function, so that the pickle cannot alter the real one.
 

@@ -26,7 +26,8 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.openai.wrappers": "Monitor",
         "logs.monitor": "ResultsWriter",
         "logs.results": "LoadMonitorResultsError get_monitor_files load_results",
-        _NO_BENCHMARKS: "find_task_for_env_id_in_any_benchmark get_benchmark get_task list_benchmarks register_benchmark",
+        _NO_BENCHMARKS: "find_task_for_env_id_in_any_benchmark get_benchmark get_task list_benchmarks "
+        "register_benchmark",
     },
     "results_plotter": {
         f"{_SAME}results_plotter": "COLORS EPISODES_WINDOW POSSIBLE_X_AXES X_EPISODES X_TIMESTEPS X_WALLTIME "
@@ -101,6 +102,6 @@ MODULES: dict[str, dict[str, str]] = {
     "common.policies": {TENSORFLOW: "PolicyWithValue build_policy"},
     "common.runners": {INTERNAL: "AbstractEnvRunner"},
     "a2c.utils": {f"{_SAME}a2c.utils": "*", TENSORFLOW: "fc cat_entropy make_path"},
-    "deepq.replay_buffer": {"agents.replay": "ReplayBuffer PrioritizedReplayBuffer"},
+    "deepq.replay_buffer": {"agents.off_policy.replay": "ReplayBuffer PrioritizedReplayBuffer"},
     "ddpg.noise": {f"{_SAME}common.noise": "*"},
 }

@@ -18,7 +18,8 @@ MODULES: dict[str, dict[str, str]] = {
     "core": {"envs.core": _BASES},
     "version": {"legacy.names.gym": "VERSION"},
     "error": {
-        "envs.error": "Error Unregistered UnregisteredEnv DeprecatedEnv DependencyNotInstalled ResetNeeded UnsupportedMode",
+        "envs.error": "Error Unregistered UnregisteredEnv DeprecatedEnv DependencyNotInstalled ResetNeeded "
+        "UnsupportedMode",
         "legacy.gym.errors": "APIConnectionError APIError AlreadyPendingCallError AuthenticationError "
         "ClosedEnvironmentError DoubleWrapperError InvalidAction InvalidFrame InvalidRequestError NoAsyncCallError "
         "RateLimitError ResetNotAllowed RetriesExceededError UnregisteredBenchmark UnseedableEnv VideoRecorderError "
@@ -54,7 +55,8 @@ MODULES: dict[str, dict[str, str]] = {
         "envs.suites.box2d": "BipedalWalker BipedalWalkerHardcore CarRacing LunarLander LunarLanderContinuous"
     },
     "envs.box2d.car_dynamics": {"@gymnasium.envs.box2d.car_dynamics": "Car"},
-    "envs.toy_text{,.blackjack,.cliffwalking,.discrete,.nchain,.taxi,.guessing_game,.hotter_colder,.kellycoinflip,.roulette}": {
+    "envs.toy_text{,.blackjack,.cliffwalking,.discrete,.nchain,.taxi,.guessing_game,.hotter_colder,"
+    ".kellycoinflip,.roulette}": {
         "envs.suites.toy_text": "BlackjackEnv CliffWalkingEnv DiscreteEnv FrozenLakeEnv NChainEnv TaxiEnv "
         "categorical_sample",
         _DROPPED: "GuessingGame HotterColder KellyCoinflipEnv KellyCoinflipGeneralizedEnv RouletteEnv",

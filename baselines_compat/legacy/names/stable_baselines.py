@@ -58,8 +58,11 @@ MODULES: dict[str, dict[str, str]] = {
     "common.identity_env": {
         "legacy.common.toy_envs": "IdentityEnv IdentityEnvBox IdentityEnvMultiBinary IdentityEnvMultiDiscrete"
     },
-    "{common.buffers,deepq.replay_buffer}": {"agents.replay": _BUFFERS},
-    "common.segment_tree": {"agents.replay": "SegmentTree MinSegmentTree SumSegmentTree", "@numpy": "unique"},
+    "{common.buffers,deepq.replay_buffer}": {"agents.off_policy.replay": _BUFFERS},
+    "common.segment_tree": {
+        "agents.off_policy.replay": "SegmentTree MinSegmentTree SumSegmentTree",
+        "@numpy": "unique",
+    },
     "common.cg": {"legacy.common.arrays": "conjugate_gradient"},
     "common.console_util": {"legacy.common.console": "colorize fmt_item fmt_row"},
     "common.dataset": {"legacy.common.arrays": "Dataset iterbatches"},
@@ -71,7 +74,7 @@ MODULES: dict[str, dict[str, str]] = {
         "seeds": "set_global_seeds",
     },
     "common.mpi_moments": {"legacy.common.mpi": "mpi_mean mpi_moments"},
-    "{common.noise,ddpg.noise}": {"agents.noise": _NOISE},
+    "{common.noise,ddpg.noise}": {"agents.off_policy.noise": _NOISE},
     "common.running_mean_std": {"running_stats": "RunningMeanStd"},
     "common.schedules": {
         "legacy.common.schedules": "ConstantSchedule LinearSchedule PiecewiseSchedule SCHEDULES Schedule Scheduler "

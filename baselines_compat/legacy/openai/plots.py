@@ -36,6 +36,6 @@ def plot_results(
     if yaxis not in (Y_REWARD, Y_TIMESTEPS):  # Earlier releases had the title here.
         yaxis, title = Y_REWARD, yaxis
     roots = [dirs] if isinstance(dirs, str | os.PathLike) else dirs
-    folders = [folder for root in roots for folder, _, _ in os.walk(root) if get_monitor_files(folder)]
+    folders = [folder for root in roots for folder, _, _ in os.walk(str(root)) if get_monitor_files(folder)]
     tables = plots.episodes_up_to(folders or roots, num_timesteps)
     plot_curves([ts2xy(table, xaxis, yaxis) for table in tables], xaxis, yaxis, title)

@@ -1,0 +1,38 @@
+"""A network's shape, as plain data that a model file can hold. Importing it does not load torch."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """An observation is encoded, and passes `extractor`, `shared`, any LSTM and `after_lstm`, then the two branches.
+
+    `extractor` is None for flat input, a name in `extractors.NAMED`, or a torch module class.
+    """
+
+    kind: str = "actor_critic"  # Or "dqn", "sac", "td3", "ddpg".
+    divisor: float | None = None  # For images. By default they are scaled by their space's bounds.
+    normalize: bool = False
+    variance_floor: float = 1e-8
+    clip: tuple[float, float] | None = None
+    extractor: Any = None
+    extractor_kwargs: dict[str, Any] = field(default_factory=dict)
+    critic_extractor: bool = False  # The critic has an extractor of its own.
+    shared: tuple[int, ...] = ()
+    lstm: int = 0
+    lstm_layer_norm: bool = False
+    after_lstm: tuple[int, ...] = ()
+    actor: tuple[int, ...] = ()
+    critic: tuple[int, ...] = ()
+    activation: str = "tanh"
+    layer_norm: bool = False
+    # DQN's branches are the advantages and, if dueling, the state's value.
+    dueling: bool = False
+    shared_activation: str | None = None
+    shared_layer_norm: bool = False
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, list):
+                object.__setattr__(self, name, tuple(value))

@@ -1,0 +1,1 @@
+"""Algorithms that learn from the current policy's rollouts."""

@@ -1,0 +1,84 @@
+"""Whole episodes with raw rewards. Each has an env and a random stream of its own, so any rank may play it."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs import Wrapper
+from baselines_compat.envs.core import TRUNCATED, Step
+from baselines_compat.logs.monitor import Monitor
+from launchers.evaluation.subject import Subject
+
+MAX_EPISODES = 10**6
+_FIRST_SEED = 2**48  # Above every seed that training gives an env.
+
+
+class _Watched(Wrapper):
+    """Calls `look` at each frame of the first episode, and notes how that episode ended."""
+
+    def __init__(self, env: Any, look: Callable[[Any], None] | None) -> None:
+        super().__init__(env)
+        self._look, self.over = look, False
+        self.last_info: dict[str, Any] = {}
+        self._sees_skipped_frames = hasattr(type(env), "on_frame")
+        if look and self._sees_skipped_frames:
+            env.on_frame = self._show
+
+    def _show(self) -> None:
+        if self._look and not self.over:
+            self._look(self.env)
+
+    def step(self, action: Any) -> Step:
+        observation, reward, done, info = self.env.step(action)
+        if not self._sees_skipped_frames:
+            self._show()
+        if done and not self.over:
+            self.last_info, self.over = info, True
+        return observation, reward, done, info
+
+
+@dataclass
+class Player:
+    """`epsilon` is the share of random actions, and `horizon` the most steps in an episode."""
+
+    subject: Subject
+    seed: int = 0
+    epsilon: float = 0.0
+    horizon: int | None = None
+    deterministic: bool = False
+
+    def play(self, env_id: str, episode: int, look: Callable[[Any], None] | None = None) -> dict[str, Any]:
+        subject, seed, monitors = self.subject, _FIRST_SEED + self.seed * MAX_EPISODES + episode, []
+
+        def monitored(env: Any) -> Monitor:
+            monitors.append(Monitor(_Watched(env, look), None))
+            return monitors[0]
+
+        with contextlib.closing(subject.make_env(env_id, seed, monitored)) as env:
+            (monitor,) = monitors
+            env.action_space.seed(seed)
+            steps = self._run(env, monitor.env, np.random.default_rng(seed))
+        over, last = monitor.env.over, monitor.env.last_info
+        return {
+            "env": env_id,
+            "episode": episode,
+            "return": float(monitor.episode_rewards[0] if over else sum(monitor.rewards)),
+            "steps": steps,
+            "cut_by_horizon": not over,
+            "cut_by_time_limit": bool(last.get(TRUNCATED)),
+        } | ({"success": bool(last["is_success"])} if "is_success" in last else {})
+
+    def _run(self, env: Any, watched: _Watched, stream: np.random.Generator) -> int:
+        network, steps = self.subject.network, 0
+        draws = network.architecture.kind == "actor_critic" and not self.deterministic
+        observation, recall = env.reset(), network.blank_recall(1)
+        while not watched.over and steps != self.horizon:
+            action = network.act(self.subject.prepare(observation)[None], stream if draws else None, recall)[0]
+            observation, _, done, _ = env.step(env.action_space.sample() if stream.random() < self.epsilon else action)
+            steps += 1
+            if done and not watched.over:  # A lost life: the game goes on as it did in training.
+                observation, recall = env.reset(), network.blank_recall(1)
+        return steps

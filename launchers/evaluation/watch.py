@@ -1,0 +1,24 @@
+"""`--play`: a few episodes of a trained model, on screen where there is one."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from baselines_compat.envs import display
+from launchers.evaluation.player import Player
+from launchers.evaluation.subject import open_subject
+
+EPISODES = 5
+
+
+def _show(env: Any) -> None:
+    env.render()
+    if display.available():
+        time.sleep(1 / env.metadata.get("video.frames_per_second", 30))
+
+
+def watch(folder: Path) -> None:
+    subject = open_subject(folder)
+    for episode in range(EPISODES):
+        played = Player(subject).play(subject.env_ids[0], episode, _show)
+        print(f"Episode {episode}: return {played['return']:.6g} in {played['steps']} steps", flush=True)

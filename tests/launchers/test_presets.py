@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from baselines_compat import archive
+from tests.launchers.test_run_atari import spy
+from tests.support import logs, rows, run
+
+SMALL = ("--num-envs", 4, "--n-steps", 32, "--nminibatches", 2, "--noptepochs", 2, "--no-anneal")
+OWN = ("run_gym", "--env", "tests.launchers.own_env:Guess-v0")
+
+
+@pytest.mark.parametrize("command", [("run_mujoco", "--env", "Hopper-v2"), OWN])
+def test_the_rank_count_does_not_change_the_experiment(tmp_path, command):
+    ((alone,), (alone_later,)), (first, later) = (
+        spy(tmp_path / str(n), *command, *SMALL, "--num-timesteps", 256, ranks=n) for n in (1, 2)
+    )
+    for name in ("observations", "actions", "rewards"):
+        np.testing.assert_allclose(np.concatenate([rank[name] for rank in first], 1), alone[name], atol=1e-4)
+    np.testing.assert_allclose(first[0]["weights"], alone["weights"], atol=1e-5)
+    np.testing.assert_allclose(later[0]["weights"], alone_later["weights"], atol=1e-3)
+    np.testing.assert_array_equal(later[0]["weights"], later[1]["weights"])
+
+
+@pytest.mark.parametrize("command", [("run_mujoco", "--env", "Hopper-v2"), ("run_robotics",), OWN])
+def test_resume_is_exact(tmp_path, command):
+    def train(folder, steps):
+        launcher, *flags = command
+        return run("-m", f"launchers.{launcher}", *flags, *SMALL, "--num-timesteps", steps, "--log-dir", tmp_path / folder)
+
+    train("whole", 512)
+    train("parts", 128)
+    assert "could not be restored" not in train("parts", 512)
+    assert logs(tmp_path / "parts") == logs(tmp_path / "whole")
+    assert (tmp_path / "parts/model.zip").read_bytes() == (tmp_path / "whole/model.zip").read_bytes()
+    assert ("success_rate" in rows(tmp_path / "whole/progress.csv")[-1]) == (command == ("run_robotics",))
+
+
+def test_play_uses_the_statistics_saved_with_the_model(tmp_path):
+    output = run("-m", "launchers.run_mujoco", *SMALL, "--num-timesteps", 128, "--play", "--log-dir", tmp_path, ranks=2)
+    assert output.count("in 50 steps") == 5 and output.count("today's MuJoCo") == 1
+    assert archive.read(tmp_path / "model.zip", "model", 1)["weights"]["encoder.normalizer.count"] == 128.01
+
+
+@pytest.mark.parametrize(
+    ("launcher", "env_id", "cause"),
+    [
+        ("run_robotics", "CartPole-v1", "not a goal env"),
+        ("run_gym", "absent:Env-v0", "needs the module absent"),
+        ("run_atari", "CartPole-v1", "not an Atari game"),
+    ],
+)
+def test_an_unfit_env_gets_one_message(tmp_path, launcher, env_id, cause):
+    output = run("-m", f"launchers.{launcher}", "--env", env_id, ranks=2, cwd=tmp_path, status=2)
+    assert output.count(cause) == 1 and "Traceback" not in output
