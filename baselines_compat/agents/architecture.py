@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # The filters, kernel and stride of each convolution.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Architecture:

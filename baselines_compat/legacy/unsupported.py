@@ -4,7 +4,8 @@ from typing import Any, NoReturn
 
 TENSORFLOW = (
     "!belongs to a TensorFlow graph, and there is no TensorFlow here. Use the ready-made policies and algorithms, "
-    "or write the network as a torch module and pass policy_kwargs={'cnn_extractor': YourModule}."
+    "or pass a torch module's class, as in policy_kwargs={'cnn_extractor': YourModule}. It is made as "
+    "YourModule(observation_shape), and turns a batch of float observations, channels last, into features."
 )
 INTERNAL = "!was a part of the old implementation that has no counterpart here."
 

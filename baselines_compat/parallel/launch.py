@@ -39,6 +39,12 @@ def rank() -> int:
     return detect().rank or int(os.environ.get(_WORKER_RANK, 0))
 
 
+def local_rank() -> int:
+    """This process's number on its node."""
+    names = ("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID")
+    return next((int(os.environ[name]) for name in names if name in os.environ), 0)
+
+
 def has_peers() -> bool:
     """Whether this process, or in a worker its parent, is one of several ranks."""
     return detect().size > 1 or _WORKER_RANK in os.environ

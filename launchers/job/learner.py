@@ -13,7 +13,6 @@ from baselines_compat.agents.on_policy.ppo import PPO, Step
 from baselines_compat.agents.on_policy.rollout import Collector, Rollout
 from baselines_compat.agents.on_policy.statistics import RewardScaler
 from baselines_compat.agents.on_policy.streams import Streams
-from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.world import World
 from baselines_compat.vec import VecEnv
 from launchers.job.preset import Preset
@@ -27,8 +26,7 @@ class Learner:
         self.preset, self.settings, self.env, self.share, self.world = preset, settings, env, share, world
         self.policy: ActorCritic = policy
         self.policy.follow(world)
-        large = policy.architecture.extractor and policy.device.type == "cpu"
-        self.threads = whole_cores(world.core_share) if large else 1
+        self.threads = policy.threads(world.core_share)
         torch.set_num_threads(self.threads)
         self.collector = Collector(env, policy, Streams(settings.seed, share))
         self.ppo = PPO(policy, world, settings.ppo.adam_epsilon)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+
 from baselines_compat.agents.architecture import Architecture
 from baselines_compat.agents.networks.actor_critic import ActorCritic
 from baselines_compat.agents.on_policy.rollout import Collector

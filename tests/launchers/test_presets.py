@@ -25,7 +25,9 @@ def test_the_rank_count_does_not_change_the_experiment(tmp_path, command):
 def test_resume_is_exact(tmp_path, command):
     def train(folder, steps):
         launcher, *flags = command
-        return run("-m", f"launchers.{launcher}", *flags, *SMALL, "--num-timesteps", steps, "--log-dir", tmp_path / folder)
+        return run(
+            "-m", f"launchers.{launcher}", *flags, *SMALL, "--num-timesteps", steps, "--log-dir", tmp_path / folder
+        )
 
     train("whole", 512)
     train("parts", 128)

@@ -64,7 +64,8 @@ def main():
 
     batch = gym.vector.make("CartPole-v1", 3, asynchronous=False)
     batch.seed(1)
-    print(batch.observation_space.shape, batch.single_action_space, digest(batch.reset()), digest(batch.step([0, 1, 0])[0]))
+    first, second = digest(batch.reset()), digest(batch.step([0, 1, 0])[0])
+    print(batch.observation_space.shape, batch.single_action_space, first, second)
 
     for backend in (DummyVecEnv, SubprocVecEnv):
         plain = lambda env_id: make_vec_env(env_id, 3, 1, vec_env_cls=backend)  # noqa: E731

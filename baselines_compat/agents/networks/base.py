@@ -10,6 +10,7 @@ from baselines_compat.agents.architecture import Architecture
 from baselines_compat.agents.networks.encoder import Encoder, as_tensor
 from baselines_compat.agents.networks.extractors import Custom
 from baselines_compat.agents.networks.lstm import Recall
+from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.world import World
 
 
@@ -40,6 +41,11 @@ class Network(nn.Module):
     def place(self, device: torch.device) -> Any:
         self.device = device
         return self.to(device)
+
+    def threads(self, cores: float) -> int:
+        """How many threads are worth using. For a small network, waking a second costs more than it saves."""
+        large = self.architecture.extractor or max(part.numel() for part in self.parameters()) > 50_000
+        return whole_cores(cores) if large and self.device.type == "cpu" else 1
 
     def follow(self, world: World) -> None:
         """Take rank 0's weights."""

@@ -9,12 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baselines_compat.agents.architecture import Architecture
+from baselines_compat.agents.architecture import NATURE, Architecture
 from baselines_compat.agents.networks.encoder import Encoder
 from baselines_compat.agents.networks.layers import Dense, Init, Weighted, glorot, orthogonal
 from baselines_compat.errors import UserError
-
-NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
 
 
 def _pad_same(x: Tensor, kernel: int, stride: int, value: float = 0) -> Tensor:
@@ -58,7 +56,7 @@ class Flat(nn.Module):
 
 
 class Cnn(nn.Module):
-    """`convs` has the filters, kernel and stride of each layer. The default is the network of DQN's Nature paper."""
+    """The default is the network of DQN's Nature paper."""
 
     def __init__(
         self, encoder: Encoder, convs: Sequence[Sequence[int]] = NATURE, dense: int = 512, pad: str = "VALID"

@@ -91,6 +91,13 @@ class ReplayBuffer:
     def is_full(self) -> bool:
         return len(self) == self._maxsize
 
+    def resize(self, size: int) -> None:
+        """Keeps the newest transitions that fit."""
+        if int(size) != self._maxsize:
+            self._maxsize, at = int(size), self._next_idx
+            self._storage = (self._storage[at:] + self._storage[:at])[-self._maxsize :]
+            self._next_idx = len(self) % self._maxsize
+
     def add(self, obs_t: Any, action: Any, reward: Any, obs_tp1: Any, done: Any) -> None:
         self._storage[self._next_idx : self._next_idx + 1] = [(obs_t, action, reward, obs_tp1, done)]
         self._next_idx = (self._next_idx + 1) % self._maxsize

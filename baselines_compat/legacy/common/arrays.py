@@ -1,7 +1,7 @@
 """Arithmetic on arrays."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,22 +61,6 @@ def scale_action(action_space: Any, action: Any) -> np.ndarray:
 
 def unscale_action(action_space: Any, scaled_action: Any) -> np.ndarray:
     return action_space.low + 0.5 * (scaled_action + 1) * (action_space.high - action_space.low)
-
-
-def conjugate_gradient(
-    f_ax: Callable[[Any], Any], b_vec: Any, cg_iters: int = 10, residual_tol: float = 1e-10, verbose: bool = False
-) -> Any:
-    """An `x` for which `f_ax(x)` is near `b_vec`, where `f_ax` is linear, symmetric and positive."""
-    solution, residual, direction, error = 0 * b_vec, b_vec, b_vec, b_vec @ b_vec
-    for _ in range(cg_iters):
-        product = f_ax(direction)
-        length = error / (direction @ product)
-        solution, residual = solution + length * direction, residual - length * product
-        before, error = error, residual @ residual
-        direction = residual + error / before * direction
-        if error < residual_tol:
-            break
-    return solution
 
 
 def iterbatches(

@@ -107,7 +107,16 @@ class _Unpickler(pickle._Unpickler):
     def _load_bytearray(self: Any) -> None:
         self.append(self.read(int.from_bytes(self.read(8), "little")))
 
-    dispatch[pickle.BYTEARRAY8[0]] = _load_bytearray
+    def _load_build(self: Any) -> None:
+        self.load_build()
+        if name_of(wrapper := self.stack[-1]) == "NumpyArrayWrapper":  # joblib puts an array's bytes right after it.
+            if wrapper.state.get("numpy_array_alignment_bytes"):
+                self.read(self.read(1)[0])
+            dtype, shape = wrapper.state["dtype"], wrapper.state["shape"]
+            data = self.read(dtype.real.itemsize * math.prod(shape))
+            self.stack[-1] = _from_buffer(data, dtype, shape, wrapper.state["order"])
+
+    dispatch[pickle.BYTEARRAY8[0]], dispatch[pickle.BUILD[0]] = _load_bytearray, _load_build
 
 
 def _realise(value: Any, done: dict[int, Any]) -> Any:

@@ -11,6 +11,8 @@ _MISC = "RunningAvg boolean_flag get_wrapper_by_name pickle_load pretty_eta rela
 _CONSOLE = "MESSAGE_DEPTH ccap colorize fmt_item fmt_row get_git_commit get_git_commit_message print_cmd timed"
 _NO_BENCHMARKS = "!listed OpenAI's own benchmark suites, which are not offered. Name the envs yourself."
 _NO_RETRO = "!needs gym-retro, which is not supported."
+_CANNOT_TRAIN = "!cannot train here. Use ppo2.learn, a2c.learn or deepq.learn, or stable_baselines' {}."
+_NETWORKS = "mlp cnn cnn_small conv_only impala_cnn lstm cnn_lstm cnn_lnlstm impala_cnn_lstm"
 
 MODULES: dict[str, dict[str, str]] = {
     "logger": {
@@ -43,7 +45,7 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "common.{console_util,math_util,misc_util}": {"@baselines.common": "*"},
     "common.dataset": {"legacy.common.arrays": "Dataset=OpenAIDataset iterbatches"},
-    "common.cg": {"legacy.common.arrays": "cg=conjugate_gradient"},
+    "common.cg": {"agents.conjugate_gradient": "cg=conjugate_gradient"},
     "common.cmd_util": {
         "cmd_util": "arg_parser robotics_arg_parser",
         "legacy.openai.cmd_util": "atari_arg_parser=common_arg_parser common_arg_parser make_atari_env make_env "
@@ -101,6 +103,36 @@ MODULES: dict[str, dict[str, str]] = {
     "common.mpi_running_mean_std": {TENSORFLOW: "RunningMeanStd"},
     "common.policies": {TENSORFLOW: "PolicyWithValue build_policy"},
     "common.runners": {INTERNAL: "AbstractEnvRunner"},
+    "common.models": {"legacy.openai.networks": f"{_NETWORKS} get_network_builder register mapping", TENSORFLOW: "nature_cnn build_impala_cnn"},
+    "ppo2.ppo2": {
+        "legacy.openai.actor_critic": "learn=learn_ppo2 safemean",
+        "legacy.common.schedules": "constfn",
+        INTERNAL: "Model Runner",
+    },
+    "a2c.a2c": {"legacy.openai.actor_critic": "learn=learn_a2c", INTERNAL: "Model Runner"},
+    "ppo2.{model,runner}": {INTERNAL: "Model Runner"},
+    "a2c.runner": {INTERNAL: "Runner"},
+    "{ppo2.policies,a2c.policies,acer.policies,ppo1.mlp_policy,ppo1.cnn_policy}": {
+        "!built TensorFlow layers. Pass ppo2.learn or a2c.learn a name, as in network='cnn'.": "MlpPolicy CnnPolicy "
+        "LstmPolicy LnLstmPolicy AcerCnnPolicy AcerLstmPolicy"
+    },
+    "deepq{,.deepq,.simple}": {
+        "legacy.openai.deepq": "learn load_act load=load_act ActWrapper",
+        "agents.off_policy.replay": "ReplayBuffer PrioritizedReplayBuffer",
+        "legacy.openai.wrappers": "wrap_atari_dqn",
+        TENSORFLOW: "build_act build_train",
+    },
+    "deepq.models": {"legacy.openai.networks": "mlp=q_mlp cnn_to_mlp build_q_func"},
+    "deepq.{utils,build_graph}": {
+        TENSORFLOW: "ObservationInput BatchInput build_act build_train load_state save_state"
+    },
+    "{acer.acer,acktr.acktr,acktr.acktr_disc,acktr.acktr_cont}": {_CANNOT_TRAIN.format("PPO2"): "learn"},
+    "ppo1.pposgd_simple": {_CANNOT_TRAIN.format("PPO1"): "learn"},
+    "{trpo_mpi.trpo_mpi,gail.trpo_mpi}": {_CANNOT_TRAIN.format("TRPO"): "learn"},
+    "ddpg.{ddpg,ddpg_learner,training}": {_CANNOT_TRAIN.format("DDPG"): "learn train DDPG"},
+    "ddpg.{models,memory}": {TENSORFLOW: "Actor Critic Memory"},
+    "her.her": {_CANNOT_TRAIN.format("HER"): "learn"},
+    "run": {"!is not offered. Call ppo2.learn, or use python -m launchers.run_gym.": "main train build_env"},
     "a2c.utils": {f"{_SAME}a2c.utils": "*", TENSORFLOW: "fc cat_entropy make_path"},
     "deepq.replay_buffer": {"agents.off_policy.replay": "ReplayBuffer PrioritizedReplayBuffer"},
     "ddpg.noise": {f"{_SAME}common.noise": "*"},

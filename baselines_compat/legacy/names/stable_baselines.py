@@ -3,7 +3,21 @@
 from baselines_compat.legacy.unsupported import INTERNAL, TENSORFLOW
 
 VERSION = "2.10.2"
-_LATER = "!cannot train here."
+_NO_IMITATION = "!is not offered, since nothing here learns from an expert. The imitation package does."
+_BASES = {
+    "legacy.models.base": "BaseRLModel",
+    "legacy.models.on_policy": "ActorCriticRLModel",
+    "legacy.models.off_policy": "OffPolicyRLModel",
+    INTERNAL: "SetVerbosity TensorboardWriter",
+}
+_ALGORITHMS = {
+    "A2C": "a2c",
+    **dict.fromkeys(("PPO1", "PPO2"), "ppo"),
+    **dict.fromkeys(("SAC", "TD3"), "continuous"),
+    **{name: name.lower() for name in ("DDPG", "DQN", "HER", "TRPO")},
+    **dict.fromkeys(("ACER", "ACKTR", "GAIL"), "untrainable"),
+}
+_VARIANTS = ("FeedForwardPolicy", "MlpPolicy", "CnnPolicy", "LnMlpPolicy", "LnCnnPolicy")
 _TF_LAYERS = "ortho_init mlp conv linear lstm lnlstm conv_to_fc"
 _TF_HELPERS = (
     "batch_to_seq seq_to_batch check_shape huber_loss sample calc_entropy mse avg_norm gradient_add "
@@ -13,8 +27,63 @@ _BUFFERS = "ReplayBuffer PrioritizedReplayBuffer"
 _NOISE = "ActionNoise AdaptiveParamNoiseSpec NormalActionNoise OrnsteinUhlenbeckActionNoise"
 _MATH = "discount discount_with_boundaries explained_variance explained_variance_2d flatten_arrays unflatten_vector"
 
+
+def _algorithm(name: str) -> dict[str, str]:
+    return {"@stable_baselines": name}
+
+
+def _policies(name: str) -> dict[str, str]:
+    variants = " ".join(f"{variant}={name}_{variant}" for variant in _VARIANTS)
+    return {"legacy.models.policies": f"{name}Policy BasePolicy nature_cnn register_policy {variants}"}
+
+
 MODULES: dict[str, dict[str, str]] = {
-    "": {_LATER: "A2C ACER ACKTR DDPG DQN GAIL HER PPO1 PPO2 SAC TD3 TRPO"},
+    "": {
+        f"legacy.models.{module}": " ".join(name for name in _ALGORITHMS if _ALGORITHMS[name] == module)
+        for module in _ALGORITHMS.values()
+    },
+    "a2c{,.a2c}": _algorithm("A2C") | {INTERNAL: "A2CRunner"},
+    "acer{,.acer_simple}": _algorithm("ACER"),
+    "acktr{,.acktr,.acktr_disc}": _algorithm("ACKTR"),
+    "ppo1{,.pposgd_simple}": _algorithm("PPO1"),
+    "ppo2{,.ppo2}": _algorithm("PPO2")
+    | {
+        "legacy.common.schedules": "constfn get_schedule_fn",
+        "legacy.common.arrays": "safe_mean",
+        INTERNAL: "Runner swap_and_flatten",
+    },
+    "trpo_mpi{,.trpo_mpi}": _algorithm("TRPO"),
+    "deepq{,.dqn}": _algorithm("DQN")
+    | _policies("DQN")
+    | {
+        "agents.off_policy.replay": _BUFFERS,
+        "legacy.openai.wrappers": "wrap_atari_dqn",
+        TENSORFLOW: "build_act build_train",
+    },
+    "sac{,.sac}": _algorithm("SAC") | _policies("SAC"),
+    "td3{,.td3}": _algorithm("TD3") | _policies("TD3") | {"agents.off_policy.noise": _NOISE},
+    "ddpg{,.ddpg}": _algorithm("DDPG") | _policies("DDPG") | {"agents.off_policy.noise": _NOISE},
+    "ddpg.memory": {INTERNAL: "Memory"},
+    **{f"{name.lower().replace('dqn', 'deepq')}.policies": _policies(name) for name in ("DQN", "SAC", "TD3", "DDPG")},
+    "her{,.her,.replay_buffer,.utils}": _algorithm("HER")
+    | {
+        "legacy.models.hindsight": "GoalSelectionStrategy HERGoalEnvWrapper HindsightExperienceReplayWrapper "
+        "KEY_ORDER KEY_TO_GOAL_STRATEGY"
+    },
+    "gail{,.model,.dataset.dataset,.dataset.record_expert}": _algorithm("GAIL")
+    | {_NO_IMITATION: "DataLoader ExpertDataset generate_expert_traj"},
+    "common.base_class": _BASES | {"legacy.models.envs": "_UnvecWrapper=Unvec"},
+    "common.callbacks": {
+        "legacy.models.callbacks": "BaseCallback CallbackList CheckpointCallback ConvertCallback EvalCallback "
+        "EventCallback EveryNTimesteps StopTrainingOnRewardThreshold"
+    },
+    "common.evaluation": {"legacy.models.evaluation": "evaluate_policy"},
+    "common.policies": {
+        "legacy.models.policies": "BasePolicy ActorCriticPolicy RecurrentActorCriticPolicy FeedForwardPolicy "
+        "LstmPolicy MlpPolicy CnnPolicy MlpLstmPolicy CnnLstmPolicy MlpLnLstmPolicy CnnLnLstmPolicy nature_cnn "
+        "register_policy get_policy_from_name",
+        TENSORFLOW: "mlp_extractor conv conv_to_fc linear lstm batch_to_seq seq_to_batch",
+    },
     "bench{,.monitor}": {
         "logs.monitor": "Monitor",
         "logs.results": "LoadMonitorResultsError get_monitor_files load_results",
@@ -37,6 +106,7 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.common.arrays": f"Dataset {_MATH}",
         "legacy.common.misc": "boolean_flag zipsame",
         "cmd_util": "make_vec_env set_global_seeds",
+        **_BASES,
     },
     "common.atari_wrappers": {
         "atari.wrappers": "ClipRewardEnv EpisodicLifeEnv FireResetEnv FrameStack LazyFrames MaxAndSkipEnv "
@@ -63,7 +133,7 @@ MODULES: dict[str, dict[str, str]] = {
         "agents.off_policy.replay": "SegmentTree MinSegmentTree SumSegmentTree",
         "@numpy": "unique",
     },
-    "common.cg": {"legacy.common.arrays": "conjugate_gradient"},
+    "common.cg": {"agents.conjugate_gradient": "conjugate_gradient"},
     "common.console_util": {"legacy.common.console": "colorize fmt_item fmt_row"},
     "common.dataset": {"legacy.common.arrays": "Dataset iterbatches"},
     "common.env_checker": {"legacy.common.env_checker": "check_env"},

@@ -37,3 +37,7 @@ class RewardScaler(TransformReward):
     def __init__(self, env: Any, scale: float = 0.01) -> None:
         super().__init__(env, lambda reward: reward * scale)
         self.scale = scale
+
+
+def wrap_atari_dqn(env: Any) -> Any:
+    return wrappers.wrap_deepmind(env, frame_stack=True)

@@ -1,0 +1,118 @@
+"""Opening a model file of any age. The format is told from the content, and no code in it is run."""
+
+import dataclasses
+import io
+import os
+import pickle
+from typing import Any
+
+from baselines_compat import archive
+from baselines_compat.agents.model_file import CUSTOM, ModelFile
+from baselines_compat.archive import DamagedFile
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.files import old_models, pickles, settings
+from baselines_compat.legacy.models import policies
+from baselines_compat.notices import say_once
+
+
+def _find(source: Any) -> Any:
+    if hasattr(source, "read"):
+        return source
+    for ending in ("", ".zip", ".pkl"):
+        if os.path.isfile(path := os.fspath(source) + ending):
+            return path
+    raise UserError(f"There is no model file {source}, nor one with .zip or .pkl added.")
+
+
+def _open(data: bytes, name: object, given: dict[str, Any]) -> ModelFile:
+    if data.startswith(pickle.PROTO):
+        return old_models.convert(*_pair(pickles.loads(data, name), name), name, given)
+    if not data.startswith(b"PK"):
+        raise DamagedFile(f"{name} is {'neither a zip nor a pickle, so it is no model' if data else 'empty'}.")
+    entries = archive.unzip(io.BytesIO(data), name)
+    if "policy.pth" in entries or "_stable_baselines3_version" in entries:
+        raise UserError(f"{name} is from stable-baselines3. Open it with that library.")
+    if "checkpoint.json" in entries:
+        raise UserError(f"{name} is a run's checkpoint. Open the model.zip in its run folder.")
+    if "model.json" in entries:
+        return _with_module(_from_launcher(ModelFile.decode(entries, name)), given)
+    return old_models.convert(*old_models.from_zip(entries, name, given), name, given)
+
+
+def _pair(content: Any, name: object) -> tuple[Any, Any]:
+    if not (isinstance(content, tuple) and len(content) == 2 and isinstance(content[0], dict)):
+        raise DamagedFile(f"{name} is a pickle, but does not hold a stable-baselines model.")
+    return content
+
+
+def _from_launcher(file: ModelFile) -> ModelFile:
+    """Adds PPO2's spelling of a launcher's settings."""
+    stored = file.settings
+    if "launcher" in stored:
+        stored |= {"n_envs": stored["num_envs"], "cliprange_vf": None if stored["clip_value"] else -1}
+        if stored["anneal"]:
+            stored |= {name: {"$schedule": [0, stored[name]]} for name in ("learning_rate", "cliprange")}
+    return file
+
+
+def _with_module(file: ModelFile, given: dict[str, Any]) -> ModelFile:
+    """Puts the user's extractor where the file has only its name."""
+    module = (given.get("policy_kwargs") or {}).get("cnn_extractor")
+    policy = given.get("policy") or policies.known(file.architecture.kind, file.settings.get("policy"))
+    if str(file.architecture.extractor).startswith(CUSTOM):
+        if module is None and isinstance(policy, type):
+            module = policies.architecture_of(policy, file.observation_space, file.action_space, {}).extractor
+        if policies.is_torch_module(module):
+            file.architecture = dataclasses.replace(file.architecture, extractor=module)
+    return file
+
+
+def _check_policy_kwargs(stored: dict[str, Any], given: dict[str, Any], name: object) -> None:
+    if differing := [
+        key for key, value in settings.encode(given).items() if value not in (stored.get(key), settings.LOST)
+    ]:
+        raise UserError(f"{name} was saved with policy_kwargs={stored}, which differ in {', '.join(differing)}.")
+
+
+def _decode_settings(file: ModelFile, name: object, given: dict[str, Any]) -> list[str]:
+    """Returns what the user must hear."""
+    stored, notes = file.settings, []
+    lost = [key for key, value in stored.items() if isinstance(value, dict) and value.get("$lost")]
+    if missed := [key for key in lost if key not in given]:
+        notes.append(
+            f"Could not recover {', '.join(missed)} from {name}, since code in a file is never run. "
+            f"The defaults apply, unless you pass them, as in load(path, custom_objects={{'{missed[0]}': ...}})."
+        )
+    for key, value in stored.items():
+        if key not in given and isinstance(value, dict) and "$schedule" in value:
+            table = value["$schedule"]
+            form = f"a straight line from {table[-1]:g} to 0" if value.get("guessed") else f"{len(table)} of its values"
+            if value.get("guessed") or len(table) > 2:
+                notes.append(f"{key} in {name} was code. It is taken as {form}, unless custom_objects gives '{key}'.")
+    file.settings = {key: settings.decode(value) for key, value in stored.items() if key not in lost}
+    return notes
+
+
+def read(source: Any, custom_objects: Any = None, kwargs: Any = None, quiet: bool = False) -> ModelFile:
+    """From a path or an open file. The arguments are those of `load`, and stand in for what cannot be read."""
+    source, given = _find(source), (custom_objects or {}) | (kwargs or {})
+    data, name = pickles.contents(source), getattr(source, "name", "The file" if hasattr(source, "read") else source)
+    try:
+        file = _open(data, name, given)
+        notes = _decode_settings(file, name, given)
+    except (UserError, NotImplementedError):
+        raise
+    except Exception as error:  # A damaged file can hold anything in any place.
+        raise DamagedFile(f"{name} is damaged, or is no model ({type(error).__name__}: {error}).") from None
+    if file.settings.get("policy") and (kwargs or {}).get("policy_kwargs"):
+        _check_policy_kwargs(file.settings.get("policy_kwargs") or {}, kwargs["policy_kwargs"], name)
+    for note in [] if quiet else notes:
+        say_once(note)
+    return file
+
+
+def policy_of(file: ModelFile) -> type:
+    name = file.settings.get("policy")
+    return policies.known(file.architecture.kind, name) or policies.ready_made(
+        file.architecture, name or "StoredPolicy"
+    )

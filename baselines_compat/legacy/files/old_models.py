@@ -1,0 +1,109 @@
+"""The zips and pickles that stable-baselines 2 saved, as `ModelFile`s."""
+
+import base64
+import dataclasses
+import io
+import json
+from typing import Any
+
+import numpy as np
+
+from baselines_compat import archive
+from baselines_compat.agents.architecture import Architecture
+from baselines_compat.agents.model_file import ModelFile
+from baselines_compat.archive import DamagedFile
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.files import old_networks, old_settings, pickles
+from baselines_compat.legacy.files.settings import LOST
+from baselines_compat.legacy.models import policies
+from baselines_compat.notices import say_once
+
+_KINDS = {"DQN": "dqn", "SAC": "sac", "TD3": "td3", "DDPG": "ddpg"}
+_SPACES = ("observation_space", "action_space")
+_NO_SETTINGS = (
+    *_SPACES,
+    "her_obs_space",
+    "her_action_space",
+    "policy",
+    "model_class",
+    "memory_policy",
+    "replay_buffer",
+)
+
+
+def from_zip(entries: dict[str, bytes], name: object, given: dict[str, Any]) -> tuple[Any, Any]:
+    """The data and the weights. A value that is `given` is not read, so it may be damaged."""
+    data = json.loads(entries["data"])
+    for key, value in data.items():
+        if isinstance(value, dict) and ":serialized:" in value and key not in given:
+            data[key] = pickles.loads(base64.b64decode(value[":serialized:"]), f"{key} in {name}")
+    arrays = archive.unzip(io.BytesIO(entries["parameters"]), name)
+    return data, {key: archive.array_from(arrays[f"{key}.npy"]) for key in json.loads(entries["parameter_list"])}
+
+
+def _policy_class(stored: Any, kind: str) -> Any:
+    """The class that the file names, if it is ours, or if the script has defined one of that name."""
+    return policies.known(kind, pickles.name_of(stored)) if isinstance(stored, type) else None
+
+
+def _stated(file: ModelFile, policy: Any, stored: Any, kwargs: dict[str, Any], name: object) -> Architecture:
+    """What the policy's class and arguments say of the network. Only the activation cannot be seen in the weights."""
+    kind = file.architecture.kind
+    if (
+        "act_fun" not in kwargs
+        and policy is None
+        and any(p == "act_fun" for p in old_settings.parts_of(stored) if isinstance(p, str))
+    ):
+        kwargs = kwargs | {"act_fun": old_settings.activation(stored) or LOST}
+    if kwargs.get("act_fun") == LOST:
+        raise UserError(
+            f"{name} has its activation as code, which is never run. Name it, as in "
+            "load(path, custom_objects={'policy_kwargs': {'act_fun': 'relu'}})."
+        )
+    if policy is not None:
+        usable = {key: value for key, value in kwargs.items() if value is not LOST}
+        return policies.architecture_of(policy, file.observation_space, file.action_space, usable)
+    default = "tanh" if kind == "actor_critic" else "relu"
+    return Architecture(kind=kind, activation=policies.activation_name(kwargs.get("act_fun", default)))
+
+
+def _describe(architecture: Architecture) -> str:
+    plain = dataclasses.asdict(Architecture(kind=architecture.kind, activation=""))
+    shown = ("extractor", "shared", "lstm", "after_lstm", "actor", "critic", "layer_norm", "dueling", "activation")
+    return ", ".join(f"{key} {value}" for key in shown if (value := getattr(architecture, key)) != plain[key])
+
+
+def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> ModelFile:
+    algorithm = old_settings.algorithm_of(data)
+    every = arrays if isinstance(arrays, list) else list(arrays.values())
+    if algorithm is None or not all(np.asarray(array).dtype.kind == "f" for array in every):
+        raise DamagedFile(f"{name} does not hold a stable-baselines model.")
+    arrays = (
+        list(map(np.asarray, arrays)) if isinstance(arrays, list) else {k: np.asarray(v) for k, v in arrays.items()}
+    )
+    kind = _KINDS.get(algorithm, "actor_critic")
+    stored = {key: old_settings.recover(key, value) for key, value in data.items() if key not in _NO_SETTINGS}
+    spaces = [given.get(key) or old_settings.space(data[key]) for key in _SPACES]
+    file = ModelFile(algorithm, spaces[0], spaces[1], Architecture(kind=kind), {}, stored)
+
+    policy = given.get("policy") or _policy_class(data["policy"], kind)
+    if isinstance(policy, str):
+        policy = policies.get_policy_from_name(policies.BASES[kind], policy)
+    kwargs = (stored.get("policy_kwargs") or {}) | (given.get("policy_kwargs") or {})
+    stated = _stated(file, policy, data["policy"], kwargs, name)
+    file.architecture = dataclasses.replace(stated, **old_networks.ddpg_inputs(stored) if kind == "ddpg" else {})
+    fitted = old_networks.fit(file, arrays)
+    if fitted is None:
+        raise DamagedFile(
+            f"The weights in {name} fit no network that the standard policies build for its spaces. "
+            "It is damaged, or its policy built TensorFlow layers of its own, which cannot be rebuilt."
+        )
+    certain = policy is not None and fitted.architecture == file.architecture and LOST not in kwargs.values()
+    if not certain:
+        say_once(
+            f"The policy of {name} is not at hand, so its network is rebuilt from the weights. Assumed: "
+            f"{_describe(fitted.architecture)}. For another activation, pass "
+            "custom_objects={'policy_kwargs': {'act_fun': ...}}."
+        )
+    fitted.settings["policy"] = policy.__name__ if certain else None
+    return fitted

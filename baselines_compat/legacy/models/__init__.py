@@ -1,0 +1,1 @@
+"""stable-baselines' algorithms, policies and callbacks, as thin layers over `agents`."""

@@ -1,0 +1,206 @@
+"""What every algorithm's class offers. A subclass is a dataclass, whose fields are the old constructor's arguments."""
+
+import dataclasses
+import os
+from collections import OrderedDict, deque
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import numpy as np
+
+from baselines_compat.agents.architecture import Architecture
+from baselines_compat.agents.device import choose_device
+from baselines_compat.agents.model_file import ModelFile, load_weights, weights_of
+from baselines_compat.agents.networks.kinds import build
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.common.normalize import unwrap_vec_normalize
+from baselines_compat.legacy.files import models, settings, weight_names
+from baselines_compat.legacy.models import envs, policies
+from baselines_compat.legacy.models.training import Training
+from baselines_compat.notices import say_once
+from baselines_compat.parallel import launch
+from baselines_compat.parallel.world import World
+from baselines_compat.seeds import set_global_seeds
+
+# Spaces and networks are stored apart, and these belong to one process.
+_NOT_SAVED = ("policy", "env", "eval_env", "expert_dataset", "tensorboard_log", "_init_setup_model", "comm")
+
+
+class BaseRLModel:
+    ALGORITHM = ""
+    KIND = ""
+    MANY_ENVS = False
+    LOG_INTERVAL = 100
+    ANNOUNCES_STOP = True
+
+    policy: Any
+    env: Any
+    verbose: int
+    tensorboard_log: Any
+    _init_setup_model: bool
+    policy_kwargs: Any
+    full_tensorboard_log: bool
+    seed: int | None
+    n_cpu_tf_sess: int | None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.policy, str):
+            self.policy = policies.get_policy_from_name(policies.BASES[self.KIND], self.policy)
+        self.policy_kwargs = dict(self.policy_kwargs or {})
+        self.observation_space: Any = None
+        self.action_space: Any = None
+        self.network: Any = None
+        self.learner: Any = None
+        self.n_envs, self.num_timesteps = 1, 0
+        self.ep_info_buf: deque = deque(maxlen=100)
+        self._also_saved: dict[str, Any] = {}
+        self.set_env(self.env)
+        if self._init_setup_model and self.env is not None:
+            self.setup_model()
+
+    def get_env(self) -> Any:
+        return self.env
+
+    def get_vec_normalize_env(self) -> Any:
+        return unwrap_vec_normalize(self.env)
+
+    def set_env(self, env: Any) -> None:
+        if env is not None:
+            env = envs.as_vector(env) if self.MANY_ENVS else envs.as_single(env, self.ALGORITHM)
+            if self.observation_space is None:
+                self.observation_space, self.action_space = env.observation_space, env.action_space
+            envs.check_space("observation", self.observation_space, env.observation_space)
+            envs.check_space("action", self.action_space, env.action_space)
+            self.n_envs = env.num_envs if self.MANY_ENVS else 1
+        self.env = env
+
+    def set_random_seed(self, seed: int | None) -> None:
+        if seed is not None:
+            set_global_seeds(seed)
+            self.action_space.seed(seed)
+            if self.env is not None:
+                self.env.seed(seed)
+                self.env.action_space.seed(seed)
+        # Not the global stream, which home-made envs often seed again at every reset.
+        self._stream = np.random.default_rng(np.random.randint(2**31) if seed is None else seed)
+
+    def _architecture(self) -> Architecture:
+        if getattr(self.policy, "kind", None) != self.KIND:
+            raise UserError(f"{self.ALGORITHM} cannot use the policy {self.policy}. Pass its name, as in 'MlpPolicy'.")
+        return policies.architecture_of(self.policy, self.observation_space, self.action_space, self.policy_kwargs)
+
+    def setup_model(self) -> None:
+        self.set_random_seed(self.seed)
+        network = build(self.observation_space, self.action_space, self._architecture())
+        self._adopt(network.initialize(int(self._stream.integers(2**31))), {})
+
+    def _adopt(self, network: Any, spare: dict[str, np.ndarray]) -> None:
+        # A small network is faster on the CPU.
+        device = "auto" if network.architecture.extractor else "cpu"
+        self.network = network.place(choose_device(device, launch.local_rank()))
+        self.learner, self._spare = None, spare
+
+    def _world(self) -> World:
+        """The ranks that train this model together."""
+        return World()
+
+    def learn(
+        self,
+        total_timesteps: float,
+        callback: Any = None,
+        log_interval: Any = ...,
+        tb_log_name: str | None = None,
+        reset_num_timesteps: bool = True,
+        *,
+        seed: int | None = None,
+    ) -> Any:
+        """Train, and return the model. By default, `log_interval` and `tb_log_name` are the algorithm's own."""
+        if self.env is None:
+            raise UserError("The model has no env to learn in. Pass one to load(), or call set_env().")
+        if self.network is None:
+            self.setup_model()
+        if seed is not None:
+            self.set_random_seed(seed)
+        if reset_num_timesteps:
+            self.num_timesteps = 0
+        if self.full_tensorboard_log and self.tensorboard_log is not None:
+            say_once("full_tensorboard_log adds nothing here: TensorBoard gets scalars, and no histograms.")
+        log_interval = self.LOG_INTERVAL if log_interval is ... else log_interval
+        run = Training(self, self._world(), total_timesteps, callback, log_interval)
+        self.network.follow(run.world)
+        with run.running(tb_log_name or self.ALGORITHM, new_log=self.num_timesteps == 0):
+            self._train(run)
+        return self
+
+    def _train(self, run: Training) -> None:
+        raise NotImplementedError
+
+    def pretrain(self, dataset: Any, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError("pretrain() is not offered. Fit model.network, a torch module, to the data yourself.")
+
+    def _setting_names(self) -> list[str]:
+        return [field.name for field in dataclasses.fields(self)]  # type: ignore[arg-type]
+
+    def _saved_names(self) -> list[str]:
+        return [name for name in [*self._setting_names(), "n_envs"] if name not in _NOT_SAVED]
+
+    def _take_settings(self, stored: dict[str, Any]) -> None:
+        vars(self).update({name: stored[name] for name in self._saved_names() if name in stored})
+
+    def _old_views(self, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return weight_names.views(self.ALGORITHM, self.network.architecture, vars(self), weights, self._spare)
+
+    def get_parameters(self) -> OrderedDict:
+        """Copies of the weights, with TensorFlow's names and layouts."""
+        return OrderedDict((name, view.copy()) for name, view in self._old_views(weights_of(self.network)).items())
+
+    def get_parameter_list(self) -> list[weight_names.Variable]:
+        return [weight_names.Variable(name, array.shape) for name, array in self.get_parameters().items()]
+
+    def load_parameters(self, load_path_or_dict: Any, exact_match: bool = True) -> None:
+        """From a model file, a dict like that of `get_parameters`, or a list in its order. An error changes nothing."""
+        given, weights = load_path_or_dict, weights_of(self.network)
+        views = self._old_views(weights)
+        if isinstance(given, list):
+            given = dict(zip(views, given, strict=False))
+        elif not isinstance(given, Mapping):
+            file = models.read(given, quiet=True)
+            given = weight_names.views(file.algorithm, file.architecture, file.settings, file.weights, file.spare)
+        given = weight_names.respelt(given, views)
+        if unknown := given.keys() - views.keys():
+            raise KeyError(f"The model has no parameters called {', '.join(sorted(unknown))}.")
+        if exact_match and (missing := views.keys() - given.keys()):
+            raise RuntimeError(f"{', '.join(sorted(missing))} are missing. Pass exact_match=False to keep those.")
+        if unfit := [name for name in given if np.shape(given[name]) != views[name].shape]:
+            raise UserError(f"{unfit[0]} needs the shape {views[unfit[0]].shape}, not {np.shape(given[unfit[0]])}.")
+        for name, array in given.items():
+            views[name][...] = array
+        load_weights(self.network, weights)
+
+    def save(self, save_path: Any, cloudpickle: bool = False) -> None:
+        """Write the launchers' model format. `cloudpickle` only chooses the ending for a name that has none."""
+        if not hasattr(save_path, "write") and not os.path.splitext(save_path := os.fspath(save_path))[1]:
+            save_path += ".pkl" if cloudpickle else ".zip"
+        stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
+        stored |= self._also_saved | {"policy": self.policy.__name__}
+        described = (self.observation_space, self.action_space, self.network.architecture)
+        ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare).save(save_path)
+
+    @classmethod
+    def load(cls, load_path: Any, env: Any = None, custom_objects: Any = None, **kwargs: Any) -> Any:
+        """A model that any release saved. `custom_objects` and `kwargs` take the place of its settings."""
+        file = models.read(load_path, custom_objects, kwargs)
+        if file.algorithm != cls.ALGORITHM and {cls.ALGORITHM, file.algorithm} != {"TRPO", "GAIL"}:
+            raise UserError(f"{load_path} holds a {file.algorithm} model. Open it with {file.algorithm}.load.")
+        return cls._from_file(file, env, (custom_objects or {}) | kwargs)
+
+    @classmethod
+    def _from_file(cls, file: ModelFile, env: Any, given: dict[str, Any]) -> Any:
+        model = cls(policy=models.policy_of(file), env=None, _init_setup_model=False)  # type: ignore[call-arg]
+        model._take_settings(file.settings)
+        vars(model).update(observation_space=file.observation_space, action_space=file.action_space)
+        vars(model).update({name: value for name, value in given.items() if name != "policy"})
+        model.set_env(env)
+        model.set_random_seed(model.seed)
+        model._adopt(file.network(), file.spare)
+        return model

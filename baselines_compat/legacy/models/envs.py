@@ -1,0 +1,73 @@
+"""Whatever a script passes as an env, in the form that an algorithm needs."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines_compat import envs
+from baselines_compat.envs.from_gymnasium import as_old
+from baselines_compat.errors import UserError
+from baselines_compat.vec import DummyVecEnv, VecEnvWrapper
+
+
+class Unvec(VecEnvWrapper):
+    """A vector env of one, with a single env's `reset` and `step`. It still resets itself."""
+
+    def reset(self) -> Any:
+        return _first(self.venv.reset())
+
+    def step(self, action: Any) -> Any:
+        observations, rewards, dones, infos = self.venv.step(np.asarray(action)[None])
+        return _first(observations), float(rewards[0]), bool(dones[0]), infos[0]
+
+    def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any) -> Any:
+        return self.venv.env_method("compute_reward", achieved_goal, desired_goal, info)[0]
+
+
+def _first(batch: Any) -> Any:
+    return {key: part[0] for key, part in batch.items()} if isinstance(batch, dict) else batch[0]
+
+
+def is_vector(env: Any) -> bool:
+    return hasattr(type(env), "step_wait")
+
+
+def require_one(env: Any, user: str) -> Any:
+    if is_vector(env) and env.num_envs != 1:
+        raise UserError(f"{user} takes one env, not {env.num_envs}.")
+    return env
+
+
+def as_vector(env: Any) -> Any:
+    if isinstance(env, Unvec):
+        return env.venv
+    return env if is_vector(env) else DummyVecEnv([lambda: envs.make(env) if isinstance(env, str) else env])
+
+
+def as_single(env: Any, user: str) -> Any:
+    if is_vector(env):
+        return Unvec(require_one(as_vector(env), user))
+    return envs.make(env) if isinstance(env, str) else as_old(env)
+
+
+def check_space(name: str, own: Any, given: Any) -> None:
+    """Refuse an env's space that is not the model's. Some envs have since gained bounds where they had none."""
+    same = type(own).__name__ == type(given).__name__ and own.shape == given.shape
+    if same and hasattr(own, "low"):
+        bounds = np.array([own.low, own.high], float), np.array([given.low, given.high], float)
+        same = bool((np.isclose(*bounds) | np.isinf(bounds).any(axis=0)).all())
+    elif same:
+        same = all(np.array_equal(getattr(own, size, 0), getattr(given, size, 0)) for size in ("n", "nvec"))
+    if not same:
+        bounds_differ = ", whose bounds differ" * (str(own) == str(given))
+        raise UserError(f"The model's {name} space is {own}, but the env's is {given}{bounds_differ}.")
+
+
+def as_batch(observation: Any, space: Any) -> tuple[np.ndarray, bool]:
+    """The observations as a batch, and whether they came as one."""
+    observation = np.asarray(observation)
+    if observation.shape == space.shape:
+        return observation[None], False
+    if observation.ndim and observation.shape[1:] == space.shape:
+        return observation, True
+    raise UserError(f"The observation has shape {observation.shape}. It needs {space.shape}, or a batch of those.")

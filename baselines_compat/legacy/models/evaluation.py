@@ -1,0 +1,42 @@
+"""A model's mean return."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs.from_gymnasium import as_old
+from baselines_compat.legacy.models.envs import is_vector, require_one
+
+
+def evaluate_policy(
+    model: Any,
+    env: Any,
+    n_eval_episodes: int = 10,
+    deterministic: bool = True,
+    render: bool = False,
+    callback: Callable[[dict, dict], Any] | None = None,
+    reward_threshold: float | None = None,
+    return_episode_rewards: bool = False,
+) -> tuple[Any, Any]:
+    """The mean and deviation of the returns that `env` gives, or else each episode's return and length."""
+    env = require_one(env if is_vector(env) else as_old(env), "evaluate_policy")
+    episode_rewards, episode_lengths = [], []
+    for i in range(n_eval_episodes):
+        if i == 0 or not is_vector(env):  # A vector env resets itself.
+            obs = env.reset()
+        done, state, episode_reward, episode_length = False, None, 0.0, 0
+        while not done:
+            action, state = model.predict(obs, state=state, deterministic=deterministic)
+            obs, reward, done, _info = env.step(action)
+            episode_reward, episode_length = episode_reward + reward, episode_length + 1
+            if callback is not None:
+                callback(locals(), globals())
+            if render:
+                env.render()
+        episode_rewards.append(episode_reward)
+        episode_lengths.append(episode_length)
+    mean = np.mean(episode_rewards)
+    if reward_threshold is not None and not mean > reward_threshold:
+        raise AssertionError(f"The mean return {mean:.2f} does not exceed the threshold {reward_threshold:.2f}.")
+    return (episode_rewards, episode_lengths) if return_episode_rewards else (mean, np.std(episode_rewards))

@@ -1,0 +1,198 @@
+"""The old policy classes. They build nothing: each turns its arguments into an `Architecture`."""
+
+import functools
+import sys
+from typing import Any, NoReturn
+
+from baselines_compat.agents.architecture import Architecture
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.unsupported import TENSORFLOW
+
+ACTIVATIONS = "tanh relu sigmoid leaky_relu swish elu selu relu6 softplus softsign identity".split()
+_REGISTERED: dict[tuple[str, str], type] = {}
+
+
+def nature_cnn(*args: Any, **kwargs: Any) -> NoReturn:
+    """Stands for the Nature CNN as a `cnn_extractor`."""
+    raise NotImplementedError(f"A call of nature_cnn {TENSORFLOW[1:]}")
+
+
+def activation_name(function: Any) -> str:
+    """From a name, or from TensorFlow's or torch's function or class of that name."""
+    name = (function if isinstance(function, str) else getattr(function, "__name__", repr(function))).lower()
+    if name not in ACTIVATIONS or (
+        name == "leaky_relu" and str(getattr(function, "__module__", "")).startswith("torch")
+    ):
+        raise UserError(f"The activation {name} is not offered. Name one of TensorFlow's {', '.join(ACTIVATIONS)}.")
+    return name
+
+
+def is_torch_module(value: Any) -> bool:
+    """Whether `value` is a module's class, or a `partial` of one."""
+    made, torch = getattr(value, "func", value), sys.modules.get("torch")
+    return torch is not None and isinstance(made, type) and issubclass(made, torch.nn.Module)
+
+
+def _extractor(cnn_extractor: Any, feature_extraction: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+    if is_torch_module(cnn_extractor):
+        return {"extractor": cnn_extractor, "extractor_kwargs": kwargs}
+    if kwargs:
+        raise UserError(f"The policy does not take {', '.join(kwargs)}.")
+    if feature_extraction == "cnn" and cnn_extractor is not nature_cnn:
+        raise NotImplementedError(f"The cnn_extractor {getattr(cnn_extractor, '__name__', '')} {TENSORFLOW[1:]}")
+    return {"extractor": "cnn" if feature_extraction == "cnn" else None}
+
+
+def _layers(layers: Any) -> tuple[int, ...]:
+    sizes = (64, 64) if layers is None else tuple(layers)
+    if not all(hasattr(size, "__index__") and size > 0 for size in sizes):
+        raise UserError(f"Layers are given by their widths, not as {layers}.")
+    return tuple(map(int, sizes))
+
+
+def _split(net_arch: Any) -> tuple[list[Any], dict[str, Any]]:
+    """The shared part of a `net_arch`, and its branches."""
+    parts = [net_arch] if isinstance(net_arch, dict) else list(net_arch)
+    end = next((index for index, part in enumerate(parts) if isinstance(part, dict)), len(parts))
+    branches = [*parts, {}][end]
+    return parts[:end], {"actor": _layers(branches.get("pi", ())), "critic": _layers(branches.get("vf", ()))}
+
+
+class BasePolicy:
+    kind = ""
+    recurrent = False
+    architecture: Architecture | None = None
+
+    def __init__(self, sess: Any, ob_space: Any, ac_space: Any, *args: Any, **kwargs: Any) -> None:
+        self.sess, self.ob_space, self.ac_space = sess, ob_space, ac_space
+
+    def _refuse(self) -> NoReturn:
+        raise NotImplementedError(f"The policy {type(self).__name__} {TENSORFLOW[1:]}")
+
+    processed_obs = obs_ph = action_ph = pdtype = property(_refuse)
+
+
+class ActorCriticPolicy(BasePolicy):
+    kind = "actor_critic"
+
+
+class RecurrentActorCriticPolicy(ActorCriticPolicy):
+    recurrent = True
+
+
+class FeedForwardPolicy(ActorCriticPolicy):
+    def __init__(
+        self, sess: Any, ob_space: Any, ac_space: Any, n_env: int, n_steps: int, n_batch: Any, reuse: bool = False,
+        layers: Any = None, net_arch: Any = None, act_fun: Any = "tanh", cnn_extractor: Any = nature_cnn,
+        feature_extraction: str = "cnn", **kwargs: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(sess, ob_space, ac_space)
+        shared, branches = _split([{"pi": _layers(layers), "vf": _layers(layers)}] if net_arch is None else net_arch)
+        hidden = {} if feature_extraction == "cnn" else {"shared": _layers(shared), **branches}
+        extractor = _extractor(cnn_extractor, feature_extraction, kwargs)
+        self.architecture = Architecture(activation=activation_name(act_fun), **extractor, **hidden)
+
+
+class LstmPolicy(RecurrentActorCriticPolicy):
+    def __init__(
+        self, sess: Any, ob_space: Any, ac_space: Any, n_env: int, n_steps: int, n_batch: Any, n_lstm: int = 256,
+        reuse: bool = False, layers: Any = None, net_arch: Any = None, act_fun: Any = "tanh",
+        cnn_extractor: Any = nature_cnn, layer_norm: bool = False, feature_extraction: str = "cnn", **kwargs: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(sess, ob_space, ac_space)
+        if net_arch is None:
+            net_arch = ["lstm"] if feature_extraction == "cnn" else [*_layers(layers), "lstm"]
+        shared, branches = _split(net_arch)
+        if shared.count("lstm") != 1:
+            raise UserError(f"The shared part of net_arch must hold 'lstm' once, unlike {net_arch}.")
+        self.architecture = Architecture(
+            shared=_layers(shared[: shared.index("lstm")]),
+            lstm=n_lstm,
+            lstm_layer_norm=layer_norm,
+            after_lstm=_layers(shared[shared.index("lstm") + 1 :]),
+            activation=activation_name(act_fun),
+            **branches,
+            **_extractor(cnn_extractor, feature_extraction, kwargs),
+        )
+
+
+class _OffPolicy(BasePolicy):
+    def __init__(
+        self, sess: Any, ob_space: Any, ac_space: Any, n_env: int = 1, n_steps: int = 1, n_batch: Any = None,
+        reuse: bool = False, layers: Any = None, cnn_extractor: Any = nature_cnn, feature_extraction: str = "cnn",
+        *, layer_norm: bool = False, act_fun: Any = "relu", **kwargs: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(sess, ob_space, ac_space)
+        dqn = self.kind == "dqn"
+        dueling = dqn and kwargs.pop("dueling", True)
+        for unused in {"dqn": ["obs_phs"], "sac": ["reg_weight"]}.get(self.kind, []):  # They did nothing here.
+            kwargs.pop(unused, None)
+        self.architecture = Architecture(
+            kind=self.kind,
+            actor=() if dqn and feature_extraction == "cnn" else _layers(layers),
+            critic=() if dqn and not dueling else _layers(layers),
+            dueling=dueling,
+            layer_norm=layer_norm,
+            activation=activation_name(act_fun),
+            **_extractor(cnn_extractor, feature_extraction, kwargs),
+        )
+
+
+def register_policy(name: str, policy: Any) -> None:
+    if not (isinstance(policy, type) and issubclass(policy, BasePolicy) and policy.kind):
+        raise UserError(f"{policy} does not derive from one of the policy classes.")
+    if _REGISTERED.setdefault((policy.kind, name), policy) is not policy:
+        raise UserError(f"A policy is already registered as {name}.")
+
+
+def get_policy_from_name(base_policy_type: Any, name: str) -> Any:
+    if (base_policy_type.kind, name) not in _REGISTERED:
+        known = ", ".join(known for kind, known in _REGISTERED if kind == base_policy_type.kind)
+        raise UserError(f"There is no policy {name!r} for this algorithm. There are: {known}.")
+    return _REGISTERED[base_policy_type.kind, name]
+
+
+def _define(name: str, bases: tuple[type, ...], **attributes: Any) -> Any:
+    """A class of this module, whose name has the algorithm before it where several algorithms had one name."""
+    globals()[name] = made = type(name.rpartition("_")[2], bases, attributes | {"__module__": __name__})
+    made.__qualname__ = name
+    return made
+
+
+def _define_variants(prefix: str, base: Any, pattern: str, layer_norms: tuple[bool, ...]) -> None:
+    for extraction in ("mlp", "cnn"):
+        for layer_norm in layer_norms:
+            fixed = {"feature_extraction": extraction} | ({"layer_norm": True} if layer_norm else {})
+            name = pattern.format(input=extraction.title(), ln="Ln" * layer_norm)
+            variant = _define(prefix + name, (base,), __init__=functools.partialmethod(base.__init__, **fixed))
+            register_policy(name, variant)
+
+
+BASES: dict[str, Any] = {"actor_critic": ActorCriticPolicy}
+_define_variants("", FeedForwardPolicy, "{input}Policy", (False,))
+_define_variants("", LstmPolicy, "{input}{ln}LstmPolicy", (False, True))
+for _name in ("DQN", "SAC", "TD3", "DDPG"):
+    _base = BASES[_name.lower()] = _define(f"{_name}Policy", (BasePolicy,), kind=_name.lower())
+    _general = _define(f"{_name}_FeedForwardPolicy", (_base, _OffPolicy))
+    _define_variants(f"{_name}_", _general, "{ln}{input}Policy", (False, True))
+
+
+def architecture_of(policy: Any, observation_space: Any, action_space: Any, kwargs: dict[str, Any]) -> Architecture:
+    sizes = () if policy.kind in ("sac", "td3") else (1, 1, None)
+    made = policy(None, observation_space, action_space, *sizes, **kwargs)
+    return made.architecture or made._refuse()
+
+
+def ready_made(architecture: Architecture, name: str = "StoredPolicy") -> type:
+    """A policy class for a network that is already described."""
+    return type(name, (BASES[architecture.kind],), {"architecture": architecture, "recurrent": architecture.lstm > 0})
+
+
+def known(kind: str, name: object) -> Any:
+    """The class of that name which the script or this module defines, if any."""
+    classes, found = [BASES[kind]], None
+    for cls in classes:
+        classes += cls.__subclasses__()
+        if cls.__name__ == name and cls.architecture is None:
+            found = found or cls
+    return found

@@ -1,0 +1,112 @@
+"""One call of `learn`: its callback, its logs and its end."""
+
+import contextlib
+import functools
+import re
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from baselines_compat.legacy.models.callbacks import as_callback
+from baselines_compat.logs import logger
+from baselines_compat.parallel import cores
+from baselines_compat.parallel.world import World
+
+
+class _Stop(Exception):
+    pass
+
+
+def _open_board(folder: Any, name: str, new: bool) -> Any:
+    """A writer in `name_N`, where N is one above the highest so far or, to continue a run, the highest."""
+    from baselines_compat.logs.tensorboard import TensorBoardOutputFormat  # It is slow to import.
+
+    stem = Path(folder, name)
+    matches = (re.fullmatch(rf"{re.escape(stem.name)}_(\d+)", path.name) for path in stem.parent.glob("*"))
+    return TensorBoardOutputFormat(f"{stem}_{max((int(match[1]) for match in matches if match), default=0) + new}")
+
+
+@functools.cache
+def _abort_on_error(world: World) -> None:
+    """Otherwise the other ranks would wait for this one until the job's time is up."""
+    report = sys.excepthook
+
+    def abort(*error: Any) -> None:
+        report(*error)
+        world.abort(1)
+
+    sys.excepthook = abort
+
+
+class Training:
+    """`locals` is what callbacks see, under the names that the old loops had."""
+
+    def __init__(self, model: Any, world: World, total: float, callback: Any, log_interval: int | None) -> None:
+        self.model, self.world, self.total, self.log_interval = model, world, int(total), log_interval
+        self.callback, self.started, self._stopping = as_callback(callback), time.time(), False
+        self.writer: Any = None
+        self.locals = {"self": model, "total_timesteps": self.total, "log_interval": log_interval}
+        self.recent: deque[dict[str, Any]] = model.ep_info_buf
+
+    @contextlib.contextmanager
+    def running(self, tb_log_name: str, new_log: bool) -> Iterator[None]:
+        model = self.model
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(model.network.threads(model.n_cpu_tf_sess or cores.core_share()))
+            if self.world.size > 1:
+                _abort_on_error(self.world)
+            if model.tensorboard_log is not None and self.world.rank == 0:
+                self.writer = _open_board(model.tensorboard_log, tb_log_name, new_log)
+                cleanup.callback(self.writer.close)
+            self.locals |= {"writer": self.writer, "ep_info_buf": self.recent, "callback": self.callback}
+            self.callback.init_callback(model)
+            self.callback.on_training_start(self.locals, globals())
+            with contextlib.suppress(_Stop):
+                yield
+            self.callback.on_training_end()
+
+    def step(self, steps: int, **names: Any) -> None:
+        self.model.num_timesteps += steps
+        self.locals.update(names)
+        if self.callback.on_step() is False and not self._stopping:
+            self._stopping = True
+            if self.model.ANNOUNCES_STOP:
+                stop = f"Training stops at {self.model.num_timesteps} steps, because a callback returned False."
+                print(f"baselines-compat: {stop}", file=sys.stderr)
+        if self._stopping and self.world.size == 1:
+            raise _Stop
+
+    def end_rollout(self) -> None:
+        """Ranks that train together stop together, here."""
+        if self.world.size > 1 and self.world.any(self._stopping):
+            raise _Stop
+        self.callback.on_rollout_end()
+
+    def chart(self, scalars: dict[str, Any], prefix: str = "", step: int | None = None) -> None:
+        if self.writer is not None:
+            plain = {prefix + name: torch.as_tensor(value).item() for name, value in scalars.items()}
+            self.writer.add_scalars(plain, self.model.num_timesteps if step is None else step)
+
+    def due(self, count: int) -> bool:
+        return self.model.verbose >= 1 and bool(self.log_interval) and count % (self.log_interval or 1) == 0
+
+    def means(self, return_name: str, length_name: str) -> dict[str, float]:
+        """Of the last 100 episodes that a monitor reported."""
+        names = {return_name: "r", length_name: "l"} if self.recent else {}
+        return {name: float(np.mean([episode[key] for episode in self.recent])) for name, key in names.items()}
+
+    @property
+    def seconds(self) -> float:
+        return time.time() - self.started
+
+    def log(self, row: dict[str, Any]) -> None:
+        if self.world.rank == 0:
+            logger.logkvs({name: value.item() if torch.is_tensor(value) else value for name, value in row.items()})
+            logger.dumpkvs()

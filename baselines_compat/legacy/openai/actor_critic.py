@@ -1,0 +1,147 @@
+"""`ppo2.learn` and `a2c.learn`."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.legacy.models import policies
+from baselines_compat.legacy.models.a2c import A2C
+from baselines_compat.legacy.models.ppo import PPO2
+from baselines_compat.legacy.models.training import Training
+from baselines_compat.legacy.openai import logger, networks, variables
+from baselines_compat.legacy.openai.cmd_util import set_global_seeds
+from baselines_compat.logs.logger import logkvs
+from baselines_compat.parallel import world
+
+
+class Model:
+    """What the two functions return."""
+
+    def __init__(self, trained: Any) -> None:
+        self._model, self.act_model, self.train_model = trained, self, self
+        self.initial_state = trained.initial_state
+
+    def step(self, observation: Any, S: Any = None, M: Any = None) -> tuple:
+        """Actions, values, the LSTM's next state, and the actions' negative log probabilities."""
+        return self._model.step(observation, S, M)
+
+    def value(self, ob: Any, S: Any = None, M: Any = None) -> np.ndarray:
+        return self._model.value(ob, S, M)
+
+    def save(self, save_path: str | os.PathLike) -> None:
+        variables.save(self._model, save_path)
+
+    def load(self, load_path: str | os.PathLike) -> None:
+        variables.load(self._model, load_path)
+
+
+def safemean(xs: Any) -> float:
+    return float(np.mean(xs)) if len(xs) else np.nan
+
+
+def _means(episodes: Any, prefix: str = "") -> dict[str, float]:
+    return {f"{prefix}ep{name}mean": safemean([row[name[0]] for row in episodes]) for name in ("rew", "len")}
+
+
+def _log(row: dict[str, Any]) -> None:
+    logkvs(row)
+    logger.dumpkvs()
+
+
+class _PPO2(PPO2):
+    CLIPS_ACTIONS = False
+    STANDARDISES_PER_RANK = True
+    after_update: Callable[[int, dict[str, Any] | None], None]
+
+    def _world(self) -> world.World:
+        return world.of(self.comm)
+
+    def _steps_per_step(self, run: Training) -> int:
+        return self.n_envs  # Every rank takes the whole total.
+
+    def _report(self, run: Training, update: int, losses: dict[str, float], more: dict[str, Any]) -> None:
+        more |= {"nupdates": more.pop("n_updates"), "total_timesteps": self.num_timesteps}
+        more["explained_variance"] = losses.pop("explained_variance")
+        row = {"fps": more.pop("fps")} | _means(run.recent)
+        row |= {f"{group}/{name}": part[name] for group, part in (("misc", more), ("loss", losses)) for name in part}
+        self.after_update(update, row if update == 1 or run.due(update) else None)
+
+
+class _A2C(A2C):
+    CLIPS_ACTIONS = False
+
+    def _report(self, run: Training, update: int, losses: dict[str, float], more: dict[str, Any]) -> None:
+        if update == 1 or run.due(update):
+            del losses["policy_loss"]
+            _log(losses | more | _means(run.recent) | {"total_timesteps": self.num_timesteps})
+
+
+class _Evaluator:
+    """Steps `eval_env` alongside training, and keeps its monitors' last episodes."""
+
+    def __init__(self, model: Model, env: Any) -> None:
+        self._model, self._env, self._observations = model, env, env.reset()
+        self._state = self._dones = None
+        self.episodes: deque = deque(maxlen=100)
+
+    def advance(self, steps: int) -> None:
+        for _ in range(steps):
+            actions, _, self._state, _ = self._model.step(self._observations, self._state, self._dones)
+            self._observations, _, self._dones, infos = self._env.step(actions)
+            self.episodes.extend(info["episode"] for info in infos if "episode" in info)
+
+
+def _prepare(cls: type, network: Any, env: Any, seed: Any, load_path: Any, kwargs: dict, **settings: Any) -> Any:
+    set_global_seeds(seed)
+    trained = cls(policies.ready_made(networks.actor_critic(network, **kwargs)), env, verbose=1, **settings)
+    if load_path is not None:
+        variables.load(trained, load_path)
+    return trained
+
+
+def learn_ppo2(
+    *, network: Any, env: Any, total_timesteps: float, eval_env: Any = None, seed: int | None = None,
+    nsteps: int = 2048, ent_coef: float = 0.0, lr: Any = 3e-4, vf_coef: float = 0.5, max_grad_norm: Any = 0.5,
+    gamma: float = 0.99, lam: float = 0.95, log_interval: int = 10, nminibatches: int = 4, noptepochs: int = 4,
+    cliprange: Any = 0.2, save_interval: int = 0, load_path: Any = None, model_fn: Any = None, update_fn: Any = None,
+    init_fn: Any = None, mpi_rank_weight: float = 1, comm: Any = None, **network_kwargs: Any,
+) -> Model:  # fmt: skip
+    """Under `mpirun`, all the ranks of `comm` train one model, and each takes `total_timesteps` steps."""
+    if model_fn is not None or mpi_rank_weight != 1:
+        raise NotImplementedError("ppo2.learn offers neither model_fn nor mpi_rank_weight. Leave them out.")
+    settings = dict(gamma=gamma, n_steps=nsteps, ent_coef=ent_coef, learning_rate=lr, vf_coef=vf_coef, lam=lam)
+    settings |= dict(max_grad_norm=max_grad_norm, nminibatches=nminibatches, noptepochs=noptepochs, cliprange=cliprange)
+    trained = _prepare(_PPO2, network, env, seed, load_path, network_kwargs, comm=comm, **settings)
+    model = Model(trained)
+    evaluator = None if eval_env is None else _Evaluator(model, eval_env)
+
+    def after_update(update: int, row: dict[str, Any] | None) -> None:
+        if evaluator is not None:
+            evaluator.advance(nsteps)
+        if update_fn is not None:
+            update_fn(update)
+        if row is not None:
+            _log(row | (_means(evaluator.episodes, "eval_") if evaluator else {}))
+        if save_interval and (update == 1 or update % save_interval == 0) and trained.learner.world.rank == 0:
+            model.save(os.path.join(logger.get_dir(), "checkpoints", f"{update:05d}"))
+
+    trained.after_update = after_update
+    if init_fn is not None:
+        init_fn()
+    trained.learn(total_timesteps, log_interval=log_interval)
+    return model
+
+
+def learn_a2c(
+    network: Any, env: Any, seed: int | None = None, nsteps: int = 5, total_timesteps: float = 80_000_000,
+    vf_coef: float = 0.5, ent_coef: float = 0.01, max_grad_norm: Any = 0.5, lr: float = 7e-4,
+    lrschedule: str = "linear", epsilon: float = 1e-5, alpha: float = 0.99, gamma: float = 0.99,
+    log_interval: int = 100, load_path: Any = None, **network_kwargs: Any,
+) -> Model:  # fmt: skip
+    settings = dict(gamma=gamma, n_steps=nsteps, vf_coef=vf_coef, ent_coef=ent_coef, max_grad_norm=max_grad_norm)
+    settings |= dict(learning_rate=lr, alpha=alpha, epsilon=epsilon, lr_schedule=lrschedule)
+    trained = _prepare(_A2C, network, env, seed, load_path, network_kwargs, **settings)
+    return Model(trained.learn(total_timesteps, log_interval=log_interval))

@@ -1,0 +1,98 @@
+"""`deepq.learn`."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.archive import DamagedFile
+from baselines_compat.legacy.models import policies
+from baselines_compat.legacy.models.dqn import DQN
+from baselines_compat.legacy.openai import logger, networks, variables
+from baselines_compat.legacy.openai.cmd_util import set_global_seeds
+
+
+class ActWrapper:
+    """Called with a batch of observations, it gives epsilon-greedy actions."""
+
+    initial_state = None
+
+    def __init__(self, model: DQN) -> None:
+        self._model = model
+
+    def __call__(self, ob: Any, stochastic: bool = True, update_eps: float = -1) -> np.ndarray:
+        return self._model.act(ob, stochastic, update_eps)
+
+    def step(self, observation: Any, S: Any = None, M: Any = None, **kwargs: Any) -> tuple:
+        return self(observation, **kwargs), None, None, None
+
+    def save_act(self, path: str | os.PathLike | None = None) -> None:
+        variables.save(self._model, path or os.path.join(logger.get_dir(), "model.pkl"))
+
+    save = save_act
+
+    @staticmethod
+    def load_act(path: str | os.PathLike) -> "ActWrapper":
+        try:
+            return ActWrapper(DQN.load(path))
+        except DamagedFile as error:
+            advice = "baselines' own save_act stored the network as code, which is never run."
+            raise DamagedFile(f"{error} {advice} What its save wrote opens by deepq.learn(load_path=...).") from None
+
+
+load_act = ActWrapper.load_act
+
+
+class _DQN(DQN):
+    ANNOUNCES_STOP = False
+
+
+class _Best:
+    """Keeps the weights that had the best mean return, over 100 episodes, at any checkpoint."""
+
+    def __init__(self, model: DQN, folder: str | None) -> None:
+        self._model, self._file, self._mean = model, folder and os.path.join(folder, "model"), -np.inf
+        self.parameters: Any = None
+        if self._file and os.path.exists(self._file):
+            variables.load(model, self._file)
+            self.parameters = model.get_parameters()
+
+    def consider(self, names: dict[str, Any]) -> None:
+        if names.get("num_episodes", 0) > 100 and names["mean_100ep_reward"] > self._mean:
+            self._mean, self.parameters = names["mean_100ep_reward"], self._model.get_parameters()
+            if self._file:
+                variables.save(self._model, self._file)
+
+
+def learn(
+    env: Any, network: Any = None, seed: int | None = None, lr: float = 5e-4, total_timesteps: float = 100000,
+    buffer_size: int = 50000, exploration_fraction: float = 0.1, exploration_final_eps: float = 0.02,
+    train_freq: int = 1, batch_size: int = 32, print_freq: int | None = 100, checkpoint_freq: int | None = 10000,
+    checkpoint_path: str | None = None, learning_starts: int = 1000, gamma: float = 1.0,
+    target_network_update_freq: int = 500, prioritized_replay: bool = False, prioritized_replay_alpha: float = 0.6,
+    prioritized_replay_beta0: float = 0.4, prioritized_replay_beta_iters: int | None = None,
+    prioritized_replay_eps: float = 1e-6, param_noise: bool = False, callback: Any = None, load_path: Any = None,
+    **network_kwargs: Any,
+) -> ActWrapper:  # fmt: skip
+    """Ends with the best checkpoint's weights. Training stops when `callback(locals, globals)` is true."""
+    settings = {name: value for name, value in locals().items() if name in DQN.__dataclass_fields__ and name != "seed"}
+    # Earlier releases' names.
+    network, total = network_kwargs.pop("q_func", network), network_kwargs.pop("max_timesteps", total_timesteps)
+    set_global_seeds(seed)
+    policy = policies.ready_made(networks.build_q_func(network, **network_kwargs))
+    model = _DQN(policy, learning_rate=lr, verbose=1, **settings)
+    act, best = ActWrapper(model), _Best(model, checkpoint_path)
+    if load_path is not None and best.parameters is None:
+        variables.load(model, load_path)
+
+    def each_step(names: dict[str, Any], module: dict[str, Any]) -> bool:
+        names |= {"act": act, "env": env}
+        if checkpoint_freq and names["t"] > learning_starts and names["t"] % checkpoint_freq == 0:
+            best.consider(names)
+        return callback is None or not callback(names, module)
+
+    logger.get_dir()  # baselines logs to a folder even when none was asked for.
+    model.learn(total, each_step, print_freq)
+    if best.parameters is not None:
+        model.load_parameters(best.parameters)
+    return act

@@ -1,0 +1,126 @@
+"""baselines' named networks. Each function gives the part of an `Architecture` that the actor and critic share."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from baselines_compat.agents.architecture import NATURE, Architecture
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.models.policies import activation_name, is_torch_module
+from baselines_compat.legacy.unsupported import TENSORFLOW
+
+mapping: dict[str, Callable[..., Any]] = {}
+
+
+def register(name: str) -> Callable[[Any], Any]:
+    def add(builder: Any) -> Any:
+        mapping[name] = builder
+        return builder
+
+    return add
+
+
+def get_network_builder(name: Any) -> Callable[..., Any]:
+    if not callable(name) and name not in mapping:
+        raise UserError(f"There is no network {name!r}. There are: {', '.join(mapping)}.")
+    return name if callable(name) else mapping[name]
+
+
+@register("mlp")
+def mlp(num_layers: int = 2, num_hidden: int = 64, activation: Any = "tanh", layer_norm: bool = False) -> Architecture:
+    return Architecture(
+        shared=(num_hidden,) * num_layers, activation=activation_name(activation), layer_norm=layer_norm
+    )
+
+
+@register("cnn")
+def cnn(pad: str = "VALID", **shape: Any) -> Architecture:
+    if unknown := shape.keys() - {"convs", "dense"}:
+        raise UserError(f"The CNN does not take {', '.join(unknown)}.")
+    return Architecture(extractor="cnn", extractor_kwargs=shape | {"pad": pad}, divisor=255)
+
+
+@register("cnn_small")
+def cnn_small(**conv_kwargs: Any) -> Architecture:
+    return cnn(convs=((8, 8, 4), (16, 4, 2)), dense=128, **conv_kwargs)
+
+
+@register("conv_only")
+def conv_only(convs: Sequence[Sequence[int]] = NATURE, padding: str = "SAME") -> Architecture:
+    return cnn(padding, convs=convs, dense=0)
+
+
+@register("impala_cnn")
+def impala_cnn(depths: Sequence[int] = (16, 32, 32)) -> Architecture:
+    return Architecture(extractor="impala_cnn", extractor_kwargs={"depths": depths}, divisor=255)
+
+
+@register("lstm")
+def lstm(nlstm: int = 128, layer_norm: bool = False) -> Architecture:
+    return Architecture(lstm=nlstm, lstm_layer_norm=layer_norm)
+
+
+@register("cnn_lstm")
+def cnn_lstm(nlstm: int = 128, layer_norm: bool = False, **conv_kwargs: Any) -> Architecture:
+    return dataclasses.replace(cnn(**conv_kwargs), lstm=nlstm, lstm_layer_norm=layer_norm)
+
+
+@register("cnn_lnlstm")
+def cnn_lnlstm(nlstm: int = 128, **conv_kwargs: Any) -> Architecture:
+    return cnn_lstm(nlstm, True, **conv_kwargs)
+
+
+@register("impala_cnn_lstm")
+def impala_cnn_lstm() -> Architecture:
+    return dataclasses.replace(impala_cnn(), lstm=256)
+
+
+def _trunk(network: Any, kwargs: dict[str, Any]) -> Architecture:
+    if is_torch_module(network):
+        return Architecture(extractor=network, extractor_kwargs=kwargs)
+    trunk = get_network_builder(network)(**kwargs) if isinstance(network, str) else network
+    if not isinstance(trunk, Architecture):
+        raise NotImplementedError(f"The network {network} {TENSORFLOW[1:]} Here, pass it as network=YourModule.")
+    return trunk
+
+
+def actor_critic(network: Any, value_network: Any = None, **kwargs: Any) -> Architecture:
+    for option in ("normalize_observations", "estimate_q"):
+        if kwargs.pop(option, False):
+            raise NotImplementedError(f"{option}=True is not offered. VecNormalize normalises observations.")
+    trunk = _trunk(network, kwargs)
+    if value_network in (None, "shared"):
+        return trunk
+    if value_network != "copy" or trunk.lstm:
+        raise NotImplementedError("value_network is 'shared' or, without an LSTM, 'copy'.")
+    copied = {"actor": trunk.shared, "critic": trunk.shared, "critic_extractor": trunk.extractor is not None}
+    return dataclasses.replace(trunk, shared=(), **copied)  # type: ignore[arg-type]
+
+
+def build_q_func(
+    network: Any, hiddens: Sequence[int] = (256,), dueling: bool = True, layer_norm: bool = False, **kwargs: Any
+) -> Architecture:
+    trunk = _trunk(network, kwargs)
+    if trunk.lstm:
+        raise UserError("DQN cannot use an LSTM.")
+    if trunk.kind == "dqn":
+        return trunk
+    return dataclasses.replace(
+        trunk,
+        kind="dqn",
+        shared_activation=trunk.activation,
+        shared_layer_norm=trunk.layer_norm,
+        actor=tuple(hiddens),
+        critic=tuple(hiddens) if dueling else (),
+        activation="relu",
+        dueling=dueling,
+        layer_norm=layer_norm,
+    )
+
+
+def q_mlp(hiddens: Sequence[int] = (), layer_norm: bool = False) -> Architecture:
+    return build_q_func(Architecture(), hiddens, False, layer_norm)
+
+
+def cnn_to_mlp(convs: Any, hiddens: Sequence[int], dueling: bool = False, layer_norm: bool = False) -> Architecture:
+    return build_q_func(dataclasses.replace(conv_only(convs), divisor=1), hiddens, dueling, layer_norm)

@@ -1,0 +1,77 @@
+"""Each algorithm's returns, losses, gradients and new weights, against those recorded on the old stack."""
+
+import collections
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from baselines_compat.agents.model_file import weights_of
+from baselines_compat.agents.off_policy import ddpg, dqn, learner, sac, td3
+from baselines_compat.agents.on_policy import a2c, ppo, rollout, trpo
+from baselines_compat.agents.optimizer import Optimizer
+from tests.legacy.recorded import cases
+
+RECORDED = np.load(Path(cases.__file__).with_name("trainings.npz"))
+CLOSE = {"rtol": 1e-4, "atol": 1e-5}
+
+
+def spy(monkeypatch, owner, method, note):
+    real = getattr(owner, method)
+
+    def spying(self, *args, **kwargs):
+        result = real(self, *args, **kwargs)
+        note(self, result)
+        return result
+
+    monkeypatch.setattr(owner, method, spying)
+
+
+def by_old_name(model, optimizer):
+    """The gradient that the optimiser has just applied."""
+    names = {parameter: name for name, parameter in model.network.named_parameters()}
+    arrays = {name: np.full(array.shape, np.nan) for name, array in weights_of(model.network).items()}
+    for parameter, gradient in zip(optimizer.parameters, optimizer.gradients, strict=True):
+        arrays[names[parameter]] = gradient.cpu().numpy().copy()
+    views = model._old_views(arrays).items()
+    return {name: cases.some(view) for name, view in views if name not in model._spare and np.isfinite(view).all()}
+
+
+@pytest.mark.parametrize("name", cases.CASES)
+def test_training_follows_the_old_stack(name, monkeypatch):
+    old = {key.partition("|")[2]: RECORDED[key] for key in RECORDED if key.startswith(f"{name}|")}
+    model, _, train = cases.prepare(name)
+    gradients, losses, returns = collections.defaultdict(list), [], []
+
+    def note_gradients(optimizer, _):
+        for key, gradient in by_old_name(model, optimizer).items():
+            gradients[key].append(gradient)
+
+    spy(monkeypatch, Optimizer, "step", note_gradients)
+    spy(monkeypatch, rollout.Rollout, "advantages", lambda own, found: returns.append(found + own.values[:-1]))
+    spy(monkeypatch, ppo.PPO, "loss", lambda own, found: losses.extend(found[1].cpu() * scales))
+    spy(monkeypatch, dqn.DQN, "update", lambda own, found: returns.append(found[1].cpu().numpy()))
+    for algorithm in (a2c.A2C, trpo.TRPO, sac.SAC, td3.TD3, ddpg.DDPG):
+        spy(monkeypatch, algorithm, "update", lambda own, found: losses.extend(found[k] for k in found if "var" not in k))
+    scales = torch.tensor([1, 2 if name.startswith("PPO1") else 1, 1])
+    monkeypatch.setattr(learner.Learner, "normal", lambda self, like: torch.tensor(cases.noise()))
+    if hasattr(model.network, "distribution"):
+        taken = iter(torch.tensor(old["actions"]).to(model.network.device))
+        monkeypatch.setattr(model.network.distribution, "sample", lambda outputs, noise: next(taken))
+    buffer = train()
+
+    assert list(model.get_parameters()) == list(old["names"])
+    for found in returns:
+        assert any(np.allclose(np.sort(found, None), vector, **CLOSE) for vector in old[f"vectors {found.size}"])
+    for loss in losses:
+        assert np.isclose(old["numbers"], torch.as_tensor(loss).item(), **CLOSE).any()
+    if buffer is not None:
+        np.testing.assert_allclose(buffer.priorities, old["priorities"], **CLOSE)
+    expected = {key.split()[1]: old[key] for key in old if key.startswith("gradient") and old[key].any()}
+    assert (returns or losses) and expected
+    for key, steps in expected.items():
+        np.testing.assert_allclose(gradients[key], steps, rtol=1e-4, atol=1e-4 * np.abs(steps).max(), err_msg=key)
+    for key, array in model.get_parameters().items():
+        if key not in model._spare:
+            np.testing.assert_allclose(cases.some(array), old[f"weight {key}"], rtol=1e-4, atol=1e-4, err_msg=key)
