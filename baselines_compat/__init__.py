@@ -8,8 +8,8 @@ _finder.install()
 
 # Loaded on first use, since every start of Python imports this file.
 _FRONT_DOOR = (
-    "DummyVecEnv Monitor SubprocVecEnv VecFrameStack logger make_atari make_atari_env make_mujoco_env "
-    "make_robotics_env make_vec_env set_global_seeds to_gymnasium wrap_deepmind"
+    "DummyVecEnv Monitor Protocol SubprocVecEnv VecFrameStack get_protocol logger make_atari make_atari_env "
+    "make_atari_gymnasium make_mujoco_env make_robotics_env make_vec_env set_global_seeds to_gymnasium wrap_deepmind"
 ).split()
 
 TYPE_CHECKING = False

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat import envs
-from baselines_compat.atari import make_atari, make_pipeline, wrap_deepmind
-from baselines_compat.atari.pipeline import check_id
+from baselines_compat.atari import Protocol, get_protocol, make_atari, make_pipeline, wrap_deepmind
+from baselines_compat.atari.ids import for_games
 from baselines_compat.atari.protocol import deepmind_with
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.from_gymnasium import as_old
@@ -24,13 +24,16 @@ from baselines_compat.vec.subproc import check_start_method
 __all__ = [
     "DummyVecEnv",
     "Monitor",
+    "Protocol",
     "SubprocVecEnv",
     "VecFrameStack",
     "arg_parser",
     "atari_arg_parser",
+    "get_protocol",
     "logger",
     "make_atari",
     "make_atari_env",
+    "make_atari_gymnasium",
     "make_mujoco_env",
     "make_robotics_env",
     "make_vec_env",
@@ -60,29 +63,47 @@ def make_atari_env(
     allow_early_resets: bool = True,
     start_method: str | None = None,
     use_subprocess: bool | None = None,
+    *,
+    protocol: str | Protocol | None = None,
+    channel_first: bool = False,
 ) -> VecEnv:
-    """`num_env` monitored copies of a game, preprocessed as by `wrap_deepmind(**wrapper_kwargs)`.
+    """`num_env` monitored envs, preprocessed by `protocol`, or else as by `wrap_deepmind(**wrapper_kwargs)`.
 
     Env `i` is seeded with `seed + start_index + i`, and writes `<start_index + i>.monitor.csv` in the log folder.
-    Several envs step in workers unless `use_subprocess` is False.
+    Several ids, with commas between them, take turns. Several envs step in workers unless `use_subprocess` is False.
     """
-    check_id(env_id)
+    if protocol is not None and wrapper_kwargs:
+        raise UserError("Give wrapper_kwargs or a protocol, not both. get_protocol(name, **changes) changes one.")
+    games, chosen = for_games(env_id, get_protocol(protocol or deepmind_with(**(wrapper_kwargs or {}))))
     check_start_method(start_method)
-    if num_env < 1:
-        raise UserError(f"num_env must be 1 or more, not {num_env}.")
-    protocol = deepmind_with(**(wrapper_kwargs or {}))
-    makers = []
+    if num_env < 1 or num_env % len(games):
+        shares = f"a multiple of the {len(games)} games" if len(games) > 1 else "1 or more"
+        raise UserError(f"num_env must be {shares}, not {num_env}.")
+    make, makers = functools.partial(make_pipeline, channel_first=channel_first), []
     for index in range(start_index, start_index + num_env):
         file = _monitor_file(logger.get_dir(), index)
         monitor = functools.partial(Monitor, filename=file, allow_early_resets=allow_early_resets)
-        makers.append(
-            functools.partial(make_pipeline, env_id, protocol, None if seed is None else seed + index, monitor)
-        )
+        own_seed = None if seed is None else seed + index
+        makers.append(functools.partial(make, games[index % len(games)], chosen, own_seed, monitor))
     set_global_seeds(seed)
     _note_seeds(env_id, seed, start_index, num_env)
     if use_subprocess is None:
         use_subprocess = num_env > 1
     return SubprocVecEnv(makers, start_method) if use_subprocess else DummyVecEnv(makers)
+
+
+def make_atari_gymnasium(
+    env_id: str,
+    protocol: str | Protocol = "deepmind",
+    *,
+    seed: int | None = None,
+    channel_first: bool = False,
+    render_mode: str | None = None,
+) -> Any:
+    """One preprocessed game as a gymnasium env. `info["episode"]` has each whole game's raw return."""
+    monitor = functools.partial(Monitor, filename=None)
+    env = make_pipeline(env_id, get_protocol(protocol), seed, monitor, channel_first=channel_first)
+    return to_gymnasium(env, render_mode)
 
 
 def make_vec_env(

@@ -33,7 +33,7 @@ def _explain(error: BaseException) -> str | None:
     """A line for a failure that is no bug, and so needs no traceback."""
     if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
         return f"cannot write {error.filename or 'to the disk'}: {error.strerror}."
-    return str(error) if isinstance(error, UserError | WorkerError) else None
+    return str(error) if isinstance(error, UserError | WorkerError | notices.MissingExtra) else None
 
 
 @contextlib.contextmanager

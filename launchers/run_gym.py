@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat import cmd_util, envs
-from baselines_compat.agents.architecture import Architecture
+from baselines_compat.agents.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.agents.settings import PPOSettings
 from baselines_compat.envs.flatten import FlattenObservation
 from baselines_compat.envs.replay import Replayable
@@ -47,7 +47,7 @@ class Gym(Preset):
 
     def architecture(self, options: Options, observation_space: Any) -> Architecture:
         shape = observation_space.shape or ()
-        if len(shape) == 3 and min(shape[:2]) >= 36 and observation_space.dtype == np.uint8:
+        if len(shape) == 3 and min(shape[:2]) >= SMALLEST_IMAGE and observation_space.dtype == np.uint8:
             return Architecture(extractor="cnn")
         hidden = Architecture(actor=(64, 64), critic=(64, 64))
         normalize = options["normalize"] and hasattr(observation_space, "low")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # The filters, kernel and stride of each convolution.
+SMALLEST_IMAGE = 36  # For those.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,6 +46,7 @@ class AtariEnv(Env):
         max_num_frames_per_episode: int | None = None,
         render_mode: str | None = None,
         seed: int | None = None,
+        gymnasium_seeding: bool = False,
     ) -> None:
         if game not in atari_ids.games():
             raise UnregisteredEnv(f"ale-py has no one-player game {game!r}.")
@@ -53,7 +54,7 @@ class AtariEnv(Env):
             raise ValueError(f"obs_type is 'ram', 'image' or 'grayscale', not {obs_type!r}.")
         self.game, self.game_mode, self.game_difficulty = game, mode, difficulty
         self.game_path = str(roms.get_rom_path(game))
-        self.frameskip, self._obs_type = frameskip, obs_type
+        self.frameskip, self._obs_type, self._gymnasium_seeding = frameskip, obs_type, gymnasium_seeding
         self.max_num_frames_per_episode, self.render_mode = max_num_frames_per_episode, render_mode
         self.metadata = self.metadata | {"video.frames_per_second": 60 / (np.mean(frameskip) // 1)}
         self.ale: Any = Emulator()
@@ -66,8 +67,14 @@ class AtariEnv(Env):
         self.observation_space = spaces.Box(0, 255, self._get_obs().shape, np.uint8)
 
     def seed(self, seed: int | None = None) -> list[int]:
-        self.np_random, seed = seeding.np_random(seed)
-        emulator_seed = seeding.hash_seed(seed + 1) % 2**31
+        self.np_random: Any
+        if self._gymnasium_seeding:
+            words = np.random.SeedSequence(seed).generate_state(2)
+            seed, emulator_seed = int(words[0]), int(words.view(np.int32)[1])
+            self.np_random = np.random.default_rng(seed)
+        else:
+            self.np_random, seed = seeding.np_random(seed)
+            emulator_seed = seeding.hash_seed(seed + 1) % 2**31
         self._load(emulator_seed)
         return [seed, emulator_seed]
 

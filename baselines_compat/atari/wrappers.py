@@ -37,6 +37,8 @@ class MaxAndSkipEnv(Wrapper):
     def __init__(self, env: Any, skip: int = 4) -> None:
         super().__init__(env)
         self._skip = skip
+        if rate := self.metadata.get("video.frames_per_second"):
+            self.metadata = self.metadata | {"video.frames_per_second": rate / skip}
         self._obs_buffer = np.zeros((2, *self.observation_space.shape), self.observation_space.dtype)
 
     def step(self, action: Any) -> Step:
@@ -73,6 +75,10 @@ class EpisodicLifeEnv(Wrapper):
             observation = self.env.reset(**kwargs)
         self.lives = self.unwrapped.ale.lives()
         return observation
+
+    def give_up(self) -> None:
+        """Make the next reset start a new game."""
+        self.was_real_done = True
 
     def state_dict(self) -> dict[str, Any]:
         return {"lives": self.lives, "was_real_done": self.was_real_done}
@@ -186,7 +192,7 @@ class FrameStack(Wrapper):
 def make_atari(env_id: str, max_episode_steps: int | None = None) -> Any:
     """The game with random starts and four frames to a step."""
     frame_by_frame_spec(env_id)
-    env = MaxAndSkipEnv(NoopResetEnv(envs.make(env_id)))
+    env = MaxAndSkipEnv(NoopResetEnv(envs.make(env_id, frameskip=1)))
     return env if max_episode_steps is None else TimeLimit(env, max_episode_steps)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 ENTRY_POINT = "baselines_compat.atari:AtariEnv"
+TODAYS_FRAME_LIMIT = 108_000
 # These need two players, and ale-py ends the process if asked to load one.
 _UNPLAYABLE = {"combat", "joust", "maze_craze", "warlords"}
 
@@ -41,7 +42,7 @@ def rows() -> Iterator[dict[str, Any]]:
             yield _row(f"{name}-{version}", limit, kwargs, difference)
             yield _row(f"{name}Deterministic-{version}", 100_000, kwargs | {"frameskip": skip}, difference)
             yield _row(f"{name}NoFrameskip-{version}", skip * 100_000, kwargs | {"frameskip": 1}, difference)
-        v5 = {"frameskip": 4, "repeat_action_probability": 0.25, "max_num_frames_per_episode": 108_000}
+        v5 = {"frameskip": 4, "repeat_action_probability": 0.25, "max_num_frames_per_episode": TODAYS_FRAME_LIMIT}
         yield _row(f"ALE/{name}-v5", None, shared | v5, None)
 
 

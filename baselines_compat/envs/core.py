@@ -8,6 +8,7 @@ from baselines_compat.envs.error import Error
 
 Step = tuple[Any, Any, bool, dict[str, Any]]
 TRUNCATED = "TimeLimit.truncated"
+CUTS_RETURN = "end-of-life"  # In an info: learn as if the episode ended here, though it goes on.
 _HOOKS = ("step", "reset", "seed", "render", "close", "observation", "reward", "action")
 
 

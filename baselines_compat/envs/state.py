@@ -12,12 +12,15 @@ class CannotRestore(Exception):
     """The env did not come back to the state that was saved."""
 
 
-def stream_state(stream: np.random.RandomState) -> list[Any]:
-    return list(stream.get_state())
+def stream_state(stream: np.random.RandomState | np.random.Generator) -> Any:
+    return stream.bit_generator.state if isinstance(stream, np.random.Generator) else list(stream.get_state())
 
 
-def restore_stream(stream: np.random.RandomState, state: list[Any]) -> None:
-    stream.set_state(tuple(state))
+def restore_stream(stream: np.random.RandomState | np.random.Generator, state: Any) -> None:
+    if isinstance(stream, np.random.Generator):
+        stream.bit_generator.state = state
+    else:
+        stream.set_state(tuple(state))
 
 
 class Resumable(Wrapper):

@@ -26,6 +26,11 @@ def get_monitor_files(path: str | os.PathLike) -> list[str]:
     return sorted(glob.glob(os.path.join(glob.escape(os.fspath(path)), f"*{EXTENSION}")))
 
 
+def monitor_files(path: str | os.PathLike) -> list[str]:
+    """With those in the earliest form, which was JSON."""
+    return get_monitor_files(path) + sorted(map(str, Path(path).glob("*monitor.json")))
+
+
 def _header(line: str) -> dict[str, Any]:
     # A spreadsheet cuts the JSON at its commas, quotes the pieces, and may join them with something else.
     text = line.replace('"', "")
@@ -104,7 +109,7 @@ def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
     """All the episodes in a folder, in the order that they ended. `t` counts from the first monitor's start."""
     import pandas
 
-    files = get_monitor_files(path) + sorted(map(str, Path(path).glob("*monitor.json")))
+    files = monitor_files(path)
     if not files:
         raise LoadMonitorResultsError(f"There are no *{EXTENSION} files in {path}.")
     monitors = [(header, rows) for header, rows in map(read_monitor, files) if header is not None]

@@ -11,8 +11,8 @@ from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.logs.monitor import Monitor
 from launchers.evaluation.subject import Subject
+from launchers.evaluation.summary import MAX_EPISODES
 
-MAX_EPISODES = 10**6
 _FIRST_SEED = 2**48  # Above every seed that training gives an env.
 
 
@@ -29,7 +29,7 @@ class _Watched(Wrapper):
 
     def _show(self) -> None:
         if self._look and not self.over:
-            self._look(self.env)
+            self._look(self.unwrapped if self._sees_skipped_frames else self.env)
 
     def step(self, action: Any) -> Step:
         observation, reward, done, info = self.env.step(action)

@@ -1,6 +1,7 @@
 """What is evaluated: a network, and the way to make the envs that it was trained on."""
 
-import importlib
+import argparse
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import archive
+from baselines_compat import envs
 from baselines_compat.agents.model_file import ModelFile
+from baselines_compat.atari import get_protocol
+from baselines_compat.atari.ids import for_games, split_ids
+from baselines_compat.atari.wrappers import ScaledFloatFrame
+from baselines_compat.envs import atari_ids, spaces
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.common.normalize import VecNormalize
+from baselines_compat.legacy.files import models
+from baselines_compat.legacy.models.envs import check_space
+from baselines_compat.legacy.models.hindsight import HERGoalEnvWrapper
+from baselines_compat.notices import say_once
+from baselines_compat.vec import VecEnv
 from launchers.job.preset import Options, Preset
-from launchers.job.settings import split_ids
+from launchers.run_atari import Atari, protocol_fields
+from launchers.run_gym import Gym
+from launchers.run_mujoco import Mujoco
+from launchers.run_robotics import Robotics
 
-_PRESETS = {"run_atari": "Atari", "run_gym": "Gym", "run_mujoco": "Mujoco", "run_robotics": "Robotics"}
+_PRESETS = {preset.name: preset for preset in (Atari, Gym, Mujoco, Robotics)}
 
 
-def _preset(launcher: str) -> Preset:
-    return getattr(importlib.import_module(f"launchers.{launcher}"), _PRESETS[launcher])()
+class _Hindsight(Gym):
+    def flatten(self, env: Any) -> Any:
+        return HERGoalEnvWrapper(env)
 
 
 @dataclass
@@ -29,10 +45,63 @@ class Subject:
     prepare: Callable[[Any], np.ndarray] = np.asarray
 
     def make_env(self, env_id: str, seed: int, monitor: Callable[[Any], Any]) -> Any:
-        return self.preset.make_env(env_id, self.options, seed, monitor)
+        env = self.preset.make_env(env_id, self.options, seed, monitor)
+        if isinstance(self.preset, Atari) and self.network.observation_space.dtype != np.uint8:
+            env = ScaledFloatFrame(env)
+            env.observation_space = spaces.Box(
+                0, self.network.observation_space.high.max(), env.observation_space.shape
+            )
+        check_space("observation", self.network.observation_space, env.observation_space)
+        check_space("action", self.network.action_space, env.action_space)
+        return env
 
 
-def open_subject(path: Path) -> Subject:
-    model = ModelFile.decode(archive.unzip(path / "model.zip", path), path)
-    settings = model.settings
-    return Subject(model.network(), _preset(settings["launcher"]), settings, split_ids(settings["env"]))
+def _atari_options(model: ModelFile, env: str, flags: Options) -> Options:
+    """The model's own protocol, unless the flags change it."""
+    if flags.get("protocol"):
+        known = vars(get_protocol(flags["protocol"]))
+    elif model.settings.get("launcher") == Atari.name:
+        known = model.settings
+    else:
+        shape = model.observation_space.shape
+        known = {"stack": shape[-1] if len(shape) == 3 else 4, "zero_pad": True}
+        say_once(
+            f"The model does not name its preprocessing. Assumed: make_atari_env, then VecFrameStack({known['stack']})."
+        )
+    return vars(for_games(env, get_protocol(**protocol_fields(known | flags)))[1])
+
+
+def _preset_for(model: ModelFile, env_id: str) -> Preset:
+    if model.settings.get("launcher") in _PRESETS:
+        return _PRESETS[model.settings["launcher"]]()
+    if "n_sampled_goal" in model.settings:
+        return _Hindsight()
+    spec = envs.spec(env_id)
+    if spec.entry_point == atari_ids.ENTRY_POINT and spec.kwargs["obs_type"] != "ram":
+        return Gym() if model.observation_space.shape[1:] == (160, 3) else Atari()
+    return Robotics() if ".robotics:" in str(spec.entry_point) else Gym()
+
+
+def _frozen_statistics(path: str, model: ModelFile) -> Callable[[Any], np.ndarray]:
+    nothing = VecEnv(1, model.observation_space, model.action_space)
+    if not os.path.isdir(path):
+        return VecNormalize.load(path, nothing).normalize_obs
+    normalizer = VecNormalize(nothing)
+    normalizer.load_running_average(path)
+    return normalizer.normalize_obs
+
+
+def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
+    """From a run folder or a model file. `args` may name another env, protocol or statistics."""
+    flags = vars(args) if args else {}
+    model = models.read(path / "model.zip" if path.is_dir() else path, quiet=True)
+    if not (env := flags.get("env") or model.settings.get("env")):
+        raise UserError(f"{path} does not name its env. Give it with --env.")
+    preset = _preset_for(model, split_ids(env)[0])
+    if not isinstance(preset, Atari) and (flags.get("protocol") or protocol_fields(flags)):
+        raise UserError(f"{env} is played without Atari preprocessing, so the protocol's flags do not apply.")
+    options = _atari_options(model, env, flags) if isinstance(preset, Atari) else model.settings
+    subject = Subject(model.network(), preset, options, [env_id for env_id in split_ids(env) if envs.spec(env_id)])
+    if flags.get("vec_normalize"):
+        subject.prepare = _frozen_statistics(flags["vec_normalize"], model)
+    return subject

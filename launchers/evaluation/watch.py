@@ -7,6 +7,7 @@ from typing import Any
 from baselines_compat.envs import display
 from launchers.evaluation.player import Player
 from launchers.evaluation.subject import open_subject
+from launchers.evaluation.summary import line
 
 EPISODES = 5
 
@@ -20,5 +21,4 @@ def _show(env: Any) -> None:
 def watch(folder: Path) -> None:
     subject = open_subject(folder)
     for episode in range(EPISODES):
-        played = Player(subject).play(subject.env_ids[0], episode, _show)
-        print(f"Episode {episode}: return {played['return']:.6g} in {played['steps']} steps", flush=True)
+        print(line(Player(subject).play(subject.env_ids[0], episode, _show)), flush=True)

@@ -11,8 +11,8 @@ _WORKER_BYTES = 30 * 2**20
 
 
 def check_memory(preset: Preset, settings: Settings, envs_on_node: int, workers_on_node: int) -> None:
-    rollout = envs_on_node * settings.ppo.n_steps * preset.sample_bytes
-    minibatch = envs_on_node * settings.ppo.n_steps // settings.ppo.nminibatches * preset.sample_bytes * 8
+    rollout = envs_on_node * settings.ppo.n_steps * preset.sample_bytes(settings.options)
+    minibatch = rollout // settings.ppo.nminibatches * 8
     needed = rollout + minibatch + workers_on_node * _WORKER_BYTES
     present = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if needed > present:

@@ -14,7 +14,6 @@ class Preset:
     name: str
     ppo = PPOSettings()
     num_envs = 8
-    sample_bytes = 64  # The least that one step of one env takes in a rollout.
     averaged: dict[str, str] = {}  # Further columns of progress.csv, and the key of each in an episode's last info.
 
     def parser(self) -> argparse.ArgumentParser:
@@ -24,6 +23,10 @@ class Preset:
     def options(self, args: argparse.Namespace) -> Options:
         """The launcher's own settings, by the names of their flags. An unfit env is refused here, before any start."""
         raise NotImplementedError
+
+    def sample_bytes(self, options: Options) -> int:
+        """The least that one step of one env takes in a rollout."""
+        return 64
 
     def make_env(self, env_id: str, options: Options, seed: int, monitor: Callable[[Any], Any]) -> Any:
         """One seeded env, with `monitor` wrapped around whole episodes and raw rewards. This runs in a worker."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.agents.settings import PPOSettings
+from baselines_compat.atari.ids import split_ids
 from baselines_compat.cmd_util import whole_number
 from baselines_compat.errors import UserError
 from launchers.job.preset import Options, Preset
@@ -49,10 +50,6 @@ class Settings:
         settings = dataclasses.asdict(self)
         nested = settings.pop("ppo") | settings.pop("options")
         return settings | nested
-
-
-def split_ids(env: str) -> list[str]:
-    return [env_id.strip() for env_id in env.split(",")]
 
 
 def flag(name: str) -> str:

@@ -53,7 +53,12 @@ def test_training_follows_the_old_stack(name, monkeypatch):
     spy(monkeypatch, ppo.PPO, "loss", lambda own, found: losses.extend(found[1].cpu() * scales))
     spy(monkeypatch, dqn.DQN, "update", lambda own, found: returns.append(found[1].cpu().numpy()))
     for algorithm in (a2c.A2C, trpo.TRPO, sac.SAC, td3.TD3, ddpg.DDPG):
-        spy(monkeypatch, algorithm, "update", lambda own, found: losses.extend(found[k] for k in found if "var" not in k))
+        spy(
+            monkeypatch,
+            algorithm,
+            "update",
+            lambda own, found: losses.extend(found[k] for k in found if "var" not in k),
+        )
     scales = torch.tensor([1, 2 if name.startswith("PPO1") else 1, 1])
     monkeypatch.setattr(learner.Learner, "normal", lambda self, like: torch.tensor(cases.noise()))
     if hasattr(model.network, "distribution"):

@@ -13,7 +13,7 @@ from baselines_compat.agents.networks.actor_critic import ActorCritic
 from baselines_compat.agents.networks.encoder import as_tensor
 from baselines_compat.agents.networks.lstm import Recall
 from baselines_compat.agents.on_policy import streams
-from baselines_compat.envs.core import TRUNCATED
+from baselines_compat.envs.core import CUTS_RETURN, TRUNCATED
 
 
 @dataclass
@@ -107,7 +107,9 @@ class Collector:
             for env, info in enumerate(infos):
                 if isinstance(info.get("episode"), dict):
                     episodes.append((step, self.streams.envs[env], info["episode"]))
-                if self.bootstrap and info.get(TRUNCATED) and done[env]:
+                if info.get(CUTS_RETURN):
+                    dones[step, env] = True
+                elif self.bootstrap and info.get(TRUNCATED) and done[env]:
                     cut_values[step, env] = self._value(np.asarray(info["terminal_observation"])[None], None)
             if recall is not None:
                 recall.starts = policy.floats(dones[step])

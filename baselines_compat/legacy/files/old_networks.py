@@ -10,6 +10,7 @@ import numpy as np
 from baselines_compat.agents.model_file import ModelFile, weights_of
 from baselines_compat.agents.networks.kinds import build
 from baselines_compat.legacy.files import weight_names
+from baselines_compat.notices import say_once
 
 MAX_LAYERS = 24
 _STATISTICS = "input/"
@@ -83,7 +84,7 @@ def _try(file: ModelFile, arrays: Any) -> ModelFile | None:
         if name in named and named[name].shape == view.shape:
             view[...] = named[name]
         elif name.startswith(_STATISTICS) and name not in named:
-            file.settings = file.settings | {"statistics of the observations": {"$lost": True}}
+            say_once("Releases before 2.5.1 did not save DDPG's statistics, so this model's start at mean 0 again.")
         elif not name.startswith(_COPIES):
             return None
     file.spare |= {name: array for name, array in named.items() if name not in views}

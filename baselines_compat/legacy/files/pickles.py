@@ -21,6 +21,10 @@ from baselines_compat.errors import UserError
 from baselines_compat.running_stats import RunningMeanStd
 
 
+class _Missing(FileNotFoundError, UserError):
+    """Old scripts catch either."""
+
+
 class Foreign:
     """The result of calling, or making an instance of, the class or function at `path`."""
 
@@ -147,6 +151,8 @@ def loads(data: bytes, name: object) -> Any:
 
 def contents(source: Any) -> bytes:
     """The bytes of a path or an open file, if they can be a model or statistics at all."""
+    if not hasattr(source, "read") and not os.path.isfile(source):
+        raise _Missing(f"There is no file {source}.")
     if not hasattr(source, "read") and os.path.getsize(source) > archive.MAX_BYTES:
         raise UserError(f"{source} is larger than the limit of {archive.MAX_BYTES / 2**30:g} GiB.")
     data = source.read() if hasattr(source, "read") else Path(source).read_bytes()

@@ -7,6 +7,7 @@ import numpy as np
 
 from baselines_compat.agents.off_policy.frames import for_keeping
 from baselines_compat.agents.off_policy.replay import ReplayBuffer
+from baselines_compat.envs.core import CUTS_RETURN
 from baselines_compat.legacy.models import envs
 from baselines_compat.legacy.models.base import BaseRLModel
 from baselines_compat.legacy.models.hindsight import HindsightExperienceReplayWrapper
@@ -98,7 +99,7 @@ class OffPolicyRLModel(BaseRLModel):
             # Under VecNormalize the buffer holds raw values, and normalises them as they are sampled.
             reward = np.asarray(reward if self._normalizer is None else self._normalizer.old_rews).item()
             following = self._keep(info.get("terminal_observation", new_obs) if done else new_obs, kept, done)
-            self.replay_buffer_add(kept, action, reward, following, done, info)
+            self.replay_buffer_add(kept, action, reward, following, done or info.get(CUTS_RETURN, False), info)
             returns[-1] += reward
             obs, kept = new_obs, following
             self._update(run, step)

@@ -103,7 +103,10 @@ MODULES: dict[str, dict[str, str]] = {
     "common.mpi_running_mean_std": {TENSORFLOW: "RunningMeanStd"},
     "common.policies": {TENSORFLOW: "PolicyWithValue build_policy"},
     "common.runners": {INTERNAL: "AbstractEnvRunner"},
-    "common.models": {"legacy.openai.networks": f"{_NETWORKS} get_network_builder register mapping", TENSORFLOW: "nature_cnn build_impala_cnn"},
+    "common.models": {
+        "legacy.openai.networks": f"{_NETWORKS} get_network_builder register mapping",
+        TENSORFLOW: "nature_cnn build_impala_cnn",
+    },
     "ppo2.ppo2": {
         "legacy.openai.actor_critic": "learn=learn_ppo2 safemean",
         "legacy.common.schedules": "constfn",

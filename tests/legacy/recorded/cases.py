@@ -6,6 +6,7 @@ import gym
 import numpy as np
 import stable_baselines
 from gym import spaces
+from stable_baselines.common.buffers import PrioritizedReplayBuffer
 from stable_baselines.common.vec_env import DummyVecEnv
 
 BATCH = 16
@@ -63,7 +64,7 @@ class Scripted(gym.Env):
         return self.reset(), self.stream.normal(), self.stream.rand() < 0.15, {}
 
 
-class OneBatch:
+class OneBatch(PrioritizedReplayBuffer):
     """A replay buffer that always gives the same sample."""
 
     def __init__(self, model):

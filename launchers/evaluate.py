@@ -1,0 +1,98 @@
+"""Play whole episodes of a run, or of a model file of any age, with raw rewards and frozen statistics.
+
+python -m launchers.evaluate runs/breakout --episodes 10 --video videos
+"""
+
+import argparse
+import contextlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from baselines_compat import cmd_util, files
+from baselines_compat.errors import UserError
+from baselines_compat.logs.video import VideoRecorder
+from baselines_compat.parallel.world import World
+from launchers import command
+from launchers.evaluation import summary
+from launchers.job.settings import MAX_SEED, within
+from launchers.run_atari import add_protocol_flags
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser, whole = cmd_util.arg_parser(), cmd_util.whole_number
+    parser.prog, parser.description = "python -m launchers.evaluate", __doc__.splitlines()[0]
+    add = parser.add_argument
+    add("model", type=Path, metavar="RUN_OR_MODEL", help="a run folder or a model file")
+    add("--env", help="the env's id; the run's own if None")
+    add("--episodes", type=within(whole, 1, summary.MAX_EPISODES), default=10, help="episodes of each game")
+    add("--epsilon", type=within(float, 0, 1), default=0.0, help="the share of random actions")
+    add("--horizon", type=within(whole, 1, 10**12), metavar="STEPS", help="cut an episode after this many steps")
+    add("--deterministic", action="store_true", help="take an actor-critic's best action, and do not draw one")
+    add("--seed", type=within(int, 0, MAX_SEED), default=0, help="the random seed")
+    add("--vec-normalize", metavar="PATH", help="an old model's statistics: a pickle, or the folder of obs_rms.pkl")
+    add("--video", type=Path, metavar="FOLDER", help="write an mp4 of each episode here")
+    add("--json", type=Path, metavar="FILE", help="write the results here")
+    add_protocol_flags(parser, None)
+    return parser
+
+
+def _play(player: Any, env_id: str, episode: int, videos: Path | None) -> dict[str, Any]:
+    if videos is None:
+        return player.play(env_id, episode)
+    name, recorders = re.sub(r"[^\w.-]+", "_", env_id), []
+    with contextlib.ExitStack() as cleanup:
+
+        def film(env: Any) -> None:
+            if not recorders:
+                recorder = VideoRecorder(env, videos / f"{name}-episode{episode}.mp4", {"episode_id": episode})
+                recorders.append(cleanup.enter_context(contextlib.closing(recorder)))
+            recorders[0].capture_frame()
+
+        return player.play(env_id, episode, film)
+
+
+def _prepare_outputs(args: argparse.Namespace) -> None:
+    for folder in filter(None, (args.video, args.json and args.json.parent)):
+        files.check_writable(folder)
+    if args.json and args.json.is_dir():
+        raise UserError(f"--json {args.json} is a folder. Name a file.")
+
+
+def main(world: World) -> None:
+    args = command.parse(_parser(), None, world)
+    import torch
+
+    from launchers.evaluation.player import Player
+    from launchers.evaluation.subject import open_subject
+
+    torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
+    with command.together(world):
+        subject = open_subject(args.model, args)
+        _prepare_outputs(args)
+    player = Player(subject, args.seed, args.epsilon, args.horizon, args.deterministic)
+    tasks, episodes = [(env_id, episode) for env_id in subject.env_ids for episode in range(args.episodes)], []
+    for first in range(0, len(tasks), world.size):
+        with command.together(world):
+            own = [_play(player, *task, args.video) for task in tasks[first + world.rank : first + world.rank + 1]]
+        for played in (played for rank in world.collect(own) for played in rank):
+            episodes.append(played)
+            print(summary.line(played), flush=True)
+    if world.rank == 0:
+        _report(args, subject.env_ids, episodes)
+
+
+def _report(args: argparse.Namespace, env_ids: list[str], episodes: list[dict[str, Any]]) -> None:
+    means = {key: summary.summarise([played for played in episodes if played["env"] == key]) for key in env_ids}
+    for env_id, mean in means.items():
+        print(summary.summary_line(env_id, mean))
+    if args.json:
+        asked = {name: value for name, value in vars(args).items() if name not in ("json", "video")}
+        with files.replacing(args.json, "w") as file:
+            results = {"format": summary.VERSION, "settings": asked, "summary": means, "episodes": episodes}
+            json.dump(results, file, indent=2, default=str)
+
+
+if __name__ == "__main__":
+    command.run("evaluate", main)
