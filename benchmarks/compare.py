@@ -6,90 +6,143 @@ import csv
 import os
 import platform
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
-CASES = str(Path(__file__).with_name("cases.py"))
+from baselines_compat.atari import PROTOCOLS
+
+HERE = Path(__file__).parent
 CORES = len(os.sched_getaffinity(0))
-UPDATES = 4
+OLD_SCRIPTS = {
+    **{"PPO2": 6400, "PPO1": 6400, "A2C": 5000, "DQN": 4000, "TRPO": 6144},
+    **{"SAC": 2000, "TD3": 2000, "DDPG": 3000, "HER-bits": 4000, "PPO2-Breakout": 3072},
+}
 peak_bytes: dict[str, int] = {}
 
 
-def case(python: str, *args: object) -> float:
-    done = subprocess.run([python, CASES, *map(str, args)], capture_output=True, text=True)
+class Table(NamedTuple):
+    """The other rows are compared with each of the first `bases`."""
+
+    rows: dict[str, Callable[[], float]]
+    bases: int = 1
+    unit: str = "steps/s"
+
+
+def script(python: str, name: str, *args: object) -> float:
+    done = subprocess.run([python, HERE / name, *map(str, args)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return float(done.stdout.split()[-1])
 
 
-def launcher(name: str, ranks: int, batch: int) -> float:
+def launcher(name: str, ranks: int, batch: int, updates: int, *flags: str) -> float:
     """Steps per second after the first update. Also notes the job's memory, as its proportional set size."""
     with tempfile.TemporaryDirectory() as folder:
         mpirun = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-        flags = ["--num-timesteps", str((UPDATES + 1) * batch), "--log-dir", folder]
-        job = psutil.Popen([*mpirun, sys.executable, "-m", f"launchers.{name}", *flags], stdout=subprocess.DEVNULL)
-        label = f"{name} on {ranks} ranks"
+        command = [sys.executable, "-m", f"launchers.{name}", "--num-timesteps", str((updates + 1) * batch), *flags]
+        job = psutil.Popen([*mpirun, *command, "--log-dir", folder], stdout=subprocess.DEVNULL)
+        label = f"{name}, {ranks} ranks, {updates + 1} updates of {batch} steps"
         while job.poll() is None:
             with contextlib.suppress(psutil.Error):
                 used = sum(process.memory_full_info().pss for process in [job, *job.children(recursive=True)])
                 peak_bytes[label] = max(used, peak_bytes.get(label, 0))
-            time.sleep(3)
+                job.wait(4)
         with open(Path(folder, "progress.csv")) as file:
             seconds = [float(row["time_elapsed"]) for row in csv.DictReader(file)]
-    return UPDATES * batch / (seconds[UPDATES] - seconds[0])
+    return updates * batch / (seconds[updates] - seconds[0])
 
 
-def tables(peers: str) -> dict[str, dict[str, Callable[[], float]]]:
-    """Each table's first row is what the others are compared with."""
-    ours, theirs = partial(partial, case, sys.executable), partial(partial, case, peers)
-    rank_counts = sorted({1, 8, max(n for n in (1, 2, 4, 8) if n <= CORES)})
-    return {
-        "stepping": {
-            "stable-baselines3 SubprocVecEnv": theirs("sb3_stepping"),
-            "make_atari_env": ours("our_stepping"),
-        },
-        "training": {
-            "stable-baselines3 PPO": theirs("sb3_atari", UPDATES),
-            **{f"run_atari, mpirun -n {n}": partial(launcher, "run_atari", n, 1024) for n in rank_counts},
-        },
+def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
+    ours, theirs = (partial(partial, script, python, "cases.py") for python in (sys.executable, peers))
+    best = max(n for n in (1, 2, 4, 8) if n <= CORES)
+
+    def launched(name: str, batch: int, rank_counts: set[int]) -> dict[str, Callable[[], float]]:
+        return {f"{name}, -n {n}": partial(launcher, name, n, batch, updates) for n in sorted(rank_counts)}
+
+    stepping = {
+        "EnvPool": theirs("envpool_stepping"),
+        "stable-baselines3": theirs("sb3_stepping"),
+        "bare emulators": theirs("bare_emulators"),
+        "ale-py's AtariVectorEnv": theirs("ale_stepping"),
+        "make_atari_env": ours("our_stepping"),
     }
+    cartpoles = {
+        "stable-baselines3": theirs("sb3_cartpoles"),
+        **{kind: ours("our_cartpoles", kind) for kind in ("DummyVecEnv", "SubprocVecEnv")},
+    }
+    sizes = {"8 envs": (8, 500), "80 envs": (80, 100), "10 times the steps": (8, 5000)}
+    growth = {
+        "8 envs": partial(launcher, "run_atari", best, 1024, updates),
+        "80 envs": partial(launcher, "run_atari", best, 10240, 1, "--num-envs", "80"),
+        "10 times the steps": partial(launcher, "run_atari", best, 1024, 10 * updates),
+    }
+    every = {
+        "stepping": Table(stepping, bases=3),
+        "training": Table(
+            {"stable-baselines3": theirs("sb3_atari", updates)} | launched("run_atari", 1024, {1, best, 8})
+        ),
+        "protocols": Table({name: ours("our_protocol", name) for name in PROTOCOLS}),
+        "cartpoles": Table(cartpoles, bases=2),
+        "mujoco": Table({"stable-baselines3": theirs("sb3_mujoco", updates)} | launched("run_mujoco", 2048, {1, best})),
+        "start": Table({"8 Atari envs": ours("our_start")}, bases=0, unit="seconds"),
+        "stepping-scale": Table({name: ours("our_stepping", *size) for name, size in sizes.items()}),
+        "training-scale": Table(growth),
+    }
+    for case, steps in OLD_SCRIPTS.items() if old else ():
+        stacks = {"old stack": str(old), "baselines-compat": sys.executable}
+        every[case] = Table({name: partial(script, stacks[name], "old_script.py", case, steps) for name in stacks})
+    return every
 
 
-def report(title: str, rows: dict[str, Callable[[], float]], rounds: int) -> None:
-    speeds = list(zip(*([measure() for measure in rows.values()] for _ in range(rounds)), strict=True))
-    print(f"\n| {title} | steps/s | range | ratio | range |\n|---|--:|--:|--:|--:|")
-    for name, own in zip(rows, speeds, strict=True):
-        ratios = [speed / base for speed, base in zip(own, speeds[0], strict=True)]
-        figures = f"{statistics.median(own):,.0f} | {min(own):,.0f}–{max(own):,.0f}"
-        print(
-            f"| {name} | {figures} | {statistics.median(ratios):.2f} | {min(ratios):.2f}–{max(ratios):.2f} |",
-            flush=True,
-        )
+def _spread(values: Sequence[float], form: str) -> str:
+    return f"{statistics.median(values):{form}} ({min(values):{form}}–{max(values):{form}})"
+
+
+def report(title: str, table: Table, rounds: int) -> None:
+    measured = list(zip(*([measure() for measure in table.rows.values()] for _ in range(rounds)), strict=True))
+    heads = [title, table.unit, *(f"× {name}" for name in list(table.rows)[: table.bases])]
+    print(f"\n| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
+    for name, own in zip(table.rows, measured, strict=True):
+        cells = [name, _spread(own, ",.0f" if table.unit == "steps/s" else ".2f")]
+        for base in measured[: table.bases]:
+            cells.append("" if base is own else _spread([a / b for a, b in zip(own, base, strict=True)], ".2f"))
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo").read_text()
+    cpu = found[1] if (found := re.search(r"model name\s*: (.*)", info)) else platform.machine()
+    vectors = "".join([f" with {name.upper()}" for name in ("avx512", "avx2") if name in info][:1])
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    gpus = subprocess.run(query, capture_output=True, text=True).stdout.splitlines() if shutil.which(query[0]) else []
+    return ", ".join([cpu + vectors, f"{CORES} cores", *gpus])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"some of: {', '.join(tables(''))}")
+    parser.add_argument("tables", nargs="*", help=f"some of: {', '.join(tables('', 'old', 1))}")
     parser.add_argument("--peers", default=sys.executable, help="the Python that has the peers")
+    parser.add_argument("--old", help="the Python that has the old stack, for the tables named after algorithms")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--updates", type=int, default=3, help="updates timed in each training")
     args = parser.parse_args()
-    known = tables(args.peers)
+    known = tables(args.peers, args.old, args.updates)
     if unknown := set(args.tables) - set(known):
-        parser.error(f"there is no table {unknown.pop()}")
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    print(f"{cpu[1] if cpu else platform.machine()}, {CORES} cores. Medians of {args.rounds} interleaved rounds.")
+        parser.error(f"there is no table {unknown.pop()}, or it needs --old")
+    print(f"{hardware()}. Medians and ranges of {args.rounds} interleaved rounds.")
     for title in args.tables or known:
         report(title, known[title], args.rounds)
     for label, used in peak_bytes.items():
-        print(f"Memory of {label}: {used / 1e9:.1f} GB")
+        print(f"Memory of {label}: {used / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

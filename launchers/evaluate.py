@@ -41,7 +41,8 @@ def _parser() -> argparse.ArgumentParser:
 def _play(player: Any, env_id: str, episode: int, videos: Path | None) -> dict[str, Any]:
     if videos is None:
         return player.play(env_id, episode)
-    name, recorders = re.sub(r"[^\w.-]+", "_", env_id), []
+    name = re.sub(r"[^\w.-]+", "_", env_id)
+    recorders: list[VideoRecorder] = []
     with contextlib.ExitStack() as cleanup:
 
         def film(env: Any) -> None:

@@ -55,7 +55,7 @@ class Atari(Preset):
 
     def make_env(self, env_id: str, options: Options, seed: int, monitor: Callable[[Any], Any]) -> Any:
         # Frames travel as bytes. The network scales them, and normalises them by statistics that all ranks share.
-        protocol = Protocol(**protocol_fields(options) | {"scale": False, "normalize": False})
+        protocol = dataclasses.replace(Protocol(**protocol_fields(options)), scale=False, normalize=False)
         return make_pipeline(env_id, protocol, seed, monitor)
 
     def architecture(self, options: Options, observation_space: Any) -> Architecture:

@@ -16,7 +16,8 @@ from launchers.run_gym import Gym
 
 class Robotics(Gym):
     name = "run_robotics"
-    ppo = dataclasses.replace(Gym.ppo, gamma=0.95)
+    # Episodes are short and rewards sparse.
+    ppo = dataclasses.replace(Gym.ppo, gamma=0.9, lam=0.9, learning_rate=1e-3, nminibatches=8)
     averaged = {"success_rate": "is_success"}
 
     def old_parser(self) -> argparse.ArgumentParser:

@@ -40,7 +40,7 @@ class Game(Wrapper):
 
     def _draw(self, low: int, high: int) -> int:
         stream = self.env.np_random
-        return (stream.integers if isinstance(stream, np.random.Generator) else stream.randint)(low, high)
+        return int((stream.integers if isinstance(stream, np.random.Generator) else stream.randint)(low, high))
 
     def _opening(self) -> list[int]:
         """The joystick at each frame before the agent takes over."""

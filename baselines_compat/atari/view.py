@@ -43,9 +43,9 @@ class AgentView(Wrapper):
         self._stack = np.zeros(protocol.shape, np.uint8)
         shape = self._stack.transpose(self._axes).shape
         self.statistics = PixelStatistics(shape) if protocol.normalize else None
-        bounds = (-np.inf, np.inf) if protocol.normalize else (0, 1 if protocol.scale else 255)
+        low, high = (-np.inf, np.inf) if protocol.normalize else (0, 1 if protocol.scale else 255)
         self.observation_space = spaces.Box(
-            *bounds, shape, np.float32 if protocol.scale or protocol.normalize else np.uint8
+            low, high, shape, np.float32 if protocol.scale or protocol.normalize else np.uint8
         )
 
     def reset(self) -> np.ndarray:

@@ -80,7 +80,9 @@ class EnvSpec:
 
     def make_limited(self, **kwargs: Any) -> Any:
         env = self.make(**kwargs)
-        return TimeLimit(env, self.max_episode_steps) if self.max_episode_steps else env
+        # The last releases wrapped every env, and scripts for the ALE/ ids peel that layer off with `.env`.
+        wrapped = self.max_episode_steps or self.id.startswith("ALE/")
+        return TimeLimit(env, self.max_episode_steps) if wrapped else env
 
     def __repr__(self) -> str:
         return f"EnvSpec({self.id})"

@@ -39,7 +39,8 @@ def _settings(folder: Path) -> dict[str, Any] | None:
 
 
 def _curves_in(folder: Path) -> list[Curve]:
-    settings, episodes = _settings(folder), defaultdict(list)
+    settings = _settings(folder)
+    episodes: dict[str, list] = defaultdict(list)
     monitors = [(header, rows) for header, rows in map(read_monitor, monitor_files(folder)) if header is not None]
     for header, rows in monitors:
         episodes[str(header.get("env_id") or "unknown env")] += [

@@ -45,5 +45,5 @@ class Learner:
         noisy = copy.deepcopy(part)
         for name, weight in noisy.named_parameters():
             if name.startswith(only) and ".norm." not in name:
-                weight += deviation * self.normal(weight)
+                weight.add_(self.normal(weight), alpha=deviation)
         return noisy

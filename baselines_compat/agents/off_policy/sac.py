@@ -41,10 +41,12 @@ class SAC(Learner):
         with torch.no_grad():
             (later,) = network.target_critics.forward(batch.next_observations, None, STATE_VALUE)
             q_target = batch.rewards.addcmul(batch.discounts, later)
-            v_target = soft.minimum(critics.forward(batch.observations, actions, "qf2")[0]) - bonus
+            # stable-baselines set every value against every sample's bonus, which comes to their mean.
+            spread, mean_bonus = torch.var_mean(bonus, correction=0)
+            v_target = soft.minimum(critics.forward(batch.observations, actions, "qf2")[0]) - mean_bonus
             entropy = (log_std.mean() + HALF_LOG_TAU + 0.5) * network.actions
         q1, q2, value = critics.forward(batch.observations, batch.actions, "qf1", "qf2", STATE_VALUE)
-        errors = mse_loss(q1, q_target), mse_loss(q2, q_target), mse_loss(value, v_target)
+        errors = mse_loss(q1, q_target), mse_loss(q2, q_target), mse_loss(value, v_target) + spread
 
         losses = {"policy_loss": (actor_loss := (bonus - soft).mean()), "entropy": entropy}
         if learnt:

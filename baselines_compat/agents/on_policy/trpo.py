@@ -1,7 +1,7 @@
 """Trust region policy optimisation: a natural gradient step that a line search keeps near the old policy."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -77,8 +77,8 @@ class TRPO:
 
         return product
 
-    def gradient(self, value: Tensor, **options: bool) -> Tensor:
-        parts = torch.autograd.grad(value, self.parameters, allow_unused=True, materialize_grads=True, **options)  # type: ignore[arg-type]
+    def gradient(self, value: Tensor, **options: Any) -> Tensor:
+        parts = torch.autograd.grad(value, self.parameters, allow_unused=True, materialize_grads=True, **options)
         return torch.cat([part.reshape(-1) for part in parts])
 
     def _mean(self, values: Tensor) -> np.ndarray:

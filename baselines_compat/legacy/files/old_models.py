@@ -98,6 +98,8 @@ def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> Mode
             f"The weights in {name} fit no network that the standard policies build for its spaces. "
             "It is damaged, or its policy built TensorFlow layers of its own, which cannot be rebuilt."
         )
+    if policy is not None and given.get("policy_kwargs") and fitted.architecture != file.architecture:
+        raise UserError(f"policy_kwargs do not fit the weights in {name}, which have {_describe(fitted.architecture)}.")
     certain = policy is not None and fitted.architecture == file.architecture and LOST not in kwargs.values()
     if not certain:
         say_once(

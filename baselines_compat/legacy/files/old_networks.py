@@ -15,6 +15,7 @@ from baselines_compat.notices import say_once
 MAX_LAYERS = 24
 _STATISTICS = "input/"
 _COPIES = ("oldpi/", "noise/", "noise_adapt/")
+_BLANK: dict[str, Any] = {"shared": (), "lstm": 0, "after_lstm": (), "lstm_layer_norm": False}
 _OWN_SCOPES = ("model/", "deepq/", "target/")
 
 
@@ -96,8 +97,7 @@ def fit(file: ModelFile, arrays: list[np.ndarray] | dict[str, np.ndarray]) -> Mo
     shapes = [array.shape for array in (arrays if isinstance(arrays, list) else arrays.values())]
     stated = file.architecture
     for changes in itertools.chain([{}], _candidates(stated.kind, shapes)):
-        blank = {"shared": (), "lstm": 0, "after_lstm": (), "lstm_layer_norm": False} if changes else {}
-        architecture = dataclasses.replace(stated, **blank | changes)
+        architecture = dataclasses.replace(stated, **(_BLANK | changes if changes else changes))
         try:
             if fitted := _try(dataclasses.replace(file, architecture=architecture), arrays):
                 return fitted

@@ -31,7 +31,7 @@ class Namer:
 
     def spare(self, name: str, like: Any) -> Named:
         """An array that the old graph had, and that nothing here uses."""
-        if np.shape(self._spare.get(f"{name}:0")) != np.shape(like) or f"{name}:0" not in self._spare:
+        if f"{name}:0" not in self._spare or self._spare[f"{name}:0"].shape != np.shape(like):
             self._spare[f"{name}:0"] = np.array(like, np.float32)
         yield name, self._spare[f"{name}:0"]
 

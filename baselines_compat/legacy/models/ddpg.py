@@ -113,7 +113,11 @@ class DDPG(ContinuousModel):
                 env.render()
 
     def _report(self, run: Training, steps: int) -> None:
-        row = {"total/steps": steps, "total/duration": run.seconds, "total/steps_per_second": steps / run.seconds}
+        row: dict[str, Any] = {
+            "total/steps": steps,
+            "total/duration": run.seconds,
+            "total/steps_per_second": steps / run.seconds,
+        }
         for name, returns in (("rollout", run.locals["episode_rewards"][:-1]), ("eval", self._evaluated_returns[:-1])):
             if returns:
                 row |= {f"{name}/return": np.mean(returns), f"{name}/return_history": np.mean(returns[-100:])}

@@ -39,7 +39,8 @@ class HER:
     ) -> None:
         if not (isinstance(model_class, type) and issubclass(model_class, OffPolicyRLModel)):
             raise UserError(f"HER wraps one of {', '.join(_WRAPPED)}, not {model_class}.")
-        self._wrap(model_class(policy, _flat(env), *args, **kwargs), n_sampled_goal, goal_selection_strategy)
+        make: Any = model_class
+        self._wrap(make(policy, _flat(env), *args, **kwargs), n_sampled_goal, goal_selection_strategy)
 
     def _wrap(self, model: Any, n_sampled_goal: int, goal_selection_strategy: Any) -> None:
         vars(self).update(model=model, model_class=type(model))

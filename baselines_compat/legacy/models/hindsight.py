@@ -39,7 +39,7 @@ class HERGoalEnvWrapper(Wrapper):
 
     def _joined_space(self, parts: list[Any]) -> Any:
         if isinstance(parts[0], spaces.Box):
-            return spaces.Box(*(np.concatenate([getattr(part, end) for part in parts]) for end in ("low", "high")))
+            return spaces.Box(np.hstack([part.low for part in parts]), np.hstack([part.high for part in parts]))
         if isinstance(parts[0], spaces.MultiBinary):
             return spaces.MultiBinary(self.obs_dim + 2 * self.goal_dim)
         return spaces.MultiDiscrete(np.hstack([part.nvec if part.shape else part.n for part in parts]))

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from baselines_compat.agents.architecture import Architecture
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.unsupported import TENSORFLOW
+from baselines_compat.notices import say_once
 
 ACTIVATIONS = "tanh relu sigmoid leaky_relu swish elu selu relu6 softplus softsign identity".split()
 _REGISTERED: dict[tuple[str, str], type] = {}
@@ -125,6 +126,9 @@ class _OffPolicy(BasePolicy):
         super().__init__(sess, ob_space, ac_space)
         dqn = self.kind == "dqn"
         dueling = dqn and kwargs.pop("dueling", True)
+        if dqn and not dueling and isinstance(self, _REGISTERED["dqn", "LnMlpPolicy"]):
+            say_once("DQN's LnMlpPolicy is dueling even with dueling=False, as it was on the old stack.")
+            dueling = True
         for unused in {"dqn": ["obs_phs"], "sac": ["reg_weight"]}.get(self.kind, []):  # They did nothing here.
             kwargs.pop(unused, None)
         self.architecture = Architecture(

@@ -41,7 +41,10 @@ MODULES: dict[str, dict[str, str]] = {
     "utils.seeding": {"envs.seeding": "np_random hash_seed create_seed"},
     "utils.{atomic_write,closer,json_utils,play}": {INTERNAL: "atomic_write Closer json_encode_np play PlayPlot"},
     "envs": {"envs.registration": "registry register make spec"},
-    "envs.registration": {"envs.registration": "EnvRegistry EnvSpec registry load register make spec"},
+    "envs.registration": {
+        "envs.registration": "EnvRegistry EnvSpec registry load register make spec",
+        "!is not needed: an Env's _step and _reset are called without it.": "patch_deprecated_methods",
+    },
     "envs.atari{,.atari_env,.environment}": {"atari.env": "AtariEnv ACTION_MEANING"},
     "envs.classic_control{,.acrobot,.cartpole,.continuous_mountain_car,.mountain_car,.pendulum}": {
         "envs.suites.classic_control": "AcrobotEnv CartPoleEnv Continuous_MountainCarEnv MountainCarEnv PendulumEnv "

@@ -36,8 +36,8 @@ def get_current() -> logger.Logger:
     return logger.Logger.CURRENT
 
 
-def get_dir() -> str | None:
-    return get_current().dir
+def get_dir() -> str:
+    return str(get_current().dir)
 
 
 def set_comm(comm: Any) -> None:

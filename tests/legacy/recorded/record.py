@@ -1,6 +1,7 @@
 """Run with the old stack's Python, in this folder, to write `trainings.npz`."""
 
 import collections
+import contextlib
 
 import cases
 import numpy as np
@@ -28,11 +29,15 @@ def noting_update(self, flat, learning_rate):
 
 def noting_run(self, fetches, feed_dict=None, **options):
     asked = [fetch for fetch in tf.nest.flatten(fetches) if isinstance(fetch, tf.Operation)]
+    # TensorFlow may apply one update while it works out another's loss, so values are read before any.
+    tensors = [fetch for fetch in tf.nest.flatten(fetches) if isinstance(fetch, tf.Tensor)]
+    tensors = [tensor for tensor in tensors if tensor.op.type != "Assign"]
+    before = session_run(self, tensors, feed_dict) if asked else []
     for step in set(steps) & set(asked + [inner for fetch in asked for inner in fetch.control_inputs]):
         for name, gradient in session_run(self, steps[step], feed_dict).items():
             seen["gradient " + name].append(cases.some(gradient))
     results = session_run(self, fetches, feed_dict, **options)
-    for value in tf.nest.flatten(results) + list((feed_dict or {}).values()):
+    for value in (before or tf.nest.flatten(results)) + list((feed_dict or {}).values()):
         value = np.squeeze(value)
         if value.dtype.kind == "f" and value.ndim == 0 and feed_dict:
             seen["numbers"].append(value)
@@ -47,6 +52,7 @@ def fixed_normal(shape, stddev=1.0, **options):
 
 def main():
     tf.train.Optimizer.apply_gradients, MpiAdam.update, tf.Session.run = noting_apply, noting_update, noting_run
+    tf.control_dependencies = lambda steps: contextlib.suppress()  # Or reading a gradient would apply another.
     recorded = {}
     for name in cases.CASES:
         tf.random_normal = fixed_normal if name.startswith(("SAC", "TD3")) else random_normal
