@@ -65,7 +65,8 @@ class VideoRecorder:
         self.empty, self._shape = False, shape
         # H.264 keeps one colour for four pixels, so small pictures are doubled. Its sides must be even.
         zoom = 2 if max(shape) <= 320 else 1
-        filters = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor+accurate_rnd+full_chroma_int:out_color_matrix=bt709,pad=ceil(iw/2)*2:ceil(ih/2)*2"
+        scale = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor+accurate_rnd+full_chroma_int:out_color_matrix=bt709"
+        filters = f"{scale},pad=ceil(iw/2)*2:ceil(ih/2)*2"
         colours = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
         self._encoder = self._ffmpeg.write_frames(
             os.path.abspath(self.path),

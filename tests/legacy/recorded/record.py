@@ -52,7 +52,7 @@ def fixed_normal(shape, stddev=1.0, **options):
 
 def main():
     tf.train.Optimizer.apply_gradients, MpiAdam.update, tf.Session.run = noting_apply, noting_update, noting_run
-    tf.control_dependencies = lambda steps: contextlib.suppress()  # Or reading a gradient would apply another.
+    tf.control_dependencies = lambda steps: contextlib.ExitStack()  # Or reading a gradient would apply another.
     recorded = {}
     for name in cases.CASES:
         tf.random_normal = fixed_normal if name.startswith(("SAC", "TD3")) else random_normal
