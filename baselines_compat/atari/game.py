@@ -62,9 +62,10 @@ class Game(Wrapper):
             self._played.append(joystick)
             if self.env.ale.game_over() or len(self._played) == self._limit:
                 self._restart()
-        if self._protocol.final_frame != "classic":
-            self._screen.forget()
-        return self._screen.current
+        if self._pools and self._protocol.final_frame == "classic":
+            return self._screen.current
+        self._screen.forget()
+        return self._screen.pooled
 
     def step(self, action: Any) -> Step:
         protocol, ale, played = self._protocol, self.env.ale, self._played
@@ -79,8 +80,10 @@ class Game(Wrapper):
                 self.on_frame()
             if over or cut:
                 break
-        look = self._screen.pooled if self._pools else self._screen.current
-        if self._pools and (over or cut) and protocol.final_frame == "gymnasium":
+        look = self._screen.pooled
+        if not self._pools:
+            self._screen.capture(0)
+        elif (over or cut) and protocol.final_frame == "gymnasium":
             look = self._screen.pooled_with_last
         self._steps += 1
         cut, info = cut or self._steps == protocol.max_steps, self.env.describe()

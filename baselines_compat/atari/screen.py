@@ -1,9 +1,14 @@
-"""From the emulator's screen to the agent's frame."""
+"""From the emulator's screen to the agent's frame.
+
+Screens are read as palette indices, which costs a twentieth of RGB, and compared in words of eight. Most of a screen
+stays the same from step to step, and only the words that changed are coloured and shrunk again.
+"""
 
 from typing import Any
 
 import numpy as np
 
+from baselines_compat.atari.palette import Palette
 from baselines_compat.atari.protocol import Protocol
 from baselines_compat.atari.shrink import Bilinear, ByArea
 
@@ -12,37 +17,56 @@ class Screen:
     """Keeps the last two screens of a step, and makes a frame of them only when one is asked for."""
 
     def __init__(self, ale: Any, protocol: Protocol) -> None:
-        self._read = ale.getScreenGrayscale if protocol.color == "emulator-grey" else ale.getScreenRGB
-        shape = self._read().shape
-        self._pair = np.zeros((2, *shape), np.uint8)
+        self._read, self._palette = ale.getScreen, Palette(ale, protocol.color)
+        self._screen = self._read()
+        self._words = self._screen.reshape(-1).view(np.uint64)
+        self._pair = np.zeros((2, len(self._words)), np.uint64)  # Index 0 is black, which adds nothing to a maximum.
         self._slots = list(self._pair)
-        self._shrink = (ByArea if protocol.resize == "area" else Bilinear)(
-            shape, protocol.size, protocol.color == "grey"
-        )
+        self._changed = np.zeros(len(self._words), bool)
+        kind = ByArea if protocol.resize == "area" else Bilinear
+        self._shrinker = kind((*self._screen.shape, self._palette.channels), protocol.size)
 
     def capture(self, slot: int) -> None:
-        self._read(self._slots[slot])
+        self._read(self._screen)
+        differs = self._words != self._slots[slot]
+        if not self._palette.knows(self._words[differs]):
+            self._palette.learn(self._screen)
+        self._changed |= differs
+        self._slots[slot][:] = self._words
 
     def forget(self) -> None:
         """Keep only what is on screen now."""
         self.capture(0)
-        self._pair[1] = 0
+        self._changed |= self._slots[1] != 0
+        self._slots[1].fill(0)
 
     def pooled(self) -> np.ndarray:
         """The frame for the brighter of the two captured screens."""
-        return self._shrink(np.maximum(*self._slots))
+        changed = self._changed.nonzero()[0]
+        self._changed.fill(False)
+        return self._shrinker.update(changed, self._palette.brighter(self._pair.take(changed, 1).view(np.uint8)))
 
     def pooled_with_last(self) -> np.ndarray:
-        """The same, with the screen of the last frame made as a third."""
-        return self._shrink(np.maximum(self._pair.max(axis=0), self._shrink.screen))
+        """The same, with the picture of the last frame made as a third."""
+        pixels = self._palette.brighter(self._pair.view(np.uint8))
+        return self._aside(np.maximum(pixels, self._shrinker.picture.reshape(pixels.shape)))
 
     def current(self) -> np.ndarray:
-        """The frame for what is on screen now."""
-        return self._shrink(self._read())
+        """The frame for what is on screen now. The captured screens stay as they are."""
+        self._read(self._screen)
+        if not self._palette.knows(self._screen):
+            self._palette.learn(self._screen)
+        return self._aside(self._palette.brighter([self._screen.ravel()] * 2))
 
-    def state_dict(self) -> np.ndarray:
-        return self._pair.copy()
+    def _aside(self, pixels: np.ndarray) -> np.ndarray:
+        self._changed.fill(True)
+        return self._shrinker.update(self._changed.nonzero()[0], pixels)
 
-    def load_state_dict(self, state: np.ndarray) -> None:
-        self._pair[...] = state
+    def state_dict(self) -> dict[str, Any]:
+        return {"pair": self._pair.view(np.uint8).copy(), "palette": self._palette.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._palette.load_state_dict(state["palette"])
+        self._pair[...] = state["pair"].view(np.uint64)
+        self._changed.fill(True)
         self.pooled()

@@ -1,10 +1,11 @@
-"""Screens made small. Most of a screen stays the same from step to step, so only what changed is worked on again."""
+"""A picture made small, and kept so as parts of it change."""
 
 import math
 
 import cv2
 import numpy as np
 
+WORD = 8  # Pixels.
 _WEIGHT_BITS = 16
 
 
@@ -14,61 +15,56 @@ def _tiles(length: int, size: int) -> int:
     return parts if (size // parts).bit_count() == 1 else 1  # Only then is the scale exact in floating point.
 
 
-def _words(screen: np.ndarray) -> np.ndarray:
-    return screen.reshape(len(screen), -1).view(np.uint64)
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    return np.bincount(numbers).nonzero()[0]  # Several times as fast as np.unique.
 
 
 class Shrinker:
-    """`grey` turns RGB screens grey first. Screens that it is given must not be changed afterwards."""
+    """The picture starts black. Its `shape` is a height, a width and channels."""
 
-    def __init__(self, shape: tuple[int, ...], size: int, grey: bool) -> None:
-        self.screen, self._size, self._grey = np.zeros(shape, np.uint8), size, grey
-        self._channels = 1 if grey or len(shape) == 2 else 3
+    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+        self.picture, self._size = np.zeros(shape, np.uint8), size
+        self._words = self.picture.reshape(-1).view(f"V{WORD * shape[2]}")
+        self._row_of, self._column_of = np.divmod(np.arange(len(self._words)), shape[1] // WORD)
+        self._frame = np.zeros((size, size, shape[2]), np.uint8)
 
-    def __call__(self, screen: np.ndarray) -> np.ndarray:
-        before, self.screen = self.screen, screen
-        return self._redo(before, screen)
+    def update(self, words: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        """Put new pixels in the words with these numbers, and return the small frame."""
+        if len(words):
+            self._redo(words, pixels.reshape(-1).view(self._words.dtype))
+        return self._frame.copy()
 
-    def _redo(self, before: np.ndarray, screen: np.ndarray) -> np.ndarray:
+    def _redo(self, words: np.ndarray, pixels: np.ndarray) -> None:
         raise NotImplementedError
-
-    def _colour(self, part: np.ndarray) -> np.ndarray:
-        return cv2.cvtColor(part, cv2.COLOR_RGB2GRAY) if self._grey else part
 
 
 class ByArea(Shrinker):
-    """Each band of the screen, along whichever side has more of them, maps onto its own band of the frame."""
+    """Each band of the picture, along whichever side has more of them, maps onto its own band of the frame."""
 
-    def __init__(self, shape: tuple[int, ...], size: int, grey: bool) -> None:
-        super().__init__(shape, size, grey)
-        self._rows, self._columns = _tiles(shape[0], size), _tiles(shape[1], size)
-        self._frame = np.zeros((size, size, self._channels), np.uint8)
+    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+        super().__init__(shape, size)
+        rows, columns = _tiles(shape[0], size), _tiles(shape[1], size)
+        self._axis, bands = (0, rows) if rows >= columns else (1, columns)
+        if self._axis == 0:
+            self._bands_of = self._row_of[:, None] * bands // shape[0]
+        else:
+            self._bands_of = (self._column_of[:, None] * WORD + np.arange(WORD)) * bands // shape[1]
+        self._large, self._small = (
+            array.reshape(*array.shape[: self._axis], bands, -1) for array in (self.picture, self._frame)
+        )
+        self._band_size = size // bands
 
-    def _redo(self, before: np.ndarray, screen: np.ndarray) -> np.ndarray:
-        (self._by_rows if self._rows >= self._columns else self._by_columns)(before, screen)
-        return self._frame.copy()
-
-    def _resize(self, part: np.ndarray, width: int, height: int) -> np.ndarray:
-        return cv2.resize(self._colour(part), (width, height), interpolation=cv2.INTER_AREA)
-
-    def _by_rows(self, before: np.ndarray, screen: np.ndarray) -> None:
-        bands = self._rows
-        changed = (_words(screen) != _words(before)).reshape(bands, -1).any(axis=1).nonzero()[0]
-        if len(changed):
-            part = screen.reshape(bands, -1).take(changed, 0).reshape(-1, *screen.shape[1:])
-            small = self._resize(part, self._size, len(changed) * self._size // bands)
-            self._frame.reshape(bands, -1)[changed] = small.reshape(len(changed), -1)
-
-    def _by_columns(self, before: np.ndarray, screen: np.ndarray) -> None:
-        bands, height = self._columns, len(screen)
-        differences = np.bitwise_or.reduce(_words(screen) ^ _words(before), axis=0)
-        changed = differences.view(np.uint8).reshape(bands, -1).any(axis=1).nonzero()[0]
-        if 2 * len(changed) > bands:  # Picking that many out costs more than it saves.
-            self._frame[...] = np.atleast_3d(self._resize(screen, self._size, self._size))
-        elif len(changed):
-            part = screen.reshape(height, bands, -1).take(changed, 1).reshape(height, -1, *screen.shape[2:])
-            small = self._resize(part, len(changed) * self._size // bands, self._size)
-            self._frame.reshape(self._size, bands, -1)[:, changed] = small.reshape(self._size, len(changed), -1)
+    def _redo(self, words: np.ndarray, pixels: np.ndarray) -> None:
+        self._words[words] = pixels
+        bands = _distinct(self._bands_of.take(words, 0).ravel())
+        part, length = self._large.take(bands, self._axis), len(bands) * self._band_size
+        height, width, channels = self.picture.shape
+        if self._axis == 0:
+            small = cv2.resize(part.reshape(-1, width, channels), (self._size, length), interpolation=cv2.INTER_AREA)
+            self._small[bands] = small.reshape(len(bands), -1)
+        else:
+            small = cv2.resize(part.reshape(height, -1, channels), (length, self._size), interpolation=cv2.INTER_AREA)
+            self._small[:, bands] = small.reshape(self._size, len(bands), -1)
 
 
 def _triangles(length: int, size: int) -> np.ndarray:
@@ -82,15 +78,16 @@ def _triangles(length: int, size: int) -> np.ndarray:
 class Bilinear(Shrinker):
     """Antialiased, as torchvision's is. Sums of whole numbers are exact, so adding only the changes loses nothing."""
 
-    def __init__(self, shape: tuple[int, ...], size: int, grey: bool) -> None:
-        super().__init__(shape, size, grey)
+    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+        super().__init__(shape, size)
         self._down = _triangles(shape[0], size).T / 4**_WEIGHT_BITS
-        self._across = np.kron(_triangles(shape[1], size).T, np.eye(self._channels))
-        self._sums = np.full((size, size * self._channels), 0.5)
+        self._across = np.kron(_triangles(shape[1], size).T, np.eye(shape[2]))
+        self._sums = np.full((size, size * shape[2]), 0.5)
 
-    def _redo(self, before: np.ndarray, screen: np.ndarray) -> np.ndarray:
-        changed = (_words(screen) != _words(before)).any(axis=1).nonzero()[0]
-        if len(changed):
-            change = np.subtract(self._colour(screen[changed]), self._colour(before[changed]), dtype=float)
-            self._sums += self._down[changed].T @ (change.reshape(len(changed), -1) @ self._across)
-        return self._sums.astype(np.uint8).reshape(self._size, self._size, -1)
+    def _redo(self, words: np.ndarray, pixels: np.ndarray) -> None:
+        rows = _distinct(self._row_of[words])
+        before = self.picture[rows]
+        self._words[words] = pixels
+        change = np.subtract(self.picture[rows], before, dtype=float).reshape(len(rows), -1)
+        self._sums += self._down[rows].T @ (change @ self._across)
+        self._frame[...] = self._sums.reshape(self._frame.shape)

@@ -95,7 +95,7 @@ def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]
 
 
 def settle_in(lifeline: int) -> None:
-    """A worker's first act: ignore stop signals, and die with the parent."""
+    """A worker's first act: ignore stop signals, die with the parent, and give way to it."""
     for number in _STOP_SIGNALS:
         # Unlike SIG_IGN, a handler is not passed on to a simulator that the env starts.
         signal.signal(number, lambda *_: None)
@@ -106,6 +106,10 @@ def settle_in(lifeline: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     os.set_inheritable(lifeline, False)
+    # Otherwise the first worker to be woken may take the parent's core, before the parent has woken the rest.
+    with contextlib.suppress(AttributeError, OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _disown_workers() -> None:

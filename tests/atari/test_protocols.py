@@ -133,20 +133,17 @@ def test_torchrl(env_id):
 @pytest.mark.parametrize("seed", range(12))
 def test_shrinking_only_the_changes_gives_the_same_frame(seed):
     rng = np.random.default_rng(seed)
-    shape, size = (
-        (rng.choice([210, 214, 250]), 160, 3)[: rng.choice([2, 3, 3])],
-        int(rng.choice([40, 64, 84, 105, 128])),
-    )
-    grey = len(shape) == 3 and seed % 2 == 0
-    by_area, bilinear = shrink.ByArea(shape, size, grey), shrink.Bilinear(shape, size, grey)
-    screen = rng.integers(256, size=shape, dtype=np.uint8)
-    for _ in range(15):
-        screen, (top, left) = screen.copy(), rng.integers(160, size=2)
-        screen[top : top + rng.integers(30), left : left + rng.integers(30)] = rng.integers(256)
-        whole = cv2.cvtColor(screen, cv2.COLOR_RGB2GRAY) if grey else screen
-        expected = np.atleast_3d(cv2.resize(whole, (size, size), interpolation=cv2.INTER_AREA))
-        np.testing.assert_array_equal(by_area(screen), expected)
-        np.testing.assert_array_equal(bilinear(screen), shrink.Bilinear(shape, size, grey)(screen))
+    shape, size = (rng.choice([210, 214, 250]), 160, rng.choice([1, 3])), int(rng.choice([40, 64, 84, 105, 128]))
+    by_area, bilinear = shrink.ByArea(shape, size), shrink.Bilinear(shape, size)
+    picture = np.zeros(shape, np.uint8)
+    words = picture.reshape(-1, shrink.WORD * shape[2])
+    for count in [len(words), *rng.integers(12, size=15)]:
+        changed = rng.choice(len(words), count, replace=False)
+        words[changed] = rng.integers(256, size=words[changed].shape)
+        expected = np.atleast_3d(cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA))
+        np.testing.assert_array_equal(by_area.update(changed, words[changed]), expected)
+        whole = shrink.Bilinear(shape, size).update(np.arange(len(words)), words)
+        np.testing.assert_array_equal(bilinear.update(changed, words[changed]), whole)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -1,0 +1,37 @@
+"""The colours behind the emulator's palette indices."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+
+class Palette:
+    """ale-py does not tell its palette, so each colour is learnt from the first screen that shows it."""
+
+    def __init__(self, ale: Any, color: str) -> None:
+        self._read = ale.getScreenGrayscale if color == "emulator-grey" else ale.getScreenRGB
+        self._to_grey, self.channels = color == "grey", 3 if color == "rgb" else 1
+        self.load_state_dict({"known": np.zeros(0), "colours": np.zeros((256, *self._read().shape[2:]), np.uint8)})
+
+    def knows(self, indices: np.ndarray) -> bool:
+        return not indices.tobytes().translate(None, self._known)
+
+    def learn(self, screen: np.ndarray) -> None:
+        """From the indices of what is on screen now."""
+        state = self.state_dict()
+        state["colours"][screen] = self._read()
+        self.load_state_dict(state | {"known": np.union1d(state["known"], screen)})
+
+    def brighter(self, pair: Any) -> np.ndarray:
+        """The pixels for the maximum of two rows of indices."""
+        return self._of_pairs.take(np.multiply(pair[0], 256, dtype=np.intp) + pair[1], 0)
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        return {"known": np.frombuffer(self._known, np.uint8), "colours": self._colours.copy()}
+
+    def load_state_dict(self, state: dict[str, np.ndarray]) -> None:
+        self._known, self._colours = state["known"].tobytes(), state["colours"]
+        pairs = np.maximum(self._colours[:, None], self._colours)
+        pairs = cv2.cvtColor(pairs, cv2.COLOR_RGB2GRAY) if self._to_grey else pairs
+        self._of_pairs = pairs.reshape(-1, *pairs.shape[2:])
