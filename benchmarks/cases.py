@@ -128,14 +128,15 @@ def sb3_atari(updates: str) -> float:
     return sb3_learning(model, int(updates))
 
 
-def sb3_mujoco(updates: str) -> float:
-    """In-process and on one thread, as its makers advise for cheap envs and small networks."""
+def sb3_mujoco(updates: str, threads: str = "") -> float:
+    """In-process, as its makers advise for cheap envs."""
     import torch
     from stable_baselines3 import PPO
     from stable_baselines3.common.env_util import make_vec_env
     from stable_baselines3.common.vec_env import VecNormalize
 
-    torch.set_num_threads(1)
+    if threads:
+        torch.set_num_threads(int(threads))
     env = VecNormalize(make_vec_env("Reacher-v4", ENVS, 0))
     return sb3_learning(PPO("MlpPolicy", env, n_steps=256, clip_range_vf=0.2, device="cpu"), int(updates))
 

@@ -79,6 +79,10 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
         "stable-baselines3": theirs("sb3_cartpoles"),
         **{kind: ours("our_cartpoles", kind) for kind in ("DummyVecEnv", "SubprocVecEnv")},
     }
+    mujoco = {
+        "stable-baselines3": theirs("sb3_mujoco", updates),
+        "the same on one thread": theirs("sb3_mujoco", updates, 1),
+    }
     sizes = {"8 envs": (8, 500), "80 envs": (80, 100), "10 times the steps": (8, 5000)}
     growth = {
         "8 envs": partial(launcher, "run_atari", best, 1024, updates),
@@ -92,7 +96,7 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
         ),
         "protocols": Table({name: ours("our_protocol", name) for name in PROTOCOLS}),
         "cartpoles": Table(cartpoles, bases=2),
-        "mujoco": Table({"stable-baselines3": theirs("sb3_mujoco", updates)} | launched("run_mujoco", 2048, {1, best})),
+        "mujoco": Table(mujoco | launched("run_mujoco", 2048, {1, best}), bases=2),
         "start": Table({"8 Atari envs": ours("our_start")}, bases=0, unit="seconds"),
         "stepping-scale": Table({name: ours("our_stepping", *size) for name, size in sizes.items()}),
         "training-scale": Table(growth),

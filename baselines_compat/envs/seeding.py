@@ -9,13 +9,13 @@ import numpy as np
 from baselines_compat.envs.error import Error
 
 
-def np_random(seed: int | None = None) -> tuple[np.random.RandomState, int]:
+def np_random(seed: int | None = None, *, _kind: type = np.random.RandomState) -> tuple[np.random.RandomState, int]:
     """A stream for `seed`, and the seed itself, which is drawn if it is None."""
     if seed is not None and not (isinstance(seed, numbers.Integral) and seed >= 0):
         raise Error(f"A seed is None or a whole number from 0 up, not {seed!r}.")
     seed = create_seed(seed)
     high, low = divmod(hash_seed(seed), 2**32)
-    return np.random.RandomState([low, high] if high else [low]), seed
+    return _kind([low, high] if high else [low]), seed
 
 
 def hash_seed(seed: int | None = None, max_bytes: int = 8) -> int:

@@ -50,7 +50,7 @@ def test_training_follows_the_old_stack(name, monkeypatch):
 
     spy(monkeypatch, Optimizer, "step", note_gradients)
     spy(monkeypatch, rollout.Rollout, "advantages", lambda own, found: returns.append(found + own.values[:-1]))
-    spy(monkeypatch, ppo.PPO, "loss", lambda own, found: losses.extend(found[1].cpu() * scales))
+    spy(monkeypatch, ppo.PPO, "losses", lambda own, found: losses.extend((found[:, :3].cpu() * scales).ravel()))
     spy(monkeypatch, dqn.DQN, "update", lambda own, found: returns.append(found[1].cpu().numpy()))
     for algorithm in (a2c.A2C, trpo.TRPO, sac.SAC, td3.TD3, ddpg.DDPG):
         spy(

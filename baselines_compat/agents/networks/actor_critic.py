@@ -29,6 +29,7 @@ class ActorCritic(Network):
         width = self.after_lstm.width
         self.actor = Mlp(width, architecture.actor, *style, head=(self.distribution.width, orthogonal(0.01)))
         self.critic = Mlp(width, architecture.critic, *style, head=(1, orthogonal(1)))
+        self.has_trunk = bool(architecture.extractor or architecture.shared or architecture.lstm)
 
     def _trunk(self, observations: Tensor, recall: Any) -> tuple[Tensor, Tensor]:
         encoded = self.encoder.forward(observations)

@@ -28,7 +28,7 @@ class SAC(Learner):
         deviation = log_std.exp()
         shift = self.normal(mean) * deviation
         actions = (mean + shift).tanh()
-        squashing = (1 + _EPSILON - actions.square()).log()
+        squashing = (1 - actions.square() + _EPSILON).log()
         surprise = (log_std + squashing).add((shift / (deviation + _EPSILON)).square(), alpha=0.5).sum(1)
         return actions, -HALF_LOG_TAU * self.network.actions - surprise, log_std
 

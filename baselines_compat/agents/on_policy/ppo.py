@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -31,6 +32,15 @@ class Step:
     max_grad_norm: float | None
 
 
+class Terms(NamedTuple):
+    """What the losses are means of. The gain and the value's error are the worse of the clipped and the unclipped."""
+
+    gain: Tensor
+    error: Tensor
+    entropy: Tensor
+    log_ratio: Tensor
+
+
 class PPO:
     """Advantages are standardised within each minibatch or each rollout, over all ranks or over this one."""
 
@@ -55,22 +65,18 @@ class PPO:
         targets = self.policy.floats(np.stack([standard, returns[minibatches], values[minibatches]], axis=1))
         samples = [array.flatten(0, 1) for array in (rollout.observations, rollout.actions, rollout.log_probs)]
 
-        measured, log_ratios = [], []
+        terms = []
         for rows, target in zip(torch.from_numpy(minibatches).to(self.policy.device), targets, strict=True):
             before_minibatch()
             observations, actions, log_probs = (array.index_select(0, rows) for array in samples)
-            loss, parts, log_ratio = self.loss(observations, actions, log_probs, target, rollout.recall_for(rows), step)
-            self.optimizer.minimize(loss, step.learning_rate, step.max_grad_norm)
-            measured.append(parts)
-            log_ratios.append(log_ratio)
+            terms.append(self._backward(observations, actions, log_probs, target, rollout.recall_for(rows), step))
+            self.optimizer.step(step.learning_rate, step.max_grad_norm)
 
-        moved = torch.cat(log_ratios)
-        drift = torch.stack([0.5 * moved.square().mean(), (moved.expm1().abs() > step.clip).float().mean()])
-        losses = self.world.sum(torch.cat([torch.stack(measured).mean(0), drift]).cpu().numpy()) / self.world.size
-        explained = explained_variance(self.world, advantages, returns)
-        return dict(zip(LOSSES, losses.tolist(), strict=True)) | {"explained_variance": explained}
+        losses = self.losses(Terms(*map(torch.stack, zip(*terms, strict=True))), step).mean(0).cpu().numpy()
+        means = dict(zip(LOSSES, (self.world.sum(losses) / self.world.size).tolist(), strict=True))
+        return means | {"explained_variance": explained_variance(self.world, advantages, returns)}
 
-    def loss(
+    def _backward(
         self,
         observations: Tensor,
         actions: Tensor,
@@ -78,22 +84,32 @@ class PPO:
         targets: Tensor,
         recall: Recall | None,
         step: Step,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """What to minimise on one minibatch, its three parts, and how far each action's log probability has moved."""
+    ) -> Terms:
+        """Take the gradient of `policy_loss + vf_coef * value_loss - ent_coef * entropy` on one minibatch."""
         advantages, returns, old_values = targets.unbind()
         outputs, values = self.policy.forward(observations, recall)
         log_probs, entropies = self.policy.distribution.log_prob_and_entropy(outputs, actions)
-        log_ratio = log_probs - old_log_probs
-        ratio = log_ratio.exp()
-        policy_loss = -torch.min(advantages * ratio, advantages * ratio.clamp(1 - step.clip, 1 + step.clip)).mean()
+        with torch.no_grad():
+            log_ratio = log_probs - old_log_probs
+            ratio = log_ratio.exp()
+            gain = advantages * ratio
+            least_gain = gain.minimum(advantages * ratio.clamp(1 - step.clip, 1 + step.clip))
+            error = values - returns
+            largest_error = size = error.abs()
+            if step.value_clip is not None:
+                near = values.clamp(old_values - step.value_clip, old_values + step.value_clip)
+                largest_error = size.maximum((near - returns).abs())
+            # The slopes are written out, as autograd would take longer over them than over a small network.
+            # Each is 0 where the clipped term is the one that counts.
+            policy_slopes = gain * (gain == least_gain) * (-1 / len(gain))
+            value_slopes = error * (size == largest_error) * (step.vf_coef / len(error))
+        tangent = log_probs.dot(policy_slopes) + values.dot(value_slopes)
+        self.optimizer.backward(tangent.sub(entropies.mean(), alpha=step.ent_coef) if step.ent_coef else tangent)
+        return Terms(least_gain, largest_error, entropies.detach(), log_ratio)
 
-        errors = (values - returns).square()
-        if step.value_clip is not None:
-            near = values.clamp(old_values - step.value_clip, old_values + step.value_clip)
-            errors = torch.max(errors, (near - returns).square())
-        value_loss, entropy = 0.5 * errors.mean(), entropies.mean()
-
-        loss = policy_loss.add(value_loss, alpha=step.vf_coef)
-        if step.ent_coef:
-            loss = loss.sub(entropy, alpha=step.ent_coef)
-        return loss, torch.stack([policy_loss, value_loss, entropy]).detach(), log_ratio.detach()
+    def losses(self, terms: Terms, step: Step) -> Tensor:
+        """A row of `LOSSES` for each minibatch."""
+        gains, errors, entropies, log_ratios = terms
+        clipped = (log_ratios.expm1().abs() > step.clip).float()
+        each = (-gains, 0.5 * errors.square(), entropies, 0.5 * log_ratios.square(), clipped)
+        return torch.stack([term.view(len(gains), -1).mean(1) for term in each], 1)

@@ -95,12 +95,15 @@ class Collector:
         outputs, values, actions, episodes, at_start = [], [], [], [], copy.copy(recall)
 
         for step in range(steps):
-            output, value = policy.forward(self._keep(step), recall)
+            if policy.has_trunk:
+                output, value = policy.forward(self._keep(step), recall)
+                values.append(value)
+            else:
+                output = policy.outputs(self._keep(step))
             action = policy.distribution.sample(output, noises[step])
             chosen = action.cpu().numpy().copy()
             self.env.step_async(for_env := self._for_env(chosen))
             outputs.append(output)
-            values.append(value)
             actions.append(action)
             self.observations, reward, done, infos = self.env.step_wait()
             rewards[step], dones[step] = reward, done
@@ -115,6 +118,8 @@ class Collector:
                 recall.starts = policy.floats(dones[step])
             after_step(actions=chosen, clipped_actions=for_env, rewards=reward, dones=done, infos=infos)
 
+        if not policy.has_trunk:  # The critic shares no work with the actor, so one large batch is quicker.
+            values += policy.forward(self._seen.flatten(0, 1))[1].view(shape).unbind()
         values.append(self._value(self.observations, copy.copy(recall)))
         log_probs, _ = policy.distribution.log_prob_and_entropy(torch.cat(outputs), torch.cat(actions))
         if at_start is not None:

@@ -61,9 +61,7 @@ class Revived(FromGymnasium):
                     setattr(self._bare, name, getattr(self, name))
 
     def seed(self, seed: int | None = None) -> list[int]:
-        stream, seed = seeding.np_random(seed)
-        self._bare.np_random = _Stream()
-        self._bare.np_random.set_state(stream.get_state())
+        self._bare.np_random, seed = seeding.np_random(seed, _kind=_Stream)
         return [seed]
 
     def _render_as(self, mode: str) -> Any:

@@ -94,8 +94,8 @@ class OneBatch(PrioritizedReplayBuffer):
 
 
 def noise():
-    """What stands in for the normal draws of SAC's and TD3's updates."""
-    return np.random.RandomState(1).normal(size=(BATCH, 2)).astype(np.float32)
+    """What stands in for the normal draws of SAC's and TD3's updates. Larger ones saturate tanh, which rounds."""
+    return np.random.RandomState(1).normal(scale=0.3, size=(BATCH, 2)).astype(np.float32)
 
 
 def some(array):

@@ -33,10 +33,12 @@ def noting_run(self, fetches, feed_dict=None, **options):
     tensors = [fetch for fetch in tf.nest.flatten(fetches) if isinstance(fetch, tf.Tensor)]
     tensors = [tensor for tensor in tensors if tensor.op.type != "Assign"]
     before = session_run(self, tensors, feed_dict) if asked else []
+    read = dict(zip(tensors, before))
     for step in set(steps) & set(asked + [inner for fetch in asked for inner in fetch.control_inputs]):
         for name, gradient in session_run(self, steps[step], feed_dict).items():
             seen["gradient " + name].append(cases.some(gradient))
-    results = session_run(self, fetches, feed_dict, **options)
+            read[steps[step][name]] = gradient
+    results = session_run(self, fetches, {**(feed_dict or {}), **read}, **options)
     for value in (before or tf.nest.flatten(results)) + list((feed_dict or {}).values()):
         value = np.squeeze(value)
         if value.dtype.kind == "f" and value.ndim == 0 and feed_dict:
