@@ -15,17 +15,16 @@ from stable_baselines.common.cmd_util import make_atari_env
 from stable_baselines.common.noise import NormalActionNoise
 from stable_baselines.common.vec_env import VecFrameStack
 
-NOISE = {"action_noise": NormalActionNoise(np.zeros(1), 0.1 * np.ones(1))}
+SAC = {"learning_rate": 1e-3}
+TD3 = dict(SAC, gamma=0.98, learning_starts=1000, action_noise=NormalActionNoise(np.zeros(1), 0.2 * np.ones(1)))
+DDPG = {"gamma": 0.95, "tau": 0.005, "nb_train_steps": 100, "policy_kwargs": {"layer_norm": True}}
+HER = dict(SAC, model_class=stable_baselines.SAC, gamma=0.95, batch_size=256, learning_starts=1000, buffer_size=10**6)
 CASES = {
-    "PPO2": ("CartPole-v1", {}),
-    "PPO1": ("CartPole-v1", {}),
-    "A2C": ("CartPole-v1", {}),
-    "DQN": ("CartPole-v1", {}),
-    "TRPO": ("CartPole-v1", {"vf_stepsize": 1e-3}),
-    "SAC": ("Pendulum-v0", {"learning_rate": 1e-3}),
-    "TD3": ("Pendulum-v0", dict(NOISE, learning_rate=1e-3, gamma=0.98)),
-    "DDPG": ("Pendulum-v0", dict(NOISE, actor_lr=1e-3, tau=0.01, gamma=0.98)),
-    "HER": ("FetchReach-v0", {"model_class": stable_baselines.SAC, "gamma": 0.95, "learning_rate": 1e-3}),
+    **dict.fromkeys(("PPO2", "PPO1", "A2C", "DQN", "TRPO"), ("CartPole-v1", {})),
+    "SAC": ("Pendulum-v0", SAC),
+    "TD3": ("Pendulum-v0", TD3),
+    "DDPG": ("Pendulum-v0", dict(DDPG, action_noise=NormalActionNoise(np.zeros(1), 0.1 * np.ones(1)))),
+    "HER": ("FetchReach-v0", HER),
     "HER-bits": (None, {"model_class": stable_baselines.DQN}),
 }
 

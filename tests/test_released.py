@@ -1,0 +1,46 @@
+"""What a release stored must open in every later one. The files in `released/FORMAT` are never made again."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import stable_baselines
+from stable_baselines.common import make_vec_env
+from stable_baselines.common.vec_env import VecNormalize
+
+from baselines_compat.logs.results import load_results
+from tests.support import ROOT, logs, run
+
+FIRST = ROOT / "tests/released/1"
+ANSWERS = json.loads((FIRST / "answers.json").read_text())
+RUNS = {
+    "atari": "run_atari --env ALE/Breakout-v5 --size 36 --stack 1 --n-steps 100",
+    "gym": "run_gym --env Pendulum-v0 --n-steps 128",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in ANSWERS if name.endswith(".zip")])
+def test_a_model_answers_as_it_did(name):
+    model = getattr(stable_baselines, "PPO2" if "/" in name else name.removesuffix(".zip")).load(FIRST / name)
+    seen = np.random.RandomState(0).uniform(0, 255 if "atari" in name else 1, (2, *model.observation_space.shape))
+    discrete = hasattr(model.action_space, "n")
+    answer = model.action_probability(seen) if discrete else model.predict(seen, deterministic=True)[0]
+    np.testing.assert_allclose(answer.ravel(), ANSWERS[name], rtol=1e-4, atol=1e-6)
+
+
+def test_statistics_normalise_as_they_did():
+    env = VecNormalize.load(FIRST / "vec_normalize.pkl", make_vec_env("Pendulum-v0"))
+    np.testing.assert_allclose(env.normalize_obs(np.ones(3)), ANSWERS["vec_normalize.pkl"])
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_resumes_with_its_episodes_and_keeps_its_rows(tmp_path, name):
+    folder = shutil.copytree(FIRST / name, tmp_path / name)
+    command = f"launchers.{RUNS[name]} --noptepochs 1 --workers 0 --num-timesteps 1000".split()
+    output = run("-m", *command, "--log-dir", folder)
+    assert "Resuming" in output and "could not be restored" not in output and "lacks some rows" not in output
+    for log, before in logs(FIRST / name).items():
+        after = logs(folder)[log]
+        assert after[: len(before)] == before and len(after) > len(before)
+    assert len(load_results(folder)) > len(load_results(FIRST / name)) > 0
