@@ -1,4 +1,5 @@
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -24,6 +25,8 @@ def reset_and_step(env_id):
 
 @pytest.mark.parametrize("env_id", [row["id"] for row in retired.rows()])
 def test_every_retired_id_plays(env_id):
+    if sys.version_info >= (3, 14) and "box2d" in envs.spec(env_id).entry_point:
+        pytest.skip("box2d has no wheels for this Python")
     reset_and_step(env_id)
 
 
@@ -53,6 +56,9 @@ def test_a_difference_is_said_once_and_a_missing_extra_is_named():
 
 @pytest.mark.parametrize("env_id", ["HalfCheetah-v5", "dm_control/cartpole-balance-v0"])
 def test_todays_ids_have_the_old_api(env_id):
+    if sys.version_info >= (3, 13) and "dm_control" in env_id:
+        pytest.skip("dm_control has no wheels for this Python")
+
     def first_step():
         env = envs.make(env_id)
         env.seed(3)
