@@ -22,7 +22,7 @@ def _distinct(numbers: np.ndarray) -> np.ndarray:
 class Shrinker:
     """The picture starts black. Its `shape` is a height, a width and channels."""
 
-    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+    def __init__(self, shape: tuple[int, ...], size: int) -> None:
         self.picture, self._size = np.zeros(shape, np.uint8), size
         self._words = self.picture.reshape(-1).view(f"V{WORD * shape[2]}")
         self._row_of, self._column_of = np.divmod(np.arange(len(self._words)), shape[1] // WORD)
@@ -41,7 +41,7 @@ class Shrinker:
 class ByArea(Shrinker):
     """Each band of the picture, along whichever side has more of them, maps onto its own band of the frame."""
 
-    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+    def __init__(self, shape: tuple[int, ...], size: int) -> None:
         super().__init__(shape, size)
         rows, columns = _tiles(shape[0], size), _tiles(shape[1], size)
         self._axis, bands = (0, rows) if rows >= columns else (1, columns)
@@ -78,7 +78,7 @@ def _triangles(length: int, size: int) -> np.ndarray:
 class Bilinear(Shrinker):
     """Antialiased, as torchvision's is. Sums of whole numbers are exact, so adding only the changes loses nothing."""
 
-    def __init__(self, shape: tuple[int, int, int], size: int) -> None:
+    def __init__(self, shape: tuple[int, ...], size: int) -> None:
         super().__init__(shape, size)
         self._down = _triangles(shape[0], size).T / 4**_WEIGHT_BITS
         self._across = np.kron(_triangles(shape[1], size).T, np.eye(shape[2]))

@@ -104,7 +104,8 @@ class RunFolder:
         try:
             description = json.loads(self.description.read_text(encoding="utf-8-sig"))
             newer = description["format"] > VERSION
-            description["settings"]["num_envs"], description["versions"].items()
+            description["settings"]["num_envs"] = int(description["settings"]["num_envs"])
+            description["versions"] = dict(description["versions"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{self.description} is damaged ({type(error).__name__}: {error}).") from None
         if newer:
