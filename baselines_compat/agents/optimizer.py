@@ -39,7 +39,8 @@ class Optimizer:
     def backward(self, loss: Tensor) -> None:
         """Leave this rank's gradient in `gradients`."""
         gradients = torch.autograd.grad(loss, self.parameters, allow_unused=True, materialize_grads=True)
-        torch._foreach_copy_(self.gradients, gradients)
+        with torch.no_grad():
+            torch._foreach_copy_(self.gradients, gradients)
 
     def clip_each(self, limit: float) -> None:
         """Clip the norm of each tensor's gradient by itself."""

@@ -60,6 +60,7 @@ class ToGymnasium(GymV21CompatibilityV0):
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict]:  # type: ignore[override]
         if seed is not None and hasattr(self.gym_env, "give_up"):  # A seeded reset must not go on with the next life.
             self.gym_env.give_up()
+        gymnasium.Env.reset(self, seed=seed)  # shimmy 2.0 leaves this out.
         observation, info = super().reset(seed, options or None)
         return _conform(self.observation_space, observation), info
 

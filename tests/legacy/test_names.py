@@ -1,6 +1,7 @@
 import importlib
 import os
 import re
+import sys
 
 import pytest
 
@@ -12,6 +13,8 @@ from tests.support import SHARED, need, run
 @pytest.mark.parametrize("root", _finder.ROOTS)
 def test_every_old_module_imports_with_all_its_names(root):
     for path in modules.table(root):
+        if path.endswith("car_dynamics") and sys.version_info >= (3, 14):  # box2d has no wheels for it.
+            continue
         module = importlib.import_module(path)
         assert all(hasattr(module, name) for name in modules.names_in(path)), path
 

@@ -55,6 +55,8 @@ for env in (make_robotics_env("FetchReach-v0", 0, rank=7), make_mujoco_env("Reac
     env.reset()
     while not env.step(env.action_space.sample())[2]:
         pass
+from mpi4py import MPI
+MPI.COMM_WORLD.Barrier()  # Only ranks that live at the same time can notice each other's seeds.
 """
     output = run("-c", script, ranks=2, mpi=mpi, cwd=tmp_path)
     monitors = ["0.monitor.csv", "1.monitor.csv", "7.monitor.csv", "7.rank001.monitor.csv"]
