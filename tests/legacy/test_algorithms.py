@@ -100,6 +100,13 @@ def test_callbacks_logs_and_tensorboard(algorithm, tmp_path, capsys):
     assert sorted(path.name for path in tmp_path.glob("*_?")) == [f"{algorithm.__name__}_{n}" for n in (1, 2)]
 
 
+def test_a_policy_given_to_load_becomes_the_models():
+    class Own(policies.MlpPolicy):
+        pass
+
+    assert through_a_file(make(PPO2), custom_objects={"policy": Own}).policy is Own
+
+
 def test_a_reward_threshold_stops_training():
     stop = callbacks.StopTrainingOnRewardThreshold(1)
     assert make(PPO2).learn(999, callbacks.EvalCallback(gym.make("CartPole-v0"), stop, 1, 50)).num_timesteps == 50

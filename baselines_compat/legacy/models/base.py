@@ -196,7 +196,8 @@ class BaseRLModel:
 
     @classmethod
     def _from_file(cls, file: ModelFile, env: Any, given: dict[str, Any]) -> Any:
-        model = cls(policy=models.policy_of(file), env=None, _init_setup_model=False)  # type: ignore[call-arg]
+        policy = given.get("policy") or models.policy_of(file)
+        model = cls(policy=policy, env=None, _init_setup_model=False)  # type: ignore[call-arg]
         model._take_settings(file.settings)
         vars(model).update(observation_space=file.observation_space, action_space=file.action_space)
         vars(model).update({name: value for name, value in given.items() if name != "policy"})
