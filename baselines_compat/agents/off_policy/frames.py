@@ -18,4 +18,7 @@ def for_keeping(observation: Any, previous: Any = None) -> Any:
         older = previous._frames[1:]
         if all(np.array_equal(frame[..., 0], stack[..., index]) for index, frame in enumerate(older)):
             return LazyFrames([*older, stack[..., -1:].copy()])
-    return LazyFrames([frame.copy() for frame in np.split(stack, stack.shape[-1], axis=-1)])
+    frames: list[np.ndarray] = []
+    for frame in np.split(stack, stack.shape[-1], axis=-1):  # An episode starts with zeros, or with one frame repeated.
+        frames.append(frames[-1] if frames and np.array_equal(frame, frames[-1]) else frame.copy())
+    return LazyFrames(frames)
