@@ -48,7 +48,7 @@ class Game(Wrapper):
         if protocol.start_max == 0:
             return []
         if protocol.start == "noops":
-            return [0] * self._draw(1, protocol.start_max + 1)
+            return [self.env.joystick(0)] * self._draw(1, protocol.start_max + 1)
         actions = [self._draw(0, self.action_space.n) for _ in range(self._draw(0, protocol.start_max))]
         return [self.env.joystick(action) for action in actions for _ in range(protocol.skip)]
 

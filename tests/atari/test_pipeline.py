@@ -34,9 +34,9 @@ def one_by_one(env_id, seed, **kwargs):
     return DummyVecEnv([lambda: wrap_deepmind(Monitor(env, None), **kwargs)])
 
 
-# Among them are games with no FIRE, with 214, 230 and 250 rows, and with a screen that changes everywhere.
+# Among them are games with no FIRE, with 214, 230 and 250 rows, with a screen that changes everywhere, and with no NOOP.
 @pytest.mark.parametrize(
-    ("seed", "game"), list(enumerate(["Breakout", "Freeway", "Carnival", "JourneyEscape", "AirRaid", "Zaxxon"]))
+    ("seed", "game"), list(enumerate("Breakout Freeway Carnival JourneyEscape AirRaid Zaxxon Backgammon".split()))
 )
 def test_fused_equals_the_wrappers_one_by_one(seed, game):
     rng = np.random.default_rng(seed)
