@@ -34,7 +34,7 @@ def one_by_one(env_id, seed, **kwargs):
     return DummyVecEnv([lambda: wrap_deepmind(Monitor(env, None), **kwargs)])
 
 
-# Among them are games with no FIRE, with 214, 230 and 250 rows, with a screen that changes everywhere, and with no NOOP.
+# Among them are games with no FIRE, with 214, 230 and 250 rows, with a screen that all changes, and with no NOOP.
 @pytest.mark.parametrize(
     ("seed", "game"), list(enumerate("Breakout Freeway Carnival JourneyEscape AirRaid Zaxxon Backgammon".split()))
 )
