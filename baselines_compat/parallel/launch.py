@@ -50,6 +50,12 @@ def has_peers() -> bool:
     return detect().size > 1 or _WORKER_RANK in os.environ
 
 
+def forget() -> None:
+    """From now on, this process and its children take themselves for ones that no launcher started."""
+    for name in [name for name in os.environ if name not in worker_environment()]:
+        del os.environ[name]
+
+
 def worker_environment() -> dict[str, str]:
     """The environment for a child, in which an env that imports MPI does not take itself for this rank."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_PREFIXES)}

@@ -16,9 +16,8 @@ def apply_array_task(args: argparse.Namespace) -> None:
         args.log_dir = args.log_dir and os.path.join(args.log_dir, f"seed{args.seed}")
 
 
-def request() -> str:
-    """Ask SLURM to run this job again, if it may. Returns what to tell the user."""
-    again = "To continue, run the same command with that folder as --log-dir."
+def request(again: str) -> str:
+    """Ask SLURM to run this job again, if it may. Returns what to tell the user, with `again` if it will not."""
     job, limit = os.environ.get("SLURM_JOB_ID"), os.environ.get(MAX_REQUEUES)
     if not (job and limit):
         return again

@@ -32,7 +32,7 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
     except Stopped as stopped:
         if stopped.cause == signal.SIGUSR1:
             if world.rank == 0:
-                console.say(requeue.request())
+                console.say(requeue.request("To continue, run the same command with that folder as --log-dir."))
             return
         console.say(f"To continue, run the same command with --log-dir {shlex.quote(str(job.folder.path))}")
         # The first exit ends the job, and rank 0 must speak before that.
