@@ -9,7 +9,10 @@ _LAUNCHERS = [
     ("MPICH's mpirun", "PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS"),
     ("srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", None),
 ]
-_PREFIXES = ("PMI_", "PMIX_", "OMPI_", "HYDRA_", "MPI_LOCAL", "SLURM_")
+# By these a process finds its rank and its peers. What SLURM says about the job as a whole is not among them.
+_PREFIXES = ("PMI_", "PMIX_", "OMPI_", "PRTE_", "HYDRA_", "MPI_LOCAL") + tuple(
+    f"SLURM_{name}" for name in "STEP PROCID LOCALID GTIDS NPROCS NTASKS SRUN_COMM PMI MPI_TYPE".split()
+)
 _WORKER_RANK = "BASELINES_COMPAT_WORKER_OF_RANK"
 
 
@@ -52,7 +55,7 @@ def has_peers() -> bool:
 
 def forget() -> None:
     """From now on, this process and its children take themselves for ones that no launcher started."""
-    for name in [name for name in os.environ if name not in worker_environment()]:
+    for name in [name for name in os.environ if name.startswith(_PREFIXES)]:
         del os.environ[name]
 
 

@@ -36,8 +36,18 @@ def test_a_rank_gets_its_share_of_the_cores(monkeypatch, node, slurm_cpus, share
     assert cores.core_share(node) == share
 
 
-def test_workers_know_their_rank_but_not_the_launcher(monkeypatch):
-    for name, value in {"PMI_SIZE": "4", "PMI_RANK": "3", "PMIX_RANK": "3"}.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr("os.environ", launch.worker_environment())
-    assert (launch.rank(), launch.detect().size) == (3, 1)
+JOB = {"SLURM_JOB_ID": "7", "SLURM_TMPDIR": "/scratch", "SLURM_ARRAY_TASK_ID": "1", "SLURM_RESTART_COUNT": "2"}
+STEP = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "3", "PMI_SIZE": "4", "PMI_RANK": "3", "PMIX_RANK": "3"}
+
+
+def test_workers_know_their_rank_and_the_job_but_not_the_launcher(monkeypatch):
+    monkeypatch.setattr("os.environ", JOB | STEP)
+    environment = launch.worker_environment()
+    monkeypatch.setattr("os.environ", environment)
+    assert (launch.rank(), launch.detect().size) == (3, 1) and JOB.items() <= environment.items()
+
+
+def test_a_process_that_forgets_its_launcher_is_alone_in_its_job(monkeypatch):
+    monkeypatch.setattr("os.environ", JOB | STEP)
+    launch.forget()
+    assert launch.detect() == launch.Launch() and launch.worker_environment() == JOB
