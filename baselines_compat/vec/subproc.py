@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs import global_streams
 from baselines_compat.parallel import cores
 from baselines_compat.vec import batch, inheritance, pickling
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
@@ -69,7 +70,8 @@ class SubprocVecEnv(VecEnv):
             pool.add(Process(Worker(env_fns[share.start :]).serve if start_method == "fork" else None), share)
         if start_method != "fork":
             pool.call(dict.fromkeys(range(workers), ("inherit", inheritance.bequest())))
-        requests = [("make", share, pickles and pickles[share.start : share.stop]) for share in pool.shares]
+        numpy = global_streams.numpy_state() if start_method == "fork" else None
+        requests = [("make", share, pickles and pickles[share.start : share.stop], numpy) for share in pool.shares]
         return pool.call(dict(enumerate(requests)))[0][0]
 
     @property

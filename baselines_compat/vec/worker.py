@@ -12,6 +12,7 @@ import numpy as np
 
 from baselines_compat import notices
 from baselines_compat.envs.from_gymnasium import as_old
+from baselines_compat.envs.global_streams import GlobalStreams, NumpyState, may_draw
 from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import settle_in
@@ -29,45 +30,60 @@ class Worker:
     def __init__(self, makers: Sequence[Callable[[], Any]] = ()) -> None:
         self._makers = makers
         self._envs: dict[int, Any] = {}
+        self._streams: dict[int, GlobalStreams] = {}
+        self._may_draw: dict[int, bool] = {}
         self._index: int | None = None  # The env at work, for error reports.
 
     def inherit(self, bequest: Callable[[], None]) -> Reply:
         bequest()
         return None, ()
 
-    def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None) -> Reply:
-        for at, self._index in enumerate(indices):
+    def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, numpy: NumpyState | None) -> Reply:
+        """`numpy` is the state that each env's `np.random` starts from, as in a fork."""
+        python = None
+        for at, index in enumerate(indices):
+            self._index = index
+            streams = self._streams[index] = GlobalStreams(numpy, python)
+            streams.use()
             make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
-            self._envs[self._index] = as_old(make())
+            if at == 0:
+                # A module that seeds the streams on import would have done so in the process of each env.
+                numpy, python = streams.seeded_states()
+            self._envs[index] = as_old(make())
+            self._may_draw[index] = may_draw(self._envs[index])
         first = self._envs[indices[0]]
         self._space = first.observation_space
         return (self._space, first.action_space, getattr(first, "metadata", None)), ()
 
     def reset(self) -> Reply:
-        observations = []
-        for index, env in self._envs.items():
-            self._index = index
-            observations.append(env.reset())
+        observations = [self._turn_to(index).reset() for index in self._envs]
         return None, batch.stack(self._space, observations)
 
     def step(self, actions: Any) -> Reply:
-        results = []
-        for (index, env), action in zip(self._envs.items(), actions, strict=True):
-            self._index = index
-            results.append(batch.step_and_reset(env, action))
+        pairs = zip(self._envs, actions, strict=True)
+        results = [batch.step_and_reset(self._turn_to(index), action) for index, action in pairs]
         observations, rewards, dones, infos = zip(*results, strict=True)
         columns = [batch.column(rewards, np.float64), batch.column(dones, bool)]
         return infos, columns + batch.stack(self._space, observations)
 
     def apply(self, indices: Sequence[int], function: Callable[[Any], Any]) -> Reply:
         results = []
-        for self._index in indices:
-            results.append(function(self._envs[self._index]))
+        for index in indices:
+            self._streams[index].use()
+            results.append(function(self._turn_to(index)))
+            self._may_draw[index] = may_draw(self._envs[index])
         return results, ()
+
+    def _turn_to(self, index: int) -> Any:
+        """The env, with its own global streams in place if it may draw from them."""
+        self._index = index
+        if self._may_draw[index]:
+            self._streams[index].use()
+        return self._envs[index]
 
     def serve(self, channel: Channel) -> None:
         notices.hold()
-        with contextlib.suppress(EOFError, BrokenPipeError):
+        with contextlib.suppress(EOFError, ConnectionError):
             while self._answer(channel):
                 pass
         for env in self._envs.values():

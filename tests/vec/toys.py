@@ -1,10 +1,12 @@
 import os
+import random
 import sys
 import time
 
 import numpy as np
 
 from baselines_compat.envs import Env, spaces
+from baselines_compat.seeds import set_global_seeds
 
 
 class Echo(Env):
@@ -44,3 +46,25 @@ class Fragile(Echo):
         if action == 3:
             time.sleep(600)
         return super().step(action)
+
+
+def draws():
+    """One Gaussian from each stream, which leaves another cached, and a uniform number."""
+    return [np.random.randn(), random.gauss(0, 1), np.random.rand(), random.random()]
+
+
+class Noisy(Echo):
+    """Draws from the global streams, as home-made envs do."""
+
+    def __init__(self, seed=None):
+        super().__init__()
+        self.observation_space = spaces.Box(-9, 9, (4,), np.float64)
+        if seed is not None:
+            set_global_seeds(seed)
+
+    def reset(self):
+        self.steps = 0
+        return draws()
+
+    def step(self, action):
+        return draws(), *super().step(action)[1:]

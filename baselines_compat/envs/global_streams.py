@@ -1,0 +1,86 @@
+"""`np.random` and `random` for each of several envs in one process, as if each had a process of its own."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.envs.suites.revived import Revived
+from baselines_compat.envs.wrapper import Wrapper
+
+NumpyState = dict[str, Any]
+_WORDS = 624  # The length of a Mersenne Twister's state, and its position just after seeding.
+
+
+class MT19937(np.random.MT19937):
+    """numpy's generator, under the name that numpy checks, with a state that can be passed over.
+
+    numpy gives and takes its cached Gaussian only together with the generator's state, and copying that state takes
+    longer than a step of most envs.
+    """
+
+    passed_over = False
+
+    @property
+    def state(self) -> Any:
+        return {"bit_generator": "MT19937", "state": None} if MT19937.passed_over else super().state
+
+    @state.setter
+    def state(self, value: Any) -> None:
+        if not MT19937.passed_over:
+            np.random.MT19937.state.__set__(self, value)  # type: ignore[attr-defined]
+
+
+def numpy_state() -> NumpyState:
+    return np.random.get_state(legacy=False)  # type: ignore[return-value]
+
+
+class GlobalStreams:
+    """One env's pair of streams. Each starts from the state given for it, or else from the system's entropy."""
+
+    _in_use: "GlobalStreams | None" = None
+
+    def __init__(self, numpy: NumpyState | None = None, python: tuple | None = None) -> None:
+        name = "MT19937" if numpy is None else numpy["bit_generator"]
+        self._generator = MT19937() if name == "MT19937" else getattr(np.random, name)()
+        if numpy is not None:
+            self._generator.state = numpy
+        self._numpy = numpy
+        self._python = python or random.Random().getstate()
+
+    def use(self) -> None:
+        """Make these the process's global streams, until others are used."""
+        before = GlobalStreams._in_use
+        if before is self:
+            return
+        MT19937.passed_over = True
+        try:
+            if before is not None:
+                before._generator = np.random.get_bit_generator()  # type: ignore[attr-defined]
+                before._numpy, before._python = numpy_state(), random.getstate()
+            np.random.set_bit_generator(self._generator)  # type: ignore[attr-defined]
+            if self._numpy is not None and self._numpy["has_gauss"]:
+                np.random.set_state(self._numpy)
+            random.setstate(self._python)
+        finally:
+            MT19937.passed_over = False
+        GlobalStreams._in_use = self
+
+    def seeded_states(self) -> tuple[NumpyState | None, tuple | None]:
+        """Of these streams, which are in use and new, the state of each that has been seeded."""
+        python = random.getstate()
+        python_seeded = python != self._python and python[1][-1] == _WORDS
+        return numpy_state() if self._generator.seed_seq is None else self._numpy, python if python_seeded else None
+
+
+def may_draw(env: Any) -> bool:
+    """Whether stepping `env` may draw from a global stream. None of this package's own envs and wrappers does."""
+    if not type(env).__module__.startswith("baselines_compat."):
+        return True
+    if isinstance(env, FromGymnasium) and not isinstance(env, Revived):
+        return True
+    # A wrapper may hold a function of the user's, as `TransformReward` does, and a script may replace a method.
+    if any(callable(value) for name, value in vars(env).items() if not name.startswith("_")):
+        return True
+    return isinstance(env, Wrapper) and may_draw(env.env)
