@@ -48,13 +48,17 @@ class _Shelf:
 
 
 class Channel:
-    """One end of the line. The two ends take turns, so received arrays hold until the receiver sends."""
+    """One end of the line. The two ends take turns, so received arrays hold until the receiver sends.
+
+    `descriptors` are a socket and two shared files. Between ranks there is only the socket, which then carries all.
+    """
 
     def __init__(self, descriptors: Sequence[int]) -> None:
         self.descriptors = tuple(descriptors)
         self._socket = socket.socket(fileno=descriptors[0])
         self._socket.setblocking(True)
-        self._outgoing, self._incoming = _Shelf(descriptors[1]), _Shelf(descriptors[2])
+        self._shares_memory = len(descriptors) > 1
+        self._outgoing, self._incoming = map(_Shelf, descriptors[1:] or (-1, -1))
 
     @classmethod
     def pair(cls) -> tuple["Channel", "Channel"]:
@@ -71,8 +75,9 @@ class Channel:
         # What the receiver must know of the arrays: True for "shared as before", a new layout, or themselves.
         news: Any = True
         if not arrays or layout != self._outgoing.layout:
-            news = layout if arrays and not any(dtype.hasobject for dtype, _ in layout) else tuple(arrays)
-        data = _dumps((message, news), plain and not isinstance(news, tuple))
+            numeric = not any(dtype.hasobject for dtype, _ in layout)
+            news, plain = layout if arrays and numeric and self._shares_memory else tuple(arrays), plain and numeric
+        data = _dumps((message, news), plain)
         if news is layout:
             self._outgoing.arrange(layout)
         if not isinstance(news, tuple):
@@ -98,8 +103,12 @@ class Channel:
             self._incoming.arrange(news)
         return message, self._incoming.arrays
 
+    @property
+    def closed(self) -> bool:
+        return self._socket.fileno() < 0
+
     def close(self) -> None:
-        if self._socket.fileno() >= 0:
+        if not self.closed:
             self._socket.close()
             self._outgoing.arrays = self._incoming.arrays = []
             for descriptor in self.descriptors[1:]:

@@ -97,14 +97,18 @@ class Pool:
             raise WorkerError(f"{self._name(workers[0])} did not answer within {self.timeout:g} s: an env hangs.")
 
     def _lost(self, worker: int) -> WorkerError:
-        status = self.processes[worker].status(patience=1) or 0
-        cause = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+        status = self.processes[worker].status(patience=1)
+        if status is None:
+            cause = "is out of reach"
+        else:
+            cause = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
         self.close()
         return WorkerError(f"{self._name(worker)} {cause}.")
 
     def _name(self, worker: int) -> str:
         share = self.shares[worker]
-        return f"the worker of env {share[0]}" if len(share) == 1 else f"the worker of envs {share[0]} to {share[-1]}"
+        envs = f"env {share[0]}" if len(share) == 1 else f"envs {share[0]} to {share[-1]}"
+        return f"the worker of {envs}{self.processes[worker].place}"
 
 
 def _close(processes: list[Process], asked: list[int]) -> None:

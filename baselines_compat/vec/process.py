@@ -9,46 +9,89 @@ import sys
 import time
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from baselines_compat.parallel import launch
 from baselines_compat.vec.channel import Channel
 
 # A job's stop signals reach its workers too, but only the parent may act on them.
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 # A fresh interpreter that never imports the caller's script, so that script needs no `__main__` guard.
-_BOOT = "import sys; sys.path[:] = sys.argv[5:]; from baselines_compat.vec.worker import main; main()"
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from baselines_compat.vec.worker import main; main()"
 _alive: "weakref.WeakSet[Process]" = weakref.WeakSet()
 
 
 class Process:
-    """A fresh interpreter running `worker.main`, or else a fork of this one running `forked`."""
+    """A worker, as the vector env sees it."""
 
-    def __init__(self, forked: Callable[[Channel], None] | None = None) -> None:
-        self.channel, far = Channel.pair()
-        lifeline, held = os.pipe()
-        self._lifeline = os.fdopen(held, "wb")
+    pid: int
+    place = ""  # Where it runs, in words that can follow its name, if that is not here.
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
         self._status: int | None = None
         _alive.add(self)
-        environment = dict.fromkeys(_THREAD_VARIABLES, "1") | launch.worker_environment()
-        # The child inherits this mask, which covers the moments before it has its own handlers.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+
+    def status(self, patience: float = 0.0) -> int | None:
+        """The exit status, negative for a signal, or None if it still runs after `patience` seconds."""
+        raise NotImplementedError
+
+    def end(self, patience: float) -> None:
+        """Let it finish for `patience` seconds, then kill it."""
+        raise NotImplementedError
+
+    def release(self) -> None:
+        self.channel.close()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a fresh worker starts in. `changes` are to the environment variables, where None removes one."""
+
+    folder: str | None = None
+    path: Sequence[str] = field(default_factory=lambda: [str(entry) for entry in sys.path])
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+
+    def environment(self) -> dict[str, str]:
+        changed = launch.worker_environment() | dict(self.changes)
+        return dict.fromkeys(_THREAD_VARIABLES, "1") | {name: v for name, v in changed.items() if v is not None}
+
+
+class Child(Process):
+    """A fresh interpreter running `worker.main`, or else a fork of this one running `forked`.
+
+    Given a `line`, the worker answers on that, to another rank, and not to this process.
+    """
+
+    def __init__(
+        self,
+        forked: Callable[[Channel], None] | None = None,
+        line: Channel | None = None,
+        surroundings: Surroundings | None = None,
+    ) -> None:
+        near, far = (line, line) if line else Channel.pair()
+        lifeline, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        super().__init__(near)
+        around = surroundings or Surroundings()
         try:
-            if forked is None:
-                passed = (lifeline, *far.descriptors)
-                command = [sys.executable, "-c", _BOOT, *map(str, passed), *map(str, sys.path)]
-                self._child = subprocess.Popen(command, env=environment, pass_fds=passed, stdin=subprocess.DEVNULL)
-                self.pid = self._child.pid
-            else:
-                self.pid = _fork(lambda: forked(far), lifeline, environment)
+            with stop_signals_blocked():
+                if forked is None:
+                    passed = (lifeline, *far.descriptors)
+                    command = [sys.executable, "-c", _BOOT, ",".join(map(str, passed)), *around.path]
+                    self._child = subprocess.Popen(
+                        command, cwd=around.folder, env=around.environment(), pass_fds=passed, stdin=subprocess.DEVNULL
+                    )
+                    self.pid = self._child.pid
+                else:
+                    self.pid = _fork(lambda: forked(far), lifeline, around.environment())
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             far.close()
             os.close(lifeline)
 
     def status(self, patience: float = 0.0) -> int | None:
-        """The exit status, negative for a signal, or None if it still runs after `patience` seconds."""
         deadline = time.monotonic() + patience
         while self._status is None:
             try:
@@ -66,15 +109,24 @@ class Process:
         return self._status
 
     def end(self, patience: float) -> None:
-        """Let it finish for `patience` seconds, then kill it."""
         if self.status(patience) is None:
             os.kill(self.pid, signal.SIGKILL)
             self.status(5)
         self.release()
 
     def release(self) -> None:
-        self.channel.close()
+        super().release()
         self._lifeline.close()
+
+
+@contextlib.contextmanager
+def stop_signals_blocked() -> Iterator[None]:
+    """A child inherits this mask, which covers the moments before it has its own handlers."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]) -> int:
@@ -96,10 +148,10 @@ def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]
 
 def settle_in(lifeline: int) -> None:
     """A worker's first act: ignore stop signals, die with the parent, and give way to it."""
-    for number in _STOP_SIGNALS:
+    for number in STOP_SIGNALS:
         # Unlike SIG_IGN, a handler is not passed on to a simulator that the env starts.
         signal.signal(number, lambda *_: None)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     # When the parent's end of the pipe closes, the kernel sends SIGIO, which ends even an env that is stuck in C.
     signal.signal(signal.SIGIO, signal.SIG_DFL)
     with contextlib.suppress(OSError):  # Without it, the worker still exits when its channel closes.

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs import global_streams
-from baselines_compat.parallel import cores
-from baselines_compat.vec import batch, inheritance, pickling
+from baselines_compat.vec import batch, inheritance, pickling, spread
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool
-from baselines_compat.vec.process import Process
+from baselines_compat.vec.process import Child, Process
 from baselines_compat.vec.proxy import EnvProxy
 from baselines_compat.vec.worker import Worker
 
@@ -28,9 +27,10 @@ def check_start_method(start_method: str | None) -> None:
 class SubprocVecEnv(VecEnv):
     """Observations keep the type that the envs give them, and rewards are float64.
 
-    `workers` defaults to `$BASELINES_COMPAT_WORKERS`, else to this rank's cores. `timeout` is the seconds that
-    a worker may take to answer. Workers are fresh interpreters unless `start_method` is "fork". Functions that
-    cannot be pickled are forked too, with a worker each, so that no two envs share what they close over.
+    `workers` defaults to `$BASELINES_COMPAT_WORKERS`, else to this rank's cores, or to all ranks' under `--spread`.
+    `timeout` is the seconds that a worker may take to answer. Workers are fresh interpreters unless `start_method`
+    is "fork". Functions that cannot be pickled are forked too, with a worker each, so that no two envs share what
+    they close over.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class SubprocVecEnv(VecEnv):
         check_start_method(start_method)
         env_fns = list(env_fns)
         if workers is None:
-            workers = int(os.environ.get("BASELINES_COMPAT_WORKERS") or cores.whole_cores(cores.core_share()))
+            workers = int(os.environ.get("BASELINES_COMPAT_WORKERS") or spread.core_count())
         if not env_fns or workers < 1:
             raise ValueError("SubprocVecEnv needs at least one env and one worker.")
         self._pool = Pool(timeout)
@@ -61,14 +61,19 @@ class SubprocVecEnv(VecEnv):
         try:
             # Pickled one by one, so that functions which close over one live env each get their own.
             pickles = [pickling.dumps(make) for make in env_fns]
-        except Exception:
+        except Exception as error:
             if start_method not in (None, "fork"):
                 raise
             pickles, start_method, workers = None, "fork", len(env_fns)
-        for worker in range(workers):
+            hosts = spread.keep_here(workers, error)
+        else:
+            hosts = spread.deal(workers, start_method == "fork")
+        forked = start_method == "fork" and not any(hosts)
+        for worker, host in enumerate(hosts):
             share = range(worker * len(env_fns) // workers, (worker + 1) * len(env_fns) // workers)
-            pool.add(Process(Worker(env_fns[share.start :]).serve if start_method == "fork" else None), share)
-        if start_method != "fork":
+            serve = Worker(env_fns[share.start :]).serve if forked else None
+            pool.add(host.start_worker() if host else Child(serve), share)
+        if not forked:
             pool.call(dict.fromkeys(range(workers), ("inherit", inheritance.bequest())))
         numpy = global_streams.numpy_state() if start_method == "fork" else None
         requests = [("make", share, pickles and pickles[share.start : share.stop], numpy) for share in pool.shares]

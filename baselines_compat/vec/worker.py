@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import socket
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -114,11 +115,11 @@ class Worker:
             pickle.loads(pickling.dumps(error))
         except Exception:
             error = RuntimeError(f"{type(error).__name__}: {error}")
-        return error, f"{place} raised, in process {os.getpid()}:\n{traceback.format_exc()}"
+        return error, f"{place} raised, in process {os.getpid()} on {socket.gethostname()}:\n{traceback.format_exc()}"
 
 
 def main() -> None:
-    lifeline, *descriptors = map(int, sys.argv[1:5])
+    lifeline, *descriptors = map(int, sys.argv[1].split(","))
     settle_in(lifeline)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)

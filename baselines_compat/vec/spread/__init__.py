@@ -1,0 +1,93 @@
+"""`--spread`: the script runs once, on rank 0, and the other ranks host the workers of its `SubprocVecEnv`s."""
+
+import itertools
+import os
+from collections.abc import Sequence
+
+from baselines_compat import notices
+from baselines_compat.parallel import cores, launch
+from baselines_compat.vec.spread import meeting, no_mpi
+from baselines_compat.vec.spread.remote import Host
+
+
+class _Job:
+    """The ranks, as rank 0 sees them. None stands for rank 0 itself."""
+
+    def __init__(self, own_cores: int, hosts: Sequence[Host]) -> None:
+        ranks = [(None, own_cores), *((host, host.cores) for host in hosts)]
+        seats = [host for core in range(max(n for _, n in ranks)) for host, n in ranks if core < n]
+        self.core_count = len(seats)
+        # Each vector env goes on where the last one left off, so that small ones do not all land on the first ranks.
+        self.seats = itertools.cycle(seats)
+        self.has_workers = False
+
+
+_job: _Job | None = None
+
+
+def begin() -> None:
+    """Returns only on rank 0, which from then on takes itself for a lone process."""
+    global _job
+    if launch.detect().size > 1:
+        own_cores, hosts = meeting.meet()
+        if hosts:  # Not every launcher tells the size, so only now is it certain.
+            _job = _Job(own_cores, hosts)
+            no_mpi.disarm()
+
+
+def end() -> None:
+    """The script has ended. The hosts stay until this process exits, since threads and `atexit` may still use envs."""
+    note_learning()
+
+
+def note_learning() -> None:
+    if _job and not _job.has_workers:
+        notices.say_once(
+            "--spread has nothing to spread, so every rank but the first is idle: the script has made no "
+            "SubprocVecEnv. Put its envs in one, or run it on one rank."
+        )
+
+
+def refuse_mpi(what: str) -> None:
+    """`what` names something that expects a copy of the script on each rank."""
+    if _job:
+        no_mpi.refuse(what)
+
+
+def core_count() -> int:
+    """The cores that this process may fill with workers."""
+    return _job.core_count if _job else cores.whole_cores(cores.core_share())
+
+
+def deal(workers: int, fork_wanted: bool) -> list[Host | None]:
+    """The host of each worker of a new vector env, or None for a child of this process."""
+    if not _job:
+        return [None] * workers
+    _job.has_workers = True
+    hosts = list(itertools.islice(_job.seats, workers))
+    if fork_wanted and any(hosts):
+        notices.say_once(
+            'A fork cannot reach another rank, so under --spread start_method="fork" starts fresh workers. They see '
+            "nothing that the script changed in imported modules: make such changes in the envs' functions."
+        )
+    return hosts
+
+
+def keep_here(workers: int, error: Exception) -> list[Host | None]:
+    """Like `deal`, for envs whose functions failed to pickle with `error`."""
+    if _job:
+        _job.has_workers = True
+        notices.say_once(
+            f"These envs all run on rank 0, since --spread cannot pickle their functions ({error}). "
+            "Create that object inside the functions."
+        )
+    return [None] * workers
+
+
+def _leave() -> None:
+    # A fork keeps its workers to itself, since it can outlive the hosts.
+    global _job
+    _job = None
+
+
+os.register_at_fork(after_in_child=_leave)
