@@ -33,6 +33,7 @@ def need(condition, what):
 class Mpi:
     mpirun: str
     env: dict = field(default_factory=dict)
+    flags: list = field(default_factory=list)
 
 
 def find_mpi(family):
@@ -51,7 +52,7 @@ def start(*args, ranks=None, mpi=None, env=None, cwd=None, **options):
     env = {**os.environ, **PERMISSIVE, "PYTHONPATH": str(ROOT), **(env or {})}
     if ranks:
         mpi = mpi or find_mpi("any")
-        command, env = [mpi.mpirun, "-n", str(ranks), *command], env | mpi.env
+        command, env = [mpi.mpirun, *mpi.flags, "-n", str(ranks), *command], env | mpi.env
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return subprocess.Popen(command, env=env, cwd=cwd, text=True, **pipes | options)
 

@@ -43,7 +43,7 @@ def cannot_join(launcher: str | None) -> bool:
     """Whether it is certain that the library does not speak this launcher's protocol."""
     offers_pmix = "PMIX_RANK" in os.environ
     if is_open_mpi():
-        return launcher == "srun" and not offers_pmix and "PMI_FD" not in os.environ
+        return not offers_pmix and (launcher == "MPICH's mpirun" or "PMI_FD" not in os.environ)
     return offers_pmix and name().startswith("MPICH") and "pmix" not in load().Get_library_version().lower()
 
 
@@ -61,6 +61,7 @@ def mpirun() -> str:
     for candidate in [*beside, "mpirun", "mpirun.openmpi" if open_mpi else "mpirun.mpich"]:
         if path := shutil.which(candidate):
             version = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
-            if ("Open MPI" in version) == open_mpi:
+            # Under any name but its first, version 4 calls itself OpenRTE.
+            if ("Open MPI" in version or "OpenRTE" in version) == open_mpi:
                 return path
     raise UserError(f"Found no mpirun for {name()}. Load the module that provides it.")

@@ -144,13 +144,25 @@ def current() -> World:
     mpi = library.load()
     if not (mpi.Is_initialized() or library.cannot_join(started.launcher)):
         mpi.Init_thread()
-    if not mpi.Is_initialized() or mpi.COMM_WORLD.Get_size() != started.size:
-        raise UserError(
-            f"{started.launcher} started {started.size} processes, which the library that mpi4py loaded, "
-            f"{library.name()}, cannot join into one job. Start them with that library's own mpirun, or with "
-            f"srun --mpi={library.srun_plugin()}. An MPI wheel in this environment overrides the machine's MPI."
-        )
-    return MpiWorld(mpi.COMM_WORLD)
+    if not (mpi.Is_initialized() and _is_whole(mpi.COMM_WORLD, started)):
+        raise UserError(_mismatch(started))
+    return of(mpi.COMM_WORLD)
+
+
+def _is_whole(comm: Communicator, started: launch.Launch) -> bool:
+    """Under a launcher that does not fit, the library may make each process rank 0 of a world of its own."""
+    return comm.Get_size() == started.size if started.size_is_known else comm.Get_rank() == started.rank
+
+
+def _mismatch(started: launch.Launch) -> str:
+    message = (
+        f"{started.launcher} started {started.size if started.size_is_known else 'its'} processes, which the library "
+        f"that mpi4py loaded, {library.name()}, cannot join into one job. Start them with that library's own mpirun, "
+        f"or with srun --mpi={library.srun_plugin()}. An MPI wheel in this environment overrides the machine's MPI."
+    )
+    if started.launcher == "srun":
+        message += " If this process is meant to run alone, start it with srun --ntasks 1."
+    return message
 
 
 def of(comm: Communicator | None) -> World:

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
-from baselines_compat.parallel import cores, launch
-from tests.support import run
+from baselines_compat.parallel import cores, launch, library
+from tests.support import Mpi, find_mpi, need, run
 
 COLLECTIVES = """
 import numpy as np
@@ -51,3 +53,37 @@ def test_a_process_that_forgets_its_launcher_is_alone_in_its_job(monkeypatch):
     monkeypatch.setattr("os.environ", JOB | STEP)
     launch.forget()
     assert launch.detect() == launch.Launch() and launch.worker_environment() == JOB
+
+
+JOIN = "from baselines_compat.parallel import world; print(f'size {world.current().size}')"
+WITHOUT_SIZE = "import os; del os.environ['OMPI_COMM_WORLD_SIZE'], os.environ['OMPI_COMM_WORLD_RANK']; "
+
+
+def test_ranks_join_under_launchers_that_tell_no_size():
+    mpich, open_mpi = find_mpi("mpich"), find_mpi("openmpi")
+    by_port = ["-pmi-port"]
+    assert run("-c", JOIN, ranks=3, mpi=Mpi(mpich.mpirun, mpich.env, by_port)).count("size 3") == 3
+    assert "cannot join" in run("-c", JOIN, ranks=2, mpi=Mpi(mpich.mpirun, open_mpi.env, by_port), status=None)
+    # That leaves what prterun sets.
+    assert run("-c", WITHOUT_SIZE + JOIN, ranks=3, mpi=open_mpi).count("size 3") == 3
+
+
+@pytest.mark.parametrize(
+    ("variables", "launcher"),
+    [
+        ({"PRTE_LAUNCHED": "1", "SLURM_STEP_NUM_TASKS": "1", "SLURM_PROCID": "0"}, "a PMIx launcher"),
+        ({"OMPI_MCA_ess": "singleton"}, None),
+    ],
+)
+def test_the_variables_of_an_ancestor_do_not_mislead(monkeypatch, variables, launcher):
+    monkeypatch.setattr("os.environ", variables | {"PMIX_RANK": "0"})
+    assert launch.detect().launcher == launcher
+
+
+@pytest.mark.parametrize("open_mpi", [True, False])
+def test_debians_mpirun_openmpi_is_known_for_what_it_is(monkeypatch, open_mpi):
+    debians = shutil.which("mpirun.openmpi")
+    need(debians, "Debian's Open MPI")
+    monkeypatch.setattr(library, "name", lambda: "Open MPI 4.1" if open_mpi else "MPICH 4.0")
+    monkeypatch.setattr(shutil, "which", lambda name: "/bin/echo" if name == "mpirun.mpich" else debians)
+    assert library.mpirun() == (debians if open_mpi else "/bin/echo")
