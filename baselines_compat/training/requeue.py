@@ -2,11 +2,15 @@
 
 import argparse
 import os
-import subprocess
+import re
+
+from baselines_compat.errors import UserError
+from baselines_compat.parallel import slurm_job
 
 # `launchers.slurm` sets both.
 MAX_REQUEUES = "BASELINES_COMPAT_MAX_REQUEUES"
 ARRAY_TASK = "BASELINES_COMPAT_ARRAY_TASK"
+_TALLY = "own-requeues:"
 
 
 def apply_array_task(args: argparse.Namespace) -> None:
@@ -16,18 +20,34 @@ def apply_array_task(args: argparse.Namespace) -> None:
         args.log_dir = args.log_dir and os.path.join(args.log_dir, f"seed{args.seed}")
 
 
+def _count_another(limit: int) -> int:
+    """The number that a requeue would now have. It is noted in the job's comment, if it is within the limit.
+
+    SLURM's own count includes preemptions and failed nodes, so it serves only where the comment cannot be changed.
+    """
+    try:
+        comment = slurm_job.comment()
+        tally = re.search(rf" ?{_TALLY}(\d+)", comment)
+        number = int(tally[1]) + 1 if tally else 1
+        if number <= limit:
+            slurm_job.set_comment(f"{comment.replace(tally[0], '') if tally else comment} {_TALLY}{number}".strip())
+        return number
+    except UserError:
+        return slurm_job.restarts() + 1
+
+
 def request(again: str) -> str:
     """Ask SLURM to run this job again, if it may. Returns what to tell the user, with `again` if it will not."""
-    job, limit = os.environ.get("SLURM_JOB_ID"), os.environ.get(MAX_REQUEUES)
+    job, limit = slurm_job.name(), os.environ.get(MAX_REQUEUES)
     if not (job and limit):
         return again
-    restarts = int(os.environ.get("SLURM_RESTART_COUNT", 0))
-    if restarts >= int(limit):
-        return f"Not requeueing: the job has restarted {restarts} times, and {MAX_REQUEUES} is {limit}. {again}"
+    if slurm_job.is_preempted():
+        return f"Job {job} is being preempted, so SLURM decides whether it runs again."
+    number = _count_another(int(limit))
+    if number > int(limit):
+        return f"Not requeueing: the job has been requeued {number - 1} times, and {MAX_REQUEUES} is {limit}. {again}"
     try:
-        answer = subprocess.run(["scontrol", "requeue", job], capture_output=True, text=True, timeout=60)
-    except (OSError, subprocess.TimeoutExpired) as error:
+        slurm_job.requeue()
+    except UserError as error:
         return f"Could not requeue job {job}: {error}. {again}"
-    if answer.returncode:
-        return f"Could not requeue job {job}: {answer.stderr.strip()}. {again}"
-    return f"Requeued job {job} ({restarts + 1} of at most {limit} times)."
+    return f"Requeued job {job} ({number} of at most {limit} times)."
