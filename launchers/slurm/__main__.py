@@ -1,0 +1,56 @@
+"""Start a launcher or an old script on the tasks of a SLURM job, as the batch scripts do.
+
+python -m launchers.slurm LAUNCHER [FLAGS]                  inside a job
+python -m launchers.slurm script [OPTIONS] OLD.py [ARGS]    inside a job
+python -m launchers.slurm --script NAME                     prints atari, mujoco, robotics or script, to copy
+"""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from baselines_compat.errors import UserError
+from launchers.slurm import old_script, starters
+from launchers.slurm.supervisor import say, supervise
+
+_RANKS_PER_NODE = 8  # The launchers' scripts ask for as many CPUs.
+
+
+def batch_script(name: str) -> str:
+    package = Path(__file__).parent.parent
+    # A wheel keeps the scripts inside the package, and a checkout beside it.
+    folders = (package / "sbatch", package.parent / "slurm")
+    scripts = {path.stem: path for folder in folders for path in folder.glob("*.sh")}
+    if name not in scripts:
+        raise UserError(f"There is no script {name!r}. Choose from {', '.join(sorted(scripts))}.")
+    return scripts[name].read_text()
+
+
+def _run(what: str, arguments: list[str]) -> int:
+    if "SLURM_JOB_ID" not in os.environ or not shutil.which("srun"):
+        raise UserError("This is not a SLURM job. Submit the script with sbatch.")
+    if what != "script":
+        return supervise(["-m", f"launchers.{what}", *arguments], starters.tasks(_RANKS_PER_NODE))
+    tasks = starters.tasks(1)
+    command = old_script.command(arguments, tasks)
+    if tasks == 1 and os.environ.get("SLURM_CPUS_ON_NODE") == "1":
+        say("The job has one core. If the script has workers, ask sbatch for more --cpus-per-task or --ntasks.")
+    return supervise(command, tasks)
+
+
+def main(arguments: list[str]) -> None:
+    try:
+        if len(arguments) == 2 and arguments[0] == "--script":
+            print(batch_script(arguments[1]), end="")
+        elif arguments and not arguments[0].startswith("-"):
+            sys.exit(_run(arguments[0], arguments[1:]))
+        else:
+            print(__doc__)
+            sys.exit(0 if arguments in (["-h"], ["--help"]) else 2)
+    except UserError as error:
+        sys.exit(f"slurm: {error}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
