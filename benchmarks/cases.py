@@ -33,6 +33,27 @@ def our_stepping(envs: str = "8", steps: str = "1500") -> float:
     return stepping(VecFrameStack(make_atari_env(BREAKOUT, int(envs), 0), 4), 4, int(envs), int(steps))
 
 
+def our_step_milliseconds() -> float:
+    return 1000 * ENVS / our_stepping()
+
+
+def our_slow_envs() -> float:
+    from baselines_compat import envs
+    from baselines_compat.vec import SubprocVecEnv
+
+    class Slow(envs.Wrapper):
+        """A step takes 4 ms of CPU time, which envs on one core cannot overlap as they could a sleep."""
+
+        def step(self, action):
+            until = time.thread_time() + 0.004
+            result = self.env.step(action)
+            while time.thread_time() < until:
+                pass
+            return result
+
+    return stepping(SubprocVecEnv([lambda: Slow(envs.make("CartPole-v1"))] * ENVS), 2, steps=150)
+
+
 def our_protocol(name: str) -> float:
     from baselines_compat.cmd_util import make_atari_env
 

@@ -37,11 +37,27 @@ class Table(NamedTuple):
     unit: str = "steps/s"
 
 
-def script(python: str, name: str, *args: object) -> float:
-    done = subprocess.run([python, HERE / name, *map(str, args)], capture_output=True, text=True)
+def figure(*command: object) -> float:
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return float(done.stdout.split()[-1])
+
+
+def script(python: str, name: str, *args: object) -> float:
+    return figure(python, HERE / name, *args)
+
+
+def on_cores(count: int, case: str, spread: bool = False) -> float:
+    """One of our cases on `count` cores: as one process that has them all, or spread over a rank for each."""
+    cores = [str(core) for core in sorted(os.sched_getaffinity(0))[:count]]
+    if len(cores) < count:
+        sys.exit(f"This table needs {count} cores.")
+    command = [sys.executable, "-m", "baselines_compat", *(["--spread"] if spread else []), HERE / "cases.py", case]
+    if not spread:
+        return figure("taskset", "-c", ",".join(cores), *command)
+    ranks = [word for core in cores for word in (":", "-n", 1, "taskset", "-c", core, *command)]
+    return figure("mpirun", *ranks[1:])
 
 
 def launcher(name: str, ranks: int, batch: int, updates: int, *flags: str) -> float:
@@ -89,6 +105,14 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
         "80 envs": partial(launcher, "run_atari", best, 10240, 1, "--num-envs", "80"),
         "10 times the steps": partial(launcher, "run_atari", best, 1024, 10 * updates),
     }
+    slow_envs = {
+        "one core": partial(on_cores, 1, "our_slow_envs"),
+        "two ranks of one core": partial(on_cores, 2, "our_slow_envs", spread=True),
+    }
+    breakouts = {
+        "unspread": partial(on_cores, 2, "our_step_milliseconds"),
+        "two ranks of one core": partial(on_cores, 2, "our_step_milliseconds", spread=True),
+    }
     every = {
         "stepping": Table(stepping, bases=3),
         "training": Table(
@@ -100,6 +124,8 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
         "start": Table({"8 Atari envs": ours("our_start")}, bases=0, unit="seconds"),
         "stepping-scale": Table({name: ours("our_stepping", *size) for name, size in sizes.items()}),
         "training-scale": Table(growth),
+        "spread": Table(slow_envs),
+        "spread-breakout": Table(breakouts, unit="ms a step of eight"),
     }
     for case, steps in OLD_SCRIPTS.items() if old else ():
         stacks = {"old stack": str(old), "baselines-compat": sys.executable}
@@ -107,7 +133,7 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
     return every
 
 
-def _spread(values: Sequence[float], form: str) -> str:
+def _summary(values: Sequence[float], form: str) -> str:
     return f"{statistics.median(values):{form}} ({min(values):{form}}–{max(values):{form}})"
 
 
@@ -116,9 +142,9 @@ def report(title: str, table: Table, rounds: int) -> None:
     heads = [title, table.unit, *(f"× {name}" for name in list(table.rows)[: table.bases])]
     print(f"\n| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
     for name, own in zip(table.rows, measured, strict=True):
-        cells = [name, _spread(own, ",.0f" if table.unit == "steps/s" else ".2f")]
+        cells = [name, _summary(own, ",.0f" if table.unit == "steps/s" else ".2f")]
         for base in measured[: table.bases]:
-            cells.append("" if base is own else _spread([a / b for a, b in zip(own, base, strict=True)], ".2f"))
+            cells.append("" if base is own else _summary([a / b for a, b in zip(own, base, strict=True)], ".2f"))
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
