@@ -68,4 +68,6 @@ def requeue() -> None:
 
 def terminate_steps() -> None:
     """Send TERM to all that `srun` has started, and not to the batch script."""
-    _ask("scancel", "--signal=TERM", name())
+    # SLURM has sent TERM itself to a job that it is ending, and scancel would keep trying on one that is requeued.
+    if _find(r"\bJobState=(\w+)", "job", name()) == "RUNNING":
+        _ask("scancel", "--signal=TERM", name())

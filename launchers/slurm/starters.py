@@ -47,7 +47,7 @@ class Srun(Starter):
             self.command.append(f"--cpus-per-task={cores}")
 
     def terminate(self, process: subprocess.Popen) -> None:
-        # srun would answer TERM with KILL. SLURM refuses if it is ending the job, but then it has sent TERM itself.
+        # srun would answer TERM with KILL, so SLURM is asked to deliver it.
         with contextlib.suppress(UserError):
             slurm_job.terminate_steps()
 
