@@ -1,32 +1,102 @@
 """Run an old script, with more put back than plain `python` gets.
 
-    python -m baselines_compat SCRIPT.py [ARGS]
-    python -m baselines_compat -m PACKAGE.MODULE [ARGS]
-
 The old names win over an installed gym, numpy has its removed aliases, and harmless uses of TensorFlow pass.
 """
 
+import argparse
+import contextlib
+import importlib.util
+import math
 import os
 import runpy
 import sys
+import time
+from pathlib import Path
 
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.resume.session import Session
 from baselines_compat.legacy.runner import activate
+from baselines_compat.parallel import launch
+from baselines_compat.training.signals import Signals
+from baselines_compat.training.stopping import BAD_INPUT, Exit
+from baselines_compat.vec import spread
+
+CHECKPOINT_SECONDS = 300
+
+
+def _seconds(text: str) -> float:
+    if not 0 <= (seconds := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of seconds from 0 up")
+    return seconds
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    """Our options end at the script's name. All that follows it is the script's, whatever it looks like."""
+    usage = "%(prog)s [OPTIONS] (SCRIPT.py | -m PACKAGE.MODULE) [ARGS]"
+    parser = argparse.ArgumentParser("python -m baselines_compat", usage, __doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("--checkpoint-dir", type=Path, metavar="FOLDER", help="checkpoint every learn() there, and go on from there")
+    add("--checkpoint-every", type=_seconds, metavar="SECONDS", help=f"{CHECKPOINT_SECONDS} if not given")
+    add("--spread", action="store_true", help="run the script on rank 0 only, and its envs' workers on all ranks")
+    add("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
+    takes_value = ("--checkpoint-dir", "--checkpoint-every")
+    names = (at for at, word in enumerate(arguments) if not word.startswith("-"))
+    first = next((at for at in names if at == 0 or arguments[at - 1] not in takes_value), len(arguments))
+    args = parser.parse_args(arguments[:first])
+    args.command = arguments[first:]
+    if not args.command:
+        parser.error("name the script to run")
+    if args.checkpoint_every is not None and args.checkpoint_dir is None:
+        parser.error("--checkpoint-every needs --checkpoint-dir")
+    if not (args.is_module or os.path.exists(args.command[0])):
+        sys.exit(f"baselines_compat: there is no script {args.command[0]!r}.")
+    return args
+
+
+def _source(name: str, is_module: bool) -> bytes:
+    """The script's text, where it is one file."""
+    spec = importlib.util.find_spec(name) if is_module else None
+    path = Path((spec and spec.origin) or name)
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _run_script(args: argparse.Namespace) -> None:
+    sys.argv = list(args.command)
+    if args.is_module:
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    else:
+        sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))
+        runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+def _open_session(args: argparse.Namespace, signals: Signals) -> Session:
+    seconds = CHECKPOINT_SECONDS if args.checkpoint_every is None else args.checkpoint_every
+    name, *arguments = args.command
+    # The script may move to another folder.
+    command = [os.path.basename(name), *arguments]
+    return Session(args.checkpoint_dir, seconds, command, _source(name, args.is_module), signals)
 
 
 def main(arguments: list[str]) -> None:
-    if arguments in ([], ["-m"]) or (arguments[0].startswith("-") and arguments[0] != "-m"):
-        print(__doc__)
-        sys.exit(0 if arguments in (["-h"], ["--help"]) else 2)
+    args = _parse(arguments)
     activate()
-    if arguments[0] == "-m":
-        sys.argv = arguments[1:]
-        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-    elif os.path.exists(arguments[0]):
-        sys.argv = arguments
-        sys.path[0] = os.path.dirname(os.path.realpath(arguments[0]))
-        runpy.run_path(arguments[0], run_name="__main__")
-    else:
-        sys.exit(f"baselines_compat: there is no script {arguments[0]!r}.")
+    # USR1 may come while the ranks are still starting.
+    signals = None if args.checkpoint_dir is None else Signals(urgent=False)
+    try:
+        if args.spread:
+            spread.begin()
+        session = None if signals is None else _open_session(args, signals)
+    except (UserError, Exit) as error:
+        if launch.rank() == 0:
+            print(f"baselines_compat: {error}", file=sys.stderr, flush=True)
+        else:
+            time.sleep(2)  # The first exit ends the job, and rank 0 must speak before that.
+        sys.exit(BAD_INPUT)
+    try:
+        with session.running() if session else contextlib.nullcontext():
+            _run_script(args)
+    finally:
+        spread.end()
 
 
 if __name__ == "__main__":

@@ -121,9 +121,13 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
         return None
 
     def env_state(self, env: int) -> Parts:
-        buffer = self._buffers[env]
-        optional = {"priorities": buffer.priorities, "hindsight": buffer.hindsight}
-        streams: Parts = {"exploration_stream": self.exploration_streams[env], "replay_stream": buffer.stream}
+        streams: Parts = {
+            "exploration_stream": self.exploration_streams[env],
+            "replay_stream": self.replay_streams[env],
+        }
+        if not self._buffers:
+            return streams
+        optional = {"priorities": self._buffers[env].priorities, "hindsight": self._buffers[env].hindsight}
         return streams | {name: part for name, part in optional.items() if part is not None}
 
     def rings(self) -> list[Ring]:

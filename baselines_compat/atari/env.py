@@ -8,6 +8,7 @@ from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 from baselines_compat.envs import Env, atari_ids, display, seeding, spaces
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.envs.error import UnregisteredEnv, UnsupportedMode
+from baselines_compat.envs.state import CannotRestore
 
 ALEInterface.setLoggerMode(LoggerMode.Error)
 ACTION_MEANING = {action.value: name for name, action in Action.__members__.items()}
@@ -32,6 +33,7 @@ class AtariEnv(Env):
     """`frameskip` is a count, or a range to draw it from. Passing `seed` saves loading the ROM a second time."""
 
     metadata = {"render.modes": ["human", "rgb_array"]}
+    UNTRACKED = ("ale", "played", "_before_reset")
 
     def __init__(
         self,
@@ -79,6 +81,8 @@ class AtariEnv(Env):
         return [seed, emulator_seed]
 
     def _load(self, emulator_seed: int) -> None:
+        self.played = bytearray()  # The joystick at each frame of this game.
+        self._before_reset: np.ndarray | None = None
         self.ale.setInt("random_seed", emulator_seed)
         self.ale.loadROM(self.game_path)  # The emulator reads its seed only here.
         if self.game_mode is not None:
@@ -87,14 +91,20 @@ class AtariEnv(Env):
             self.ale.setDifficulty(self.game_difficulty)
 
     def reset(self) -> np.ndarray:
-        self.ale.reset_game()
+        self.restart()
         return self._get_obs()
+
+    def restart(self) -> None:
+        self._before_reset = self.clone_full_state()
+        self.ale.reset_game()
+        self.played.clear()
 
     def step(self, action: Any) -> Step:
         skip = self.frameskip
         frames = self.np_random.randint(*skip) if isinstance(skip, tuple | list) else skip
         joystick = self.joystick(action)
         reward = float(sum(self.ale.act(joystick) for _ in range(frames)))
+        self.played.extend([joystick] * frames)
         done, info = self.ale.game_over(), self.describe()
         if self.max_num_frames_per_episode and info["episode_frame_number"] >= self.max_num_frames_per_episode:
             done, info[TRUNCATED] = True, not done
@@ -137,17 +147,34 @@ class AtariEnv(Env):
 
     restore_full_state = restore_state
 
+    def state_dict(self) -> dict[str, Any]:
+        return {"before_reset": self._before_reset, "played": np.array(self.played), "ram": self.ale.getRAM()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        # A clone lacks the held sticky action, the screen and some games' counters. A reset sets them all,
+        # so the game is played again from there.
+        if state["before_reset"] is not None:
+            self.restore_full_state(state["before_reset"])
+            self.restart()
+        for joystick in state["played"][len(self.played) :].tolist():
+            self.ale.act(joystick)
+            self.played.append(joystick)
+        if not np.array_equal(self.ale.getRAM(), state["ram"]):
+            raise CannotRestore
+
     def __getstate__(self) -> dict[str, Any]:
         sticky = self.ale.getFloat("repeat_action_probability")
         return vars(self) | {"ale": (sticky, self.ale.getInt("random_seed"), self.clone_full_state())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
         sticky, emulator_seed, game = state["ale"]
+        vars(self).update(state)
         self.ale = Emulator()
         self.ale.setFloat("repeat_action_probability", sticky)
         self._load(emulator_seed)
         self.restore_full_state(game)
+        self.played += state.get("played", b"")
+        self._before_reset = state.get("_before_reset")
 
     def _get_image(self) -> np.ndarray:
         return self.ale.getScreenRGB()

@@ -9,7 +9,7 @@ from baselines_compat.atari.protocol import Protocol
 from baselines_compat.atari.screen import Screen
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import CUTS_RETURN, TRUNCATED, Step
-from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
+from baselines_compat.envs.state import restore_stream, stream_state
 
 Look = Callable[[], np.ndarray]
 
@@ -25,13 +25,11 @@ class Game(Wrapper):
         self.metadata = env.metadata | {"video.frames_per_second": 60 / protocol.skip}
         self._pools = protocol.pool and protocol.skip > 1
         self._limit = env.max_num_frames_per_episode or self.spec.max_episode_steps
-        self._played = bytearray()  # The joystick at each frame of this game.
         self._steps = 0
         self._note_seeded()
 
     def _note_seeded(self) -> None:
-        self._before_reset = self.env.clone_full_state()
-        self._seeded = (self._before_reset, stream_state(self.env.np_random))
+        self._seeded = (self.env.clone_full_state(), stream_state(self.env.np_random))
 
     def seed(self, seed: int | None = None) -> Any:
         seeds = self.env.seed(seed)
@@ -59,8 +57,8 @@ class Game(Wrapper):
         self._restart()
         for joystick in self._opening():
             self.env.ale.act(joystick)
-            self._played.append(joystick)
-            if self.env.ale.game_over() or len(self._played) == self._limit:
+            self.env.played.append(joystick)
+            if self.env.ale.game_over() or len(self.env.played) == self._limit:
                 self._restart()
         if self._pools and self._protocol.final_frame == "classic":
             return self._screen.current
@@ -68,7 +66,7 @@ class Game(Wrapper):
         return self._screen.pooled
 
     def step(self, action: Any) -> Step:
-        protocol, ale, played = self._protocol, self.env.ale, self._played
+        protocol, ale, played = self._protocol, self.env.ale, self.env.played
         joystick, reward, lives = self.env.joystick(action), 0.0, ale.lives()
         for slot in range(2 - protocol.skip, 2):
             reward += ale.act(joystick)
@@ -96,31 +94,15 @@ class Game(Wrapper):
         return look, reward, over or cut, info
 
     def _restart(self) -> None:
-        self._before_reset = self.env.clone_full_state()
-        self.env.ale.reset_game()
-        self._played.clear()
+        self.env.restart()
         self._steps = 0
 
     def state_dict(self) -> dict[str, Any]:
-        return {
-            "before_reset": self._before_reset,
-            "played": np.array(self._played),
-            "steps": self._steps,
-            "ram": self.env.ale.getRAM(),
-            "screens": self._screen.state_dict(),
-            "stream": stream_state(self.env.np_random),
-        }
+        own = {"steps": self._steps, "screens": self._screen.state_dict(), "stream": stream_state(self.env.np_random)}
+        return self.env.state_dict() | own
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        # A clone lacks the held sticky action, the screen and some games' counters. A reset sets them all,
-        # so the game is played again from there.
         restore_stream(self.env.np_random, state["stream"])
         self._screen.load_state_dict(state["screens"])
-        self.env.restore_full_state(state["before_reset"])
-        self._restart()
-        self._played += state["played"].tobytes()
         self._steps = state["steps"]
-        for joystick in self._played:
-            self.env.ale.act(joystick)
-        if not np.array_equal(self.env.ale.getRAM(), state["ram"]):
-            raise CannotRestore
+        self.env.load_state_dict(state)

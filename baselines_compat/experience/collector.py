@@ -25,11 +25,16 @@ class Agent(Protocol):
 class Collector:
     """Resets the envs, and then gathers segments from them. Episodes go on from one segment to the next."""
 
+    UNTRACKED = ("_buffer",)
+
     def __init__(self, env: VecEnv) -> None:
         self.env = env
-        self.observations: np.ndarray = env.reset()
-        self.starts = np.ones(env.num_envs, bool)
         self._buffer = np.empty(0)
+        self.reset()
+
+    def reset(self) -> None:
+        self.observations: np.ndarray = self.env.reset()
+        self.starts = np.ones(self.env.num_envs, bool)
 
     def collect(self, agent: Agent, progress: Progress, on_step: Callable[[Step], None]) -> Segment:
         """The next segment. It reuses the memory of the one before."""

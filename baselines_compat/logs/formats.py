@@ -72,6 +72,7 @@ class CSVOutputFormat(KVWriter):
 
     def __init__(self, filename: str | os.PathLike, *, append: bool = False) -> None:
         self._path = os.path.abspath(filename)
+        self._reopening = "a+" if append else "r+"
         self._open("a+" if append else "w+")
 
     def _open(self, mode: str) -> None:
@@ -95,7 +96,7 @@ class CSVOutputFormat(KVWriter):
         with replacing(self._path, "w") as wider:
             csv.writer(wider, lineterminator="\n").writerows([self.keys + new_keys, *rows])
         self.file.close()
-        self._open("a+")
+        self._open(self._reopening)
 
     def close(self) -> None:
         self.file.close()

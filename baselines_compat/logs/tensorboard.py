@@ -27,11 +27,16 @@ def summary_val(key: str, value: Any) -> Summary.Value:
 class TensorBoardOutputFormat(KVWriter):
     """With `from_step`, TensorBoard forgets what the folder already holds from that step on."""
 
+    UNTRACKED = ("_events",)
+
     def __init__(self, folder: str | os.PathLike, *, from_step: int | None = None) -> None:
         self.step, self._folder = 1, os.fspath(folder)
         self._events = EventFileWriter(self._folder)
         if from_step is not None:
-            self._events.add_event(Event(wall_time=time.time(), step=from_step, session_log={"status": "START"}))
+            self.forget_from(from_step)
+
+    def forget_from(self, step: int) -> None:
+        self._events.add_event(Event(wall_time=time.time(), step=step, session_log={"status": "START"}))
 
     def writekvs(self, kvs: Mapping[str, Any]) -> None:
         self.add_scalars(kvs, self.step)

@@ -39,9 +39,13 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 class Checkpoints:
-    """All ranks call `load` and `save` together. `envs` has the run-wide indices of this rank's envs."""
+    """All ranks call `load` and `save` together. `envs` has the run-wide indices of this rank's envs.
 
-    def __init__(self, folder: Path, envs: range, world: World) -> None:
+    `flag` is how the user names another folder.
+    """
+
+    def __init__(self, folder: Path, envs: range, world: World, flag: str) -> None:
+        self._flag = flag
         self._folder = folder
         self._replay_folder = folder / "replay"
         self._envs = envs
@@ -76,7 +80,7 @@ class Checkpoints:
             return checkpoint, [f"{problem} Falling back on {path.name}." for problem in damaged.values()]
         if damaged:
             reasons = " ".join(dict.fromkeys(damaged.values()))
-            raise Exit(f"No checkpoint can be read. {reasons} Restore one from a backup, or use a new --log-dir.")
+            raise Exit(f"No checkpoint can be read. {reasons} Restore one from a backup, or use a new {self._flag}.")
         return None, []
 
     def _read_own_part(self, path: Path) -> Checkpoint:

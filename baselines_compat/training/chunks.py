@@ -9,6 +9,8 @@ from baselines_compat.experience.ring import Ring
 KIND = "replay"
 VERSION = 1
 LARGEST_BYTES = 2**28
+# A checkpoint is due when this much replay is unsaved, so that a stop never has more than that to write.
+UNSAVED_BYTES = 2**30
 # A last chunk below this size is written again with what follows it, so that frequent checkpoints make few files.
 _SMALL_BYTES = 2**18
 

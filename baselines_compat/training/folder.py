@@ -1,14 +1,11 @@
 """The run folder: its name, its claim, its description and its logs."""
 
 import contextlib
-import errno
-import fcntl
 import importlib.metadata
 import itertools
 import os
 import platform
 import re
-import socket
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,9 +15,9 @@ from baselines_compat import __version__, files
 from baselines_compat.errors import UserError
 from baselines_compat.logs import description
 from baselines_compat.logs.monitor import EXTENSION
+from baselines_compat.training.claim import Claim
 
 _LIBRARIES = ("ale-py", "gymnasium", "mpi4py", "mujoco", "numpy", "opencv-python-headless", "shimmy", "torch")
-_CLAIM_SECONDS = 3
 
 
 def _default_paths(label: str, seed: int) -> Iterator[Path]:
@@ -75,22 +72,9 @@ class RunFolder:
 
     def claim(self) -> list[str]:
         """Keep other jobs out until this process ends, however it ends. Returns any warning."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        self._claim = open(self.path / ".lock", "a+")  # noqa: SIM115
-        deadline = time.monotonic() + _CLAIM_SECONDS  # A job that was just killed may need a moment.
-        while True:
-            try:
-                fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except OSError as error:
-                if error.errno not in (errno.EAGAIN, errno.EACCES):
-                    return [f"This file system has no locks ({error.strerror}). Keep other jobs out of {self.path}."]
-                if time.monotonic() > deadline:
-                    holder = (self.path / ".lock").read_text() or "another job"
-                    raise UserError(f"{self.path} is in use by {holder}. Stop it, or use another --log-dir.") from None
-                time.sleep(0.1)
-        self._claim.truncate(0)
-        print(f"process {os.getpid()} on {socket.gethostname()}", end="", file=self._claim, flush=True)
+        self._claim = Claim(self.path, "--log-dir")
+        if self._claim.warnings:
+            return self._claim.warnings
         for unfinished in self.path.glob(f"**/.*{files.PARTIAL}"):
             if unfinished.parent in (self.path, self.path / "models") or self.checkpoints in unfinished.parents:
                 unfinished.unlink()

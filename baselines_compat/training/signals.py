@@ -1,6 +1,8 @@
 """Requests to stop, and the ranks' agreement on them."""
 
+import contextlib
 import signal
+from collections.abc import Iterator
 from types import FrameType
 
 from baselines_compat.parallel.world import World
@@ -21,10 +23,24 @@ class Stopped(Stop):
 class Signals:
     """A handler only takes note. SLURM may signal the ranks of one node alone, so they vote."""
 
-    def __init__(self) -> None:
+    def __init__(self, urgent: bool = True) -> None:
+        """Without `urgent`, INT and TERM are left alone until `catching`."""
         self._received: set[int] = set()
-        for number in _ALL:
+        for number in _ALL if urgent else [signal.SIGUSR1]:
             signal.signal(number, self._note)
+
+    @contextlib.contextmanager
+    def catching(self) -> Iterator[None]:
+        """Take the place of any other handlers for a while. They get an urgent signal that came too late for a vote."""
+        handlers = {number: signal.signal(number, self._note) for number in _ALL}
+        try:
+            yield
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        for number in self._received.intersection(_URGENT):
+            self._received.remove(number)
+            signal.raise_signal(number)
 
     def release(self) -> None:
         """Nothing is left to save, so let a signal end the process."""

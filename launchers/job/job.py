@@ -20,7 +20,7 @@ from baselines_compat.training.episodes import RecentEpisodes
 from baselines_compat.training.folder import RunFolder
 from baselines_compat.training.normalization import ScaleRewards, TrackObservations
 from baselines_compat.training.progress_log import ProgressLog
-from baselines_compat.training.saving import Checkpointer, KeepModels, StopOnNaN, Weights
+from baselines_compat.training.saving import KeepModels, RunCheckpointer, StopOnNaN, Weights
 from baselines_compat.training.signals import Signals, Stopped
 from baselines_compat.training.stopping import Exit, together
 from baselines_compat.training.trainer import Trainer
@@ -59,7 +59,7 @@ class Job:
         assert claimed is not None
         path, warnings = claimed
         self.folder = RunFolder(path)
-        self._checkpoints = Checkpoints(self.folder.checkpoints, self._envs, world)
+        self._checkpoints = Checkpoints(self.folder.checkpoints, self._envs, world, "--log-dir")
         console.say(*plan.notes, *warnings)
 
     def train(self, signals: Signals) -> None:
@@ -129,7 +129,7 @@ class Job:
         network.broadcast_weights(self._world)
         return network
 
-    def _add_hooks(self, trainer: Trainer, signals: Signals, cleanup: contextlib.ExitStack) -> Checkpointer:
+    def _add_hooks(self, trainer: Trainer, signals: Signals, cleanup: contextlib.ExitStack) -> RunCheckpointer:
         chosen, args, algorithm = self._settings, self._args, trainer.algorithm
         network = algorithm.network
 
@@ -142,7 +142,7 @@ class Job:
         log = ProgressLog(trainer, self.folder, episodes, self._console, report_every, args.tensorboard)
         cleanup.callback(log.close)
         intervals = (args.checkpoint_every, self._needs.steps_between_checkpoints)
-        checkpointer = Checkpointer(trainer, self.folder, self._checkpoints, model, signals, *intervals)
+        checkpointer = RunCheckpointer(trainer, self.folder, self._checkpoints, model, signals, *intervals)
 
         trainer.hooks += [StopOnNaN(), TrackObservations(network, self._world), log]
         if chosen.preset.scales_rewards(chosen.options) and not chosen.off_policy:

@@ -13,6 +13,7 @@ from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import observation_dtype
 from baselines_compat.parallel import memory
 from baselines_compat.parallel.world import World
+from baselines_compat.training.chunks import UNSAVED_BYTES
 from baselines_compat.training.folder import RunFolder
 from launchers.job.settings import Settings
 
@@ -21,8 +22,6 @@ _RANK_BYTES = 150 * 2**20
 _WORKER_BYTES = 30 * 2**20
 # Advice leaves room for what those bounds miss, and for a chunk on its way to the disk.
 _HEADROOM_BYTES = 400 * 2**20
-# A checkpoint is due when this much replay is unsaved, so that a stop never has more than that to write.
-UNSAVED_BYTES = 2**30
 
 
 @dataclass

@@ -1,10 +1,48 @@
 """The Box2D envs."""
 
+import copy
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.envs.core import Step
+from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
 from baselines_compat.envs.suites.revived import Revived
 
 
 class _Box2D(Revived):
+    """Box2D cannot save a world, so an episode is restored by playing it again."""
+
     needs = ("Box2D", "box2d")
+    UNTRACKED = ("_before_reset", "_actions", "_observation")
+    _before_reset: Any = None
+
+    def reset(self, **kwargs: Any) -> Any:
+        self._before_reset = stream_state(self._bare.np_random)
+        self._actions: list[Any] = []
+        self._observation = super().reset(**kwargs)
+        return self._observation
+
+    def step(self, action: Any) -> Step:
+        self._observation, reward, done, info = super().step(action)
+        if self._before_reset is not None:
+            self._actions.append(copy.copy(action))
+        return self._observation, reward, done, info
+
+    def state_dict(self) -> dict[str, Any]:
+        if self._before_reset is None:
+            return {}
+        return {"stream": self._before_reset, "actions": self._actions, "observation": self._observation}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        if not state:
+            return
+        restore_stream(self._bare.np_random, state["stream"])
+        _Box2D.reset(self)
+        for action in state["actions"]:
+            _Box2D.step(self, action)
+        if not np.array_equal(self._observation, state["observation"]):
+            raise CannotRestore
 
 
 class LunarLander(_Box2D):

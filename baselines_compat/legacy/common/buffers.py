@@ -121,7 +121,10 @@ class PrioritizedReplayBuffer(ReplayBuffer):
 class RingStorage(MutableSequence):
     """The trainer's ring of arrays, in the form of the list of tuples that a model's buffer used to hold."""
 
+    UNTRACKED = ("ring", "edits")
+
     def __init__(self, size: int, observation_space: Space, action_space: Space) -> None:
+        self.edits = 0  # The changes other than adding a transition, which a checkpoint does not follow.
         self._spaces = (observation_space, action_space)
         self._action_shape = () if type(action_space).__name__ == "Discrete" else (-1,)
         self.ring = Ring(size, observation_space, action_space)
@@ -147,6 +150,7 @@ class RingStorage(MutableSequence):
         self.ring.add(self._checked(transition))
 
     def clear(self) -> None:
+        self.edits += 1
         self.ring = Ring(self.ring.capacity, *self._spaces)
 
     def __setitem__(self, index: Any, value: Any) -> None:
@@ -155,6 +159,7 @@ class RingStorage(MutableSequence):
         elif index == self.ring.count % self.ring.capacity and len(self) == self.ring.capacity:
             self.append(value)
         else:
+            self.edits += 1
             self.ring.overwrite(range(len(self))[index], self._checked(value))
 
     def __delitem__(self, index: int | slice) -> None:

@@ -21,6 +21,7 @@ from baselines_compat.legacy.models import envs, policies
 from baselines_compat.legacy.models.callbacks import Callback
 from baselines_compat.legacy.models.envs import AnyEnv
 from baselines_compat.legacy.models.training import Folder, LearnCall
+from baselines_compat.legacy.resume.learning import runner_for
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
@@ -31,6 +32,7 @@ from baselines_compat.parallel import launch
 from baselines_compat.parallel.world import World
 from baselines_compat.seeds import set_global_seeds
 from baselines_compat.training.trainer import Trainer
+from baselines_compat.vec import spread
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -48,6 +50,7 @@ class BaseRLModel:
     LOG_INTERVAL = 100
     ANNOUNCES_STOP = True
     LEARNER: ClassVar[type[Algorithm]]
+    UNTRACKED = ("learner", "_read_arguments")
 
     policy: Any
     env: Any
@@ -152,8 +155,10 @@ class BaseRLModel:
         log_interval = self.LOG_INTERVAL if log_interval is ... else log_interval
         call = LearnCall(self, self._world(), total_timesteps, callback, log_interval)
         self.network.broadcast_weights(call.world)
+        spread.note_learning()
+        run = runner_for(call)
         with call.running(tb_log_name or self.ALGORITHM, new_log=self.num_timesteps == 0):
-            self._trainer(call).run()
+            run(self._trainer(call))
         return self
 
     def _config(self, call: LearnCall) -> Config:
@@ -180,6 +185,18 @@ class BaseRLModel:
         """A callback may assign to the model's arguments, as in `model.learning_rate = 1e-4`."""
         if not all(map(operator.is_, self._read_arguments(self), self._arguments_read)):
             self._configured_learner(call)
+
+    def _take_up_restored(self, call: LearnCall) -> None:
+        """After a checkpoint is restored, the algorithm gets the arguments as it had last read them."""
+        read = self._arguments_read
+        latest = {name: getattr(self, name) for name in self._setting_names()}
+        vars(self).update(zip(latest, read, strict=True))
+        self._configured_learner(call)
+        vars(self).update(latest)
+
+    def _restart_episodes(self, trainer: Trainer) -> None:
+        """Give up the episodes under way, which a checkpoint could not restore."""
+        trainer.collector.reset()
 
     def _new_streams(self, world: World) -> Streams:
         first = world.rank * self.n_envs

@@ -23,7 +23,7 @@ from baselines_compat.networks.base import Network
 from baselines_compat.parallel import world
 from baselines_compat.training.normalization import count_observations
 from baselines_compat.training.trainer import Trainer
-from baselines_compat.vec import VecEnv
+from baselines_compat.vec import VecEnv, spread
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -78,6 +78,7 @@ class DDPG(ContinuousModel):
         super()._adopt(network, spare)
 
     def _world(self) -> world.World:
+        spread.refuse_mpi(self.ALGORITHM)
         return world.current()
 
     def _progress(self, call: LearnCall) -> Progress:

@@ -85,6 +85,14 @@ class OffPolicyRLModel(BaseRLModel):
         trainer.hooks.append(self._hook(call, trainer, env))
         return trainer
 
+    def _restart_episodes(self, trainer: Trainer) -> None:
+        super()._restart_episodes(trainer)
+        hook = trainer.hooks[0]
+        assert isinstance(hook, StepHook)
+        hook.give_up_episode()
+        if self.is_using_her():
+            self.replay_buffer.episode_transitions.clear()
+
     def _prepare(self, call: LearnCall) -> None:
         """Make whatever each call of `learn` starts afresh."""
 
@@ -156,6 +164,11 @@ class StepHook(Hook):
 
     def _latest_raw_observation(self) -> np.ndarray | None:
         return None if self._normalizer is None else np.array(self._normalizer.old_obs[0])
+
+    def give_up_episode(self) -> None:
+        """The env has been reset in the middle of one."""
+        self.returns[-1] = 0.0
+        self._raw_observation = self._latest_raw_observation()
 
     def on_start(self) -> None:
         self.call.callback.on_rollout_start()

@@ -24,6 +24,7 @@ from baselines_compat.parallel import world
 from baselines_compat.parallel.world import Communicator, World
 from baselines_compat.training.hooks import Hook, Report
 from baselines_compat.training.trainer import Trainer
+from baselines_compat.vec import spread
 
 
 class ActorCriticRLModel(BaseRLModel):
@@ -123,6 +124,10 @@ class ActorCriticRLModel(BaseRLModel):
             learner.attach(self.runner.env, self._new_streams(call.world))
             self._unfinished = np.zeros((self.n_envs, 2))  # The return and the length of each env's episode.
         return Trainer(learner, self.runner, progress, [RolloutHook(self, call, progress, learner.steps_per_iteration)])
+
+    def _restart_episodes(self, trainer: Trainer) -> None:
+        super()._restart_episodes(trainer)
+        self._unfinished[:] = 0
 
     def _stride(self, call: LearnCall) -> int:
         return self.n_envs * call.world.size
@@ -236,6 +241,7 @@ class OneEnvPerRank(ActorCriticRLModel):
     """PPO1 and TRPO, which train one model on all the ranks of the job."""
 
     def _world(self) -> World:
+        spread.refuse_mpi(self.ALGORITHM)
         return world.current()
 
     def _progress(self, call: LearnCall) -> Progress:

@@ -43,13 +43,10 @@ class Model(Protocol):
     def network(self) -> Network: ...
 
 
-def _open_board(folder: Folder, name: str, new: bool) -> "TensorBoardOutputFormat":
-    """A writer in `name_N`, where N is one above the highest so far or, to continue a run, the highest."""
-    from baselines_compat.logs.tensorboard import TensorBoardOutputFormat  # It is slow to import.
-
-    stem = Path(folder, name)
+def _highest_number(stem: Path) -> int:
+    """Of the folders called `stem_N`."""
     matches = (re.fullmatch(rf"{re.escape(stem.name)}_(\d+)", path.name) for path in stem.parent.glob("*"))
-    return TensorBoardOutputFormat(f"{stem}_{max((int(match[1]) for match in matches if match), default=0) + new}")
+    return max((int(match[1]) for match in matches if match), default=0)
 
 
 @functools.cache
@@ -67,6 +64,8 @@ def _abort_on_error(world: World) -> None:
 class LearnCall:
     """What the old classes' hooks share. `locals` is what callbacks see, under the names that the old loops had."""
 
+    UNTRACKED = ("_started", "_last_lap", "board_number")
+
     def __init__(self, model: Model, world: World, total: float, callback: Callback, log_interval: int | None) -> None:
         self.model = model
         self.world = world
@@ -74,6 +73,7 @@ class LearnCall:
         self.log_interval = log_interval
         self.callback = as_callback(callback)
         self.writer: TensorBoardOutputFormat | None = None
+        self.board_number: int | None = None
         self.locals: dict[str, Any] = {"self": model, "total_timesteps": self.total, "log_interval": log_interval}
         self.recent = model.ep_info_buf
         self._started = self._last_lap = time.time()
@@ -88,7 +88,7 @@ class LearnCall:
             if self.world.size > 1:
                 _abort_on_error(self.world)
             if model.tensorboard_log is not None and self.world.rank == 0:
-                self.writer = _open_board(model.tensorboard_log, tb_log_name, new_log)
+                self.writer = self._open_board(Path(model.tensorboard_log, tb_log_name), new_log)
                 cleanup.callback(self.writer.close)
             self.locals |= {"writer": self.writer, "ep_info_buf": self.recent, "callback": self.callback}
             self.callback.init_callback(model)
@@ -96,6 +96,14 @@ class LearnCall:
             with contextlib.suppress(Stop):
                 yield
             self.callback.on_training_end()
+
+    def _open_board(self, stem: Path, new: bool) -> "TensorBoardOutputFormat":
+        """A writer in `stem_N`, where N is one above the highest so far or, to continue a run, the highest."""
+        from baselines_compat.logs.tensorboard import TensorBoardOutputFormat  # It is slow to import.
+
+        if self.board_number is None:
+            self.board_number = _highest_number(stem) + new
+        return TensorBoardOutputFormat(f"{stem}_{self.board_number}")
 
     def step(self, steps: int, names: Mapping[str, object]) -> None:
         """Count steps, and tell the callback."""
@@ -136,6 +144,14 @@ class LearnCall:
         """The seconds since the last call of this."""
         before, self._last_lap = self._last_lap, time.time()
         return self._last_lap - before
+
+    def state_dict(self) -> dict[str, float]:
+        return {"seconds": self.seconds}
+
+    def load_state_dict(self, state: dict[str, float]) -> None:
+        """The time between two jobs does not count, so that the logged speed is the training's."""
+        self._last_lap = time.time()
+        self._started = self._last_lap - state["seconds"]
 
     def log(self, row: Mapping[str, float]) -> None:
         if self.world.rank == 0:

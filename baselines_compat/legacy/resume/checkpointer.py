@@ -1,0 +1,183 @@
+"""The hook that restores and saves one call of `learn`."""
+
+import math
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+from baselines_compat.legacy.common.buffers import RingStorage
+from baselines_compat.legacy.models.training import LearnCall
+from baselines_compat.legacy.resume import settings
+from baselines_compat.legacy.resume.folder import FLAG, Notes
+from baselines_compat.legacy.resume.session import Session
+from baselines_compat.logs import logger
+from baselines_compat.notices import say_once
+from baselines_compat.objects.graph import Loss
+from baselines_compat.objects.tracker import Tracker
+from baselines_compat.training.checkpointer import Checkpointer
+from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
+from baselines_compat.training.chunks import UNSAVED_BYTES
+from baselines_compat.training.snapshot import Snapshot, capture_parts, restore_parts
+from baselines_compat.training.stopping import BAD_INPUT, Exit, Stop, together
+from baselines_compat.training.trainer import Trainer
+
+# An iteration is long, and worth a snapshot, if it takes this many seconds and this many times what a snapshot does.
+_LONG_SECONDS = 0.3
+_LONG_RATIO = 30
+_MOST_NAMED = 8
+
+
+class ScriptCheckpointer(Checkpointer):
+    """It restores once the call's start-up is over, so the script first does all that it did the first time."""
+
+    def __init__(self, trainer: Trainer, call: LearnCall, session: Session, folder: Path, name: str) -> None:
+        self._call = call
+        self._model: Any = call.model
+        self._session = session
+        self._folder = folder
+        self._name = name
+        self._storage = self._ring_storage()
+        self._rings = [] if self._storage is None else [self._storage.ring]
+        self._edits = 0 if self._storage is None else self._storage.edits
+        steps = min((UNSAVED_BYTES / ring.row_bytes(stack=1) for ring in self._rings), default=math.inf)
+        super().__init__(trainer, self._session.signals, self._session.seconds, steps)
+        # Each rank's objects take the place that an env has in a launcher's checkpoint.
+        self._rank = self._world.rank
+        self._checkpoints = Checkpoints(folder, range(self._rank, self._rank + 1), self._world, FLAG)
+        self._has_ended = self._end_is_saved = False
+        self._has_trained = False
+        self._named: set[str] = set()
+
+    def _ring_storage(self) -> RingStorage | None:
+        buffer = getattr(self._model, "replay_buffer", None)
+        storage = getattr(getattr(buffer, "replay_buffer", buffer), "_storage", None)
+        return storage if isinstance(storage, RingStorage) else None
+
+    def on_start(self) -> None:
+        session, trainer, model, call = self._session, self._trainer, self._model, self._call
+        self._settings = settings.of(call, session.command)
+        roots = {"env": model.env, "callback": call.callback, "model": model, "call": call, "hook": trainer.hooks[0]}
+        roots |= {"collector": trainer.collector, "replay": getattr(trainer.algorithm, "replay", None)}
+        self._tracker = Tracker(roots | {"logger": logger.Logger.CURRENT}, ignored=[model.network])
+        checkpoint, warnings = self._checkpoints.load()
+        for warning in warnings:
+            self._session.say(warning)
+        if checkpoint is not None:
+            self._check_continues(checkpoint.snapshot)
+            self._resume(checkpoint)
+        with together(self._world):
+            session.folder.write_notes(self._folder, Notes(self._tracker.logs(), call.board_number))
+        if self._end_is_saved:
+            raise Stop
+        self._has_trained = True
+        session.catch_up()
+        for output in [call.writer, *logger.Logger.CURRENT.output_formats]:
+            if hasattr(output, "forget_from") and (checkpoint is not None or output is call.writer):
+                output.forget_from(model.num_timesteps + 1 if output is call.writer else output.step)
+        super().on_start()
+        self._iteration_began = time.monotonic()
+
+    def _check_continues(self, snapshot: Snapshot) -> None:
+        saved = snapshot.envs[self._rank]
+        is_edited = saved["source"] != self._session.source_digest
+        refused, noted = settings.differences(saved["settings"], self._settings), []
+        for difference in self._tracker.compare(saved["objects"]):
+            # In a script that is as it was, other differences come from outside it, as a process id does.
+            is_refused = difference.is_setting or is_edited or bool(refused)
+            (refused if is_refused else noted).append(difference.description)
+        if refused := self._from_all_ranks(refused):
+            raise Exit(
+                f"{self._name} cannot go on from {self._folder}, since its settings have changed: "
+                f"{_listed(refused)}. Change them back, or use a new {FLAG}.",
+                BAD_INPUT,
+            )
+        if is_edited:
+            self._session.say("The script has been edited since its checkpoint. No setting that can be seen differs.")
+        if noted := self._from_all_ranks(noted):
+            self._tell(
+                f"{self._name} goes on with other values than it had, so its result may differ: {_listed(noted)}."
+            )
+
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        snapshot = checkpoint.snapshot
+        saved = snapshot.envs[self._rank]
+        with together(self._world):
+            self._checkpoints.restore_replay(self._rings)
+            restore_parts(self._trainer, snapshot.shared, saved["envs"])
+            losses = [*map(Loss._make, saved["losses"]), *self._tracker.restore(saved["objects"])]
+        self._model._take_up_restored(self._call)
+        self.saved_steps = snapshot.steps
+        self._end_is_saved = snapshot.shared["ended"]
+        if self._end_is_saved:
+            self._session.say(f"{self._name} had finished, at {snapshot.steps:,} steps, and is not trained again.")
+        else:
+            self._session.say(f"Resuming {self._name} from its checkpoint at {snapshot.steps:,} steps.")
+        # Nothing has happened yet at the first step, so nothing is lost there.
+        losses = losses if snapshot.steps or self._end_is_saved else []
+        if any(loss.ends_episode for loss in losses):
+            self._tracker.allow_early_resets()
+            self._model._restart_episodes(self._trainer)
+        if lost := self._from_all_ranks([loss.description for loss in losses]):
+            restarted = " The envs start new episodes." * self._world.any(any(loss.ends_episode for loss in losses))
+            self._tell(f"The result may differ from an undisturbed run's. Not restored: {_listed(lost)}.{restarted}")
+            self._named.update(lost)
+
+    def _wants_snapshot(self) -> bool:
+        began, self._iteration_began = self._iteration_began, time.monotonic()
+        return self._world.any(self._iteration_began - began > max(_LONG_SECONDS, _LONG_RATIO * self._snapshot_seconds))
+
+    def _take_snapshot(self) -> None:
+        began = time.monotonic()
+        shared, envs = capture_parts(self._trainer)
+        objects, losses = self._tracker.capture()
+        storage = self._ring_storage()
+        if storage is not self._storage or (storage is not None and storage.edits != self._edits):
+            losses.append(Loss("model.replay_buffer (it was replaced or edited during learn)", False))
+        own: dict[str, Any] = {"envs": envs, "objects": objects, "losses": losses}
+        own |= {"settings": self._settings, "source": self._session.source_digest}
+        ended = self._has_ended or self._trainer.progress.finished
+        self._snapshot = Snapshot(shared | {"ended": ended}, {self._rank: own})
+        self._snapshot_seconds = time.monotonic() - began
+
+    def _write_snapshot(self) -> None:
+        self._checkpoints.save(self._snapshot, self._rings, log_lines={})
+        self._end_is_saved = self._snapshot.shared["ended"]
+        losses = self._from_all_ranks([loss.description for loss in self._snapshot.envs[self._rank]["losses"]])
+        if new := [description for description in losses if description not in self._named]:
+            self._named.update(new)
+            self._tell(
+                f"A checkpoint cannot restore {_listed(new)}. A resumed run may then differ from an undisturbed one. "
+                "To mend that, give the env, wrapper or callback that holds it a state_dict() that returns plain "
+                "data, and a load_state_dict(state)."
+            )
+
+    def finish(self) -> None:
+        """The training is over, at its last step or because a callback said so."""
+        if not self._end_is_saved:
+            self._has_ended = True
+            self._take_snapshot()
+            self._write_snapshot()
+        # A loop of short calls must stop somewhere, but a script that is only catching up has nothing to save.
+        if self._has_trained and (cause := self._signals.vote(self._world, urgent_only=False)):
+            self._stop(cause)
+
+    def _stop(self, cause: signal.Signals) -> None:
+        steps, folder = self._trainer.progress.steps, self._session.folder.path
+        self._session.say(f"Stopped by {cause.name}, and saved {self._name} at {steps:,} steps in {folder}.")
+        if self._call.writer is not None:
+            self._call.writer.flush()
+        self._session.stop(cause)
+
+    def _from_all_ranks(self, own: list[str]) -> list[str]:
+        return list(dict.fromkeys(item for items in self._world.allgather(own) for item in items))
+
+    def _tell(self, message: str) -> None:
+        """Ranks with models of their own may each have something else to tell."""
+        if self._rank == 0:
+            say_once(message)
+
+
+def _listed(items: list[str]) -> str:
+    more = f"; and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
+    return "; ".join(items[:_MOST_NAMED]) + more

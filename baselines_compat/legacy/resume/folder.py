@@ -1,0 +1,76 @@
+"""A script's checkpoint folder.
+
+script.zip             the format's version, and the entropy that an unseeded script starts from
+learn-N/STEPS/         the checkpoints of the Nth call of `learn`, laid out as a launcher's
+learn-N/notes-R.zip    the logs that rank R writes in that call, and the number of its TensorBoard folder
+
+Where ranks train models of their own, rank R's folders are called learn-N-rankR.
+"""
+
+import contextlib
+import secrets
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from baselines_compat import archive, files
+from baselines_compat.errors import UserError
+from baselines_compat.training.claim import Claim
+
+KIND = "script"
+VERSION = 1
+FLAG = "--checkpoint-dir"
+
+
+class Notes(NamedTuple):
+    logs: list[str]
+    board_number: int | None
+
+
+class ScriptFolder:
+    def __init__(self, path: Path, rank: int) -> None:
+        # The script may change its working directory.
+        self.path = path.absolute()
+        self._start = self.path / "script.zip"
+        self._notes_name = f"notes-{rank}.zip"
+
+    def claim(self, ranks: int) -> tuple[int, list[str]]:
+        """Rank 0's first task. Returns the entropy, and any warning."""
+        files.check_writable(self.path)
+        self._claim = Claim(self.path, FLAG)
+        for unfinished in self.path.glob(f"learn-*/**/.*{files.PARTIAL}"):
+            unfinished.unlink()
+        has_checkpoints = any(self.path.glob("learn-*/*/manifest.zip"))
+        if has_checkpoints and not self._start.exists():
+            raise UserError(f"{self._start} is missing. Restore it from a backup, or use a new {FLAG}.")
+        if not has_checkpoints:
+            archive.write(self._start, KIND, VERSION, {"entropy": secrets.randbits(128), "ranks": ranks})
+        stored = archive.read(self._start, KIND, VERSION)
+        if stored["ranks"] != ranks:
+            raise UserError(
+                f"The number of ranks that each run the script was {stored['ranks']} in {self.path}, and is now "
+                f"{ranks}. Start it as before, or use a new {FLAG}."
+            )
+        return stored["entropy"], self._claim.warnings
+
+    def learn(self, ordinal: int, leader: int) -> Path:
+        """`leader` is the first of the ranks that train the model."""
+        if not self._start.exists():
+            raise UserError(
+                f"{self.path} has been deleted since the script began. Choose a {FLAG} that it leaves alone."
+            )
+        return self.path / (f"learn-{ordinal}-rank{leader}" if leader else f"learn-{ordinal}")
+
+    def read_notes(self, learn: Path) -> Notes:
+        with contextlib.suppress(FileNotFoundError, archive.DamagedFile):
+            stored: dict[str, Any] = archive.read(learn / self._notes_name, KIND, VERSION)
+            return Notes(stored["logs"], stored["board_number"])
+        return Notes([], None)
+
+    def write_notes(self, learn: Path, notes: Notes) -> None:
+        learn.mkdir(exist_ok=True)
+        archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict())
+
+    def logs(self) -> set[Path]:
+        """The logs that this rank has written in any call of `learn`, and that are still there."""
+        noted = {Path(log) for learn in self.path.glob("learn-*") for log in self.read_notes(learn).logs}
+        return {log for log in noted if log.is_file()}

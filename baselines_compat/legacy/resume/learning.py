@@ -1,0 +1,60 @@
+"""How a call of `learn` finds its checkpoints: by the number of calls before it."""
+
+import contextlib
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from baselines_compat.errors import UserError
+from baselines_compat.legacy.models.training import LearnCall
+from baselines_compat.legacy.resume import session as sessions
+from baselines_compat.legacy.resume.checkpointer import ScriptCheckpointer
+from baselines_compat.legacy.resume.folder import FLAG
+from baselines_compat.legacy.resume.session import Session
+from baselines_compat.notices import say_once
+from baselines_compat.training.stopping import Exit, Stop, together
+from baselines_compat.training.trainer import Trainer
+
+
+def runner_for(call: LearnCall) -> Callable[[Trainer], None]:
+    """The function that runs this call's trainer, with checkpoints if the script was started with them."""
+    session = sessions.current
+    if session is None:
+        return Trainer.run
+    if os.getpid() != session.process or threading.current_thread() is not threading.main_thread():
+        raise UserError(f"{FLAG} cannot follow a learn() in another thread or process. Run the script without it.")
+    if session.is_learning:
+        say_once(f"{FLAG} restores the weights of a learn() within another, but not its optimiser or its replay.")
+        return Trainer.run
+    session.calls += 1
+    ordinal, leader = call.world.broadcast((session.calls, session.world.rank))
+    with _leaving_on_failure(session, call), together(call.world):
+        folder = session.folder.learn(ordinal, leader)
+    call.board_number = session.folder.read_notes(folder).board_number
+    return functools.partial(_run, session, call, folder, f"learn() number {ordinal}")
+
+
+def _run(session: Session, call: LearnCall, folder: Path, name: str, trainer: Trainer) -> None:
+    checkpointer = ScriptCheckpointer(trainer, call, session, folder, name)
+    trainer.hooks.append(checkpointer)
+    session.is_learning = True
+    try:
+        with _leaving_on_failure(session, call), session.signals.catching():
+            with contextlib.suppress(Stop):
+                trainer.run()
+            checkpointer.finish()
+    finally:
+        session.is_learning = False
+
+
+@contextlib.contextmanager
+def _leaving_on_failure(session: Session, call: LearnCall) -> Iterator[None]:
+    """The script must not catch a refusal or a full disk, and go on as if `learn` had ended."""
+    try:
+        yield
+    except Exit as failure:
+        if call.world.rank == 0:
+            say_once(str(failure))
+        session.leave(failure.status)

@@ -1,0 +1,116 @@
+"""One run of a script under `--checkpoint-dir`, from its first line to its exit. Importing this loads no torch."""
+
+import contextlib
+import hashlib
+import os
+import random
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+from typing import NoReturn
+
+import numpy as np
+
+from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
+from baselines_compat.notices import say_once
+from baselines_compat.parallel import library, world
+from baselines_compat.training import requeue
+from baselines_compat.training.signals import Signals
+from baselines_compat.training.stopping import FAILED, together
+
+AGAIN = "To continue, run the same command."
+_PARTING_SECONDS = 20
+
+current: "Session | None" = None
+
+
+class Session:
+    """`command` is the script's name or its module's, and then its arguments. `source` is its text."""
+
+    def __init__(self, folder: Path, seconds: float, command: list[str], source: bytes, signals: Signals) -> None:
+        self.world = world.current()
+        self.folder = ScriptFolder(folder, self.world.rank)
+        self.seconds = seconds
+        self.command = command
+        self.source_digest = hashlib.sha256(source).hexdigest()
+        self.signals = signals
+        self.process = os.getpid()
+        self.calls = 0
+        self.is_learning = False
+        with together(self.world):
+            entropy, warnings = self.folder.claim(self.world.size) if self.world.rank == 0 else (0, [])
+        for warning in warnings:
+            say_once(warning)
+        self._logs_as_found = {log: log.read_bytes() for log in self.folder.logs()}
+        self._seed(self.world.broadcast(entropy))
+        signal.signal(signal.SIGTERM, self._end_at_once)
+
+    def _seed(self, entropy: int) -> None:
+        """A script that draws its own seed or settings must draw the same ones each time."""
+        python_seed, *numpy_seed = np.random.SeedSequence([entropy, self.world.rank]).generate_state(5).tolist()
+        random.seed(python_seed)
+        np.random.seed(numpy_seed)
+
+    def _end_at_once(self, number: int, frame: FrameType | None) -> None:
+        """Outside `learn` there is nothing to save."""
+        if os.getpid() == self.process:
+            self.put_logs_back()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    def say(self, message: str) -> None:
+        """Tell the user what holds for all ranks."""
+        if self.world.rank == 0:
+            say_once(message)
+
+    def catch_up(self) -> None:
+        """The script is back where it had been, so its logs now hold all that they should."""
+        self._logs_as_found.clear()
+
+    def put_logs_back(self) -> None:
+        """A script empties its logs as it opens them. If it ends before it has caught up, they must not stay so."""
+        for log, content in self._logs_as_found.items():
+            with contextlib.suppress(OSError):
+                log.write_bytes(content)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """The script runs inside this."""
+        global current
+        current = self
+        try:
+            yield
+        except BaseException as error:
+            is_success = isinstance(error, SystemExit) and not error.code
+            if os.getpid() == self.process and not (is_success and self.calls):
+                self.put_logs_back()
+            if isinstance(error, Exception) and self.world.size > 1:
+                # The other ranks would otherwise wait for this one.
+                traceback.print_exc()
+                self.world.abort(FAILED)
+            raise
+        if not self.calls:
+            self.put_logs_back()
+            self.say(f"{FLAG} saved nothing, since the script's own process called no model's learn().")
+
+    def stop(self, cause: signal.Signals) -> NoReturn:
+        """Leave for a signal, after saving."""
+        if self.world.rank == 0:
+            say_once(requeue.request(AGAIN) if cause == signal.SIGUSR1 else AGAIN)
+        self.leave(0 if cause == signal.SIGUSR1 else 128 + cause)
+
+    def leave(self, status: int) -> NoReturn:
+        """Exit without an exception, so that no `except`, `finally` or `atexit` of the script saves half a model."""
+        self.put_logs_back()
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(OSError, ValueError):
+                stream.flush()
+        if self.world.size > 1:
+            # The first exit ends the job, so wait for the others to save. A rank that had no signal never comes.
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_PARTING_SECONDS)
+            library.load().Finalize()
+        os._exit(status)

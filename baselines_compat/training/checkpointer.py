@@ -1,0 +1,86 @@
+"""When a checkpoint is taken, for launchers and old scripts alike. A subclass says what it holds."""
+
+import math
+import signal
+import time
+
+from baselines_compat.experience.segment import Step
+from baselines_compat.training.hooks import Hook, Report
+from baselines_compat.training.signals import Signals, Stopped
+from baselines_compat.training.trainer import Trainer
+
+# Where iterations are short, the ranks vote on signals and on the clock after this many steps.
+STEPS_PER_VOTE = 32
+
+
+class Checkpointer(Hook):
+    """Saves at the start, every `seconds` or `steps`, at the end, and before it stops for a signal.
+
+    After a long iteration it keeps a snapshot, so that an urgent signal in the middle of the next can be answered at
+    once. After a short one, it waits for the next vote. It must be the last hook, so as to see the others' work.
+    """
+
+    def __init__(self, trainer: Trainer, signals: Signals, seconds: float, steps: float = math.inf) -> None:
+        self._trainer = trainer
+        self._world = trainer.algorithm.world
+        self._signals = signals
+        self._seconds = seconds
+        self._steps = steps
+        self._has_snapshot = False
+        self.saved_steps = -1
+
+    def _take_snapshot(self) -> None:
+        """Keep the present state in memory. All ranks call this, and the next two, together."""
+        raise NotImplementedError
+
+    def _write_snapshot(self) -> None:
+        raise NotImplementedError
+
+    def _wants_snapshot(self) -> bool:
+        """Whether to keep one through the next iteration, for an algorithm whose iterations may be long."""
+        return True
+
+    def _stop(self, cause: signal.Signals) -> None:
+        raise Stopped(cause)
+
+    def on_start(self) -> None:
+        self._saved_at = time.monotonic()
+        self._has_snapshot = self._trainer.algorithm.long_iterations
+        self._take_snapshot()
+        self._save(is_taken=True)
+
+    def on_step(self, step: Step) -> None:
+        if self._has_snapshot and self._signals.urgent:
+            # The other ranks join this vote when their segments end.
+            self._vote(urgent_only=True)
+
+    def on_pause(self) -> None:
+        if self._has_snapshot:
+            self._vote(urgent_only=True)
+
+    def on_iteration(self, report: Report) -> None:
+        progress, long_iterations = report.progress, self._trainer.algorithm.long_iterations
+        self._has_snapshot = long_iterations and self._wants_snapshot()
+        if self._has_snapshot:
+            self._take_snapshot()
+        if progress.finished:
+            self._save(self._has_snapshot)
+        elif long_iterations or report.crossed(STEPS_PER_VOTE):
+            self._vote(urgent_only=False)
+            overdue = time.monotonic() - self._saved_at >= self._seconds
+            if self._world.any(overdue) or progress.steps - self.saved_steps >= self._steps:
+                self._save(self._has_snapshot)
+
+    def _vote(self, urgent_only: bool) -> None:
+        if cause := self._signals.vote(self._world, urgent_only):
+            self._save(self._has_snapshot)
+            self._stop(cause)
+
+    def _save(self, is_taken: bool) -> None:
+        if self._trainer.progress.steps == self.saved_steps:
+            return
+        if not is_taken:
+            self._take_snapshot()
+        self._write_snapshot()
+        self.saved_steps = self._trainer.progress.steps
+        self._saved_at = time.monotonic()

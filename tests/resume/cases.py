@@ -1,0 +1,223 @@
+"""Old scripts, as `cases.py NAME`. Each prints its results in lines that start with "=", and logs to `logs/`."""
+
+import collections
+import hashlib
+import random
+import sys
+
+import gym
+import numpy as np
+from stable_baselines import A2C, DDPG, DQN, HER, PPO1, PPO2, SAC, TD3, TRPO, logger
+from stable_baselines.bench import Monitor, load_results
+from stable_baselines.common import callbacks, noise, set_global_seeds
+from stable_baselines.common.atari_wrappers import make_atari, wrap_deepmind
+from stable_baselines.common.bit_flipping_env import BitFlippingEnv
+from stable_baselines.common.cmd_util import make_atari_env, make_vec_env
+from stable_baselines.common.evaluation import evaluate_policy
+from stable_baselines.common.vec_env import DummyVecEnv, SubprocVecEnv, VecFrameStack, VecNormalize
+
+calls, best = 0, -np.inf
+SMALL = {"policy_kwargs": {"layers": [8]}, "seed": 1, "verbose": 1}
+REPLAY = dict(SMALL, buffer_size=100, batch_size=8)
+
+
+def show(*values):
+    print("=", *values, flush=True)
+
+
+def report(model):
+    weights = b"".join(array.tobytes() for array in model.get_parameters().values())
+    show(model.num_timesteps, hashlib.sha1(weights).hexdigest(), np.random.rand(), random.random())
+
+
+def monitored(env_id, name="train"):
+    env = Monitor(gym.wrappers.TimeLimit(gym.make(env_id), 25), "logs/" + name)
+    env.seed(3)
+    return env
+
+
+class Coin:
+    def __init__(self):
+        self.place = np.random.randn(2)
+        self.age = 0
+
+
+class Walker(gym.Env):
+    """It draws from the global streams, keeps objects of its own, and grows harder."""
+
+    observation_space = gym.spaces.Box(-np.inf, np.inf, (4,))
+    action_space = gym.spaces.Discrete(2)
+
+    def __init__(self):
+        self.level = 0
+
+    def seed(self, seed=None):
+        set_global_seeds(seed)
+
+    def reset(self):
+        self.level += 1
+        self.state = np.zeros(4)
+        self.position = self.state[:2]
+        self.coins = [Coin() for _ in range(random.randint(1, 3))]
+        return self.state.copy()
+
+    def step(self, action):
+        self.position += action - 0.5 + np.random.randn(2) / self.level
+        self.state[2:] = self.coins[0].place
+        self.coins[0].age += 1
+        if self.coins[0].age == 6:
+            self.coins.pop(0)
+        return self.state.copy(), float(self.position.sum()), not self.coins, {}
+
+
+class Novelty(gym.Wrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.visits = collections.defaultdict(int)
+        self.recent = collections.deque(maxlen=3)
+
+    def step(self, action):
+        observation, reward, done, info = self.env.step(action)
+        self.visits[tuple(np.sign(observation))] += 1
+        self.recent.append(reward)
+        return observation, np.mean(self.recent) + 1 / self.visits[tuple(np.sign(observation))], done, info
+
+
+class Recorder(callbacks.BaseCallback):
+    def __init__(self, rewards):
+        super().__init__()
+        self.rewards = rewards
+
+    def _on_training_start(self):
+        self.file = open("logs/own.csv", "w")  # noqa: SIM115
+        self.file.write("steps\n")
+
+    def _on_step(self):
+        self.rewards.append(float(self.locals["rewards"].sum()))
+        logger.logkv_mean("own", self.rewards[-1])
+        print(self.num_timesteps, file=self.file)
+        if self.n_calls == 40:
+            self.model.ent_coef = 0.5
+            logger.logkv("late", 1)
+
+    def _on_training_end(self):
+        self.file.close()
+        show("ended", self.n_calls)
+
+
+def counting(locals_, globals_):
+    global calls, best
+    calls += 1
+    best = max(best, locals_["self"].predict(np.zeros(4))[0] + calls % 7)
+
+
+def ppo2_in_workers():
+    env = make_vec_env(Walker, 3, 0, monitor_dir="logs", wrapper_class=Novelty, vec_env_cls=SubprocVecEnv)
+    env = VecFrameStack(VecNormalize(env), 2)
+    eval_env = VecFrameStack(VecNormalize(DummyVecEnv([lambda: Monitor(Walker(), "logs/eval")]), training=False), 2)
+    rewards = []
+    evaluation = callbacks.EvalCallback(eval_env, eval_freq=30, n_eval_episodes=2, log_path="logs")
+    saving = callbacks.EveryNTimesteps(200, callbacks.CheckpointCallback(1, "models"))
+    model = PPO2("MlpPolicy", env, n_steps=16, noptepochs=1, learning_rate=lambda left: left * 1e-2, **SMALL)
+    report(model.learn(480, [evaluation, saving, Recorder(rewards)]))
+    show(len(rewards), sum(rewards), evaluation.best_mean_reward, np.load("logs/evaluations.npz")["results"].tolist())
+    show(env.obs_rms.mean, env.get_attr("level"))
+
+
+def several_models_and_calls():
+    first = A2C("MlpLstmPolicy", monitored("CartPole-v1"), seed=0, policy_kwargs={"n_lstm": 4}, verbose=1)
+    second = DQN("MlpPolicy", monitored("CartPole-v1", "second"), learning_starts=10, **REPLAY)
+    for _ in range(2):
+        report(first.learn(50, reset_num_timesteps=False, log_interval=2))
+        show(load_results("logs").l.tolist(), evaluate_policy(second, second.env, 1))
+        report(second.learn(40, counting, log_interval=1))
+    show(calls, best)
+
+
+def stopped_by_a_callback():
+    model = PPO2("MlpPolicy", monitored("CartPole-v1"), n_steps=32, noptepochs=1, **SMALL)
+    report(model.learn(1000, lambda names, _: names["self"].num_timesteps < 100))
+    report(model.learn(64))
+
+
+def ppo1_on_box2d():
+    report(
+        PPO1("MlpPolicy", monitored("LunarLander-v2"), timesteps_per_actorbatch=16, optim_batchsize=8, **SMALL).learn(
+            160
+        )
+    )
+
+
+def a2c_on_a_walker():
+    report(A2C("MlpPolicy", monitored("BipedalWalker-v3"), **SMALL).learn(160))
+
+
+def trpo_on_mujoco():
+    report(TRPO("MlpPolicy", monitored("Ant-v2"), timesteps_per_batch=16, cg_iters=2, **SMALL).learn(160))
+
+
+def a2c_on_atari():
+    env = VecFrameStack(make_atari_env("BreakoutNoFrameskip-v0", 1, 0), 2)
+    report(A2C("MlpPolicy", env, **SMALL).learn(160))
+
+
+def dqn_on_wrapped_atari():
+    env = wrap_deepmind(Monitor(make_atari("BreakoutNoFrameskip-v0"), "logs/train"), frame_stack=True)
+    report(DQN("MlpPolicy", env, learning_starts=20, train_freq=8, prioritized_replay=True, **REPLAY).learn(160))
+
+
+def sac_normalized():
+    env = VecNormalize(DummyVecEnv([lambda: monitored("Pendulum-v0")]))
+    model = SAC("MlpPolicy", env, learning_starts=40, train_freq=3, **REPLAY)
+    report(model.learn(110, log_interval=1))
+    report(model.learn(50, log_interval=1, reset_num_timesteps=False))
+
+
+def td3_with_noise():
+    walk = noise.OrnsteinUhlenbeckActionNoise(np.zeros(1), np.ones(1))
+    model = TD3("MlpPolicy", monitored("Pendulum-v0"), train_freq=10, gradient_steps=3, action_noise=walk, **REPLAY)
+    model.learning_starts = 20
+    report(model.learn(160, log_interval=1))
+
+
+def ddpg_with_everything():
+    options = dict(REPLAY, normalize_observations=True, normalize_returns=True, enable_popart=True)
+    options.update(param_noise=noise.AdaptiveParamNoiseSpec(), eval_env=monitored("Pendulum-v0", "eval"))
+    model = DDPG(
+        "MlpPolicy", monitored("Pendulum-v0"), nb_rollout_steps=20, nb_train_steps=3, nb_eval_steps=9, **options
+    )
+    report(model.learn(160, log_interval=1))
+
+
+def her_on_bits():
+    env = Monitor(BitFlippingEnv(6, max_steps=7), "logs/train")
+    report(HER("MlpPolicy", env, DQN, learning_starts=20, train_freq=4, param_noise=True, **REPLAY).learn(160))
+
+
+def her_on_fetch():
+    report(HER("MlpPolicy", monitored("FetchPush-v1"), SAC, learning_starts=40, train_freq=8, **REPLAY).learn(140))
+
+
+def baselines_ppo2():
+    from baselines.common.vec_env import VecMonitor, VecNormalize
+    from baselines.ppo2 import ppo2
+
+    env = VecNormalize(VecMonitor(make_vec_env("CartPole-v1", 2, 0), "logs/train"))
+    options = {"nsteps": 16, "noptepochs": 1, "log_interval": 1, "eval_env": make_vec_env("CartPole-v1", 2, 5)}
+    model = ppo2.learn(network="mlp", env=env, total_timesteps=320, seed=0, **options)
+    show(model.step(np.ones((2, 4))))
+
+
+def baselines_a2c_and_deepq():
+    from baselines import deepq
+    from baselines.a2c import a2c
+
+    model = a2c.learn("mlp", make_vec_env("CartPole-v1", 2, 0, monitor_dir="logs"), 0, total_timesteps=160)
+    show(model.step(np.ones((2, 4))))
+    options = {"total_timesteps": 80, "learning_starts": 10, "print_freq": 1, "batch_size": 4}
+    report(deepq.learn(monitored("CartPole-v1"), "mlp", 0, **options)._model)
+
+
+if __name__ == "__main__":
+    logger.configure("logs", ["csv", "json"])
+    globals()[sys.argv[1]]()
