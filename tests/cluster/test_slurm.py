@@ -47,6 +47,43 @@ def test_the_time_limit_signal_requeues_a_bounded_number_of_times(cluster, tmp_p
     assert updates == list(range(1, len(updates) + 1))
 
 
+OLD_SCRIPT = """
+import os, socket, time
+import gym
+from stable_baselines import A2C
+from stable_baselines.common.vec_env import SubprocVecEnv
+
+def make():
+    print("An env on", socket.gethostname())
+    return gym.make("CartPole-v1")
+
+def dawdle(*_):
+    if "SLURM_JOB_ID" in os.environ and "SLURM_RESTART_COUNT" not in os.environ:
+        print("Learning")
+        time.sleep(0.2)
+
+if __name__ == "__main__":
+    model = A2C("MlpPolicy", SubprocVecEnv([make] * 2), seed=0).learn(1000, callback=dawdle)
+    print("Result", sum(float(abs(weights).sum()) for weights in model.get_parameters().values()))
+"""
+
+
+def test_an_old_script_is_spread_over_two_nodes_and_requeued(cluster, tmp_path):
+    (tmp_path / "old.py").write_text(OLD_SCRIPT)
+    script = """
+        sbatch --nodes 2 slurm/script.sh old.py
+        python -m baselines_compat old.py
+        said 1 10 Learning
+        scancel --batch --signal USR1 1
+        drain
+        state 1
+    """
+    output = cluster(script)
+    assert "Requeued job 1" in output and "COMPLETED" in output and output.count("An env on node2") == 2
+    undisturbed, requeued = re.findall(r"Result (.*)", output)
+    assert requeued == undisturbed and (tmp_path / "runs/old-job1").is_dir()
+
+
 def test_an_array_runs_a_seed_in_each_folder_and_failures_are_not_requeued(cluster, tmp_path):
     script = r"""
         sbatch --array 1 --ntasks 1 --export PATH,PYTHONPATH slurm/robotics.sh \
