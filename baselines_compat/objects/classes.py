@@ -10,6 +10,11 @@ _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
+def module_of(cls: object) -> str | None:
+    """Some classes that are written in C name none."""
+    return getattr(cls, "__module__", None)
+
+
 def package_of(module: str | None) -> str:
     return str(module).partition(".")[0]
 
@@ -43,12 +48,13 @@ def derives_from(cls: type, *names: str) -> bool:
 
 
 def name_of(cls: type) -> str:
-    return f"{cls.__module__}:{cls.__qualname__}"
+    return f"{module_of(cls)}:{cls.__qualname__}"
 
 
 def _family(cls: type) -> Iterator[type]:
     yield cls
-    for child in type.__subclasses__(cls):
+    children: list[type] = type.__subclasses__(cls)
+    for child in children:
         yield from _family(child)
 
 

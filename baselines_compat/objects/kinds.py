@@ -51,7 +51,7 @@ class Attributes(Kind):
     """A class of ours lists in `UNTRACKED` the attributes that are saved otherwise, or need no saving."""
 
     def read(self, obj: Any) -> Fields:
-        untracked = _untracked(type(obj))
+        untracked = _untracked(obj)
         return {name: value for name, value in vars(obj).items() if name not in untracked}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
@@ -61,7 +61,7 @@ class Attributes(Kind):
         vars(obj).pop(name, None)
 
     def blueprint(self, obj: Any) -> list | None:
-        return None if _untracked(type(obj)) or isinstance(obj, types.FunctionType) else []
+        return None if _untracked(obj) or isinstance(obj, types.FunctionType) else []
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
         return _first_builtin(cls).__new__(cls)
@@ -92,7 +92,7 @@ class Namespace(Kind):
     """One of the script's classes or modules."""
 
     def read(self, obj: Any) -> Fields:
-        fields = {"__bases__": obj.__bases__} if isinstance(obj, type) else {}
+        fields: Fields = {"__bases__": obj.__bases__} if isinstance(obj, type) else {}
         for name, value in vars(obj).items():
             if isinstance(value, classmethod | staticmethod | property):
                 fields[name] = value.fget if isinstance(value, property) else value.__func__
@@ -214,6 +214,7 @@ class Stream(Kind):
     compared = False
 
     def read(self, obj: Any) -> Fields:
+        state: Any
         if isinstance(obj, np.random.Generator):
             state = obj.bit_generator.state
         elif isinstance(obj, np.random.RandomState):
@@ -307,9 +308,8 @@ class StateDict(Kind):
         obj.load_state_dict(value)
 
 
-@functools.cache
-def _untracked(cls: type) -> frozenset[str]:
-    return frozenset(name for base in cls.__mro__ for name in vars(base).get("UNTRACKED", ()))
+def _untracked(obj: Any) -> frozenset[str]:
+    return frozenset(name for base in type(obj).__mro__ for name in vars(base).get("UNTRACKED", ()))
 
 
 def _first_builtin(cls: type) -> Any:

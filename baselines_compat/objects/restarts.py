@@ -1,6 +1,5 @@
 """What differs between two starts of a script: clocks and folders, which may, and settings, which may not."""
 
-import functools
 import inspect
 import os
 import re
@@ -37,7 +36,7 @@ def differences(before: Start, now: dict[str, Node], saved: Entries) -> list[Dif
         if not kind.compared or id in saved.get(key, {}).get("fields", ()) or _is_clock(old) or _is_place(old, new):
             continue
         is_setting = name.lstrip("_") in _setting_names(type(node.obj))
-        is_internal = classes.is_ours(type(node.obj).__module__) if name else node.place.internal
+        is_internal = classes.is_ours(classes.module_of(type(node.obj))) if name else node.place.internal
         if is_setting or not is_internal:
             values = "differs" if "#" in (old[0], new[0]) else f"was {old}, and is now {new}"
             found.append(Difference(f"{node.label(name)} {values}", is_setting))
@@ -79,10 +78,9 @@ def _is_place(old: str, new: str) -> bool:
     return same_but_digits or os.path.exists(text) or os.path.isdir(os.path.dirname(text))
 
 
-@functools.cache
 def _setting_names(cls: type) -> frozenset[str]:
     """The constructor's arguments, for a class that shapes the experiment."""
-    is_stock_callback = classes.is_callback(cls) and classes.is_ours(cls.__module__)
+    is_stock_callback = classes.is_callback(cls) and classes.is_ours(classes.module_of(cls))
     if not (classes.is_env(cls) or is_stock_callback or classes.derives_from(cls, *_DESCRIPTIONS)):
         return frozenset()
     constructors = [vars(base)["__init__"] for base in cls.__mro__ if inspect.isfunction(vars(base).get("__init__"))]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.objects import classes, kinds
-from baselines_compat.objects.classes import derives_from, is_ours, is_scripts, package_of
+from baselines_compat.objects.classes import derives_from, is_ours, is_scripts, module_of, package_of
 from baselines_compat.objects.kinds import Kind
 from baselines_compat.parallel.world import World
 from baselines_compat.vec import SubprocVecEnv
@@ -45,13 +45,13 @@ class Sorter:
     def kinds_of(self, obj: Any) -> Kinds:
         cls = type(obj)
         if issubclass(cls, type):
-            return (kinds.Namespace,) if is_scripts(obj.__module__) else ()
+            return (kinds.Namespace,) if is_scripts(module_of(obj)) else ()
         if issubclass(cls, types.ModuleType):
             return (kinds.Namespace,) if is_scripts(obj.__name__) else ()
         if cls is types.FunctionType:
             if is_scripts(obj.__globals__.get("__name__")):
                 return kinds.Globals, kinds.Closure, kinds.Attributes
-            return (kinds.Closure,) if is_ours(obj.__module__) else ()
+            return (kinds.Closure,) if is_ours(module_of(obj)) else ()
         if issubclass(cls, io.IOBase):
             return _kinds_of_file(obj)
         if cls is dict and "__builtins__" in obj:
@@ -61,12 +61,12 @@ class Sorter:
     def kinds_of_instances(self, cls: type) -> Kinds:
         if cls not in self._known:
             if classes.is_env(cls):
-                self._env_packages |= {package_of(base.__module__) for base in cls.__mro__ if classes.is_env(base)}
+                self._env_packages |= {package_of(module_of(base)) for base in cls.__mro__ if classes.is_env(base)}
             self._known[cls] = self._sort(cls)
         return self._known[cls]
 
     def _sort(self, cls: type) -> Kinds:
-        package = package_of(cls.__module__)
+        package = package_of(module_of(cls))
         if _is_stateless(cls) or package in _STATELESS:
             return ()
         if whole := _whole_kind(cls):
@@ -84,14 +84,14 @@ class Sorter:
         return tuple(found) or ((kinds.Table,) if package in _TABLES else None)
 
     def _may_look_inside(self, cls: type) -> bool:
-        module = cls.__module__
+        module = module_of(cls)
         known = is_scripts(module) or is_ours(module) or package_of(module) in self._env_packages
         return known or classes.is_callback(cls) or derives_from(cls, *_PLAIN_CLASSES)
 
 
 def _is_stateless(cls: type) -> bool:
     routines = (types.BuiltinFunctionType, types.MethodDescriptorType, types.MemberDescriptorType, np.ufunc)
-    is_numpys_function = package_of(cls.__module__) == "numpy" and "Dispatcher" in cls.__name__
+    is_numpys_function = package_of(module_of(cls)) == "numpy" and "Dispatcher" in cls.__name__
     is_marker = cls in (object, types.EllipsisType)
     listed = issubclass(cls, (*routines, World, EnvProxy)) or derives_from(cls, *_STATELESS_CLASSES)
     return listed or is_numpys_function or is_marker or cls.__name__ in ("_tuplegetter", "_lru_cache_wrapper")
@@ -119,7 +119,7 @@ def _offers_state(cls: type) -> bool:
     if not (hasattr(cls, "state_dict") and hasattr(cls, "load_state_dict")):
         return False
     author = next(base for base in cls.__mro__ if "state_dict" in vars(base))
-    return not is_ours(author.__module__) or "UNTRACKED" in vars(author)
+    return not is_ours(module_of(author)) or "UNTRACKED" in vars(author)
 
 
 def _kinds_of_file(file: Any) -> Kinds:

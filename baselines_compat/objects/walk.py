@@ -121,7 +121,7 @@ class Walk:
                 node.fields[field_id(kind, name)] = value
         cls = type(node.obj)
         is_old = self._first is None or id(cls) in self._first.keys
-        if node.kinds and is_old and classes.is_scripts(cls.__module__):
+        if node.kinds and is_old and classes.is_scripts(classes.module_of(cls)):
             self._meet(cls, Place(f"{inside.path}.__class__", cls.__name__))
 
     @staticmethod
@@ -136,6 +136,6 @@ class Walk:
         wraps = not {"env", "venv", "envs"}.isdisjoint(vars(node.obj))
         return place._replace(
             covered=kinds.StateDict in found or (place.covered and not answers_for_itself),
-            internal=classes.is_ours(cls.__module__),
+            internal=classes.is_ours(classes.module_of(cls)),
             in_bare_env=(classes.is_env(cls) and not wraps) if is_layer else place.in_bare_env,
         )

@@ -25,7 +25,7 @@ class Signals:
 
     def __init__(self, urgent: bool = True) -> None:
         """Without `urgent`, INT and TERM are left alone until `catching`."""
-        self._received: set[int] = set()
+        self._received: set[signal.Signals] = set()
         for number in _ALL if urgent else [signal.SIGUSR1]:
             signal.signal(number, self._note)
 
@@ -48,7 +48,7 @@ class Signals:
             signal.signal(number, signal.SIG_DFL)
 
     def _note(self, number: int, frame: FrameType | None) -> None:
-        self._received.add(number)
+        self._received.add(signal.Signals(number))
 
     @property
     def urgent(self) -> bool:

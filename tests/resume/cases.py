@@ -157,13 +157,13 @@ def trpo_on_mujoco():
 
 
 def a2c_on_atari():
-    env = VecFrameStack(make_atari_env("BreakoutNoFrameskip-v0", 1, 0), 2)
-    report(A2C("MlpPolicy", env, **SMALL).learn(160))
+    env = make_atari_env("BreakoutNoFrameskip-v0", 1, 0)
+    report(A2C("MlpPolicy", env, n_steps=16, **SMALL).learn(160))
 
 
 def dqn_on_wrapped_atari():
-    env = wrap_deepmind(Monitor(make_atari("BreakoutNoFrameskip-v0"), "logs/train"), frame_stack=True)
-    report(DQN("MlpPolicy", env, learning_starts=20, train_freq=8, prioritized_replay=True, **REPLAY).learn(160))
+    env = wrap_deepmind(Monitor(make_atari("BreakoutNoFrameskip-v0", 70), "logs/train"), frame_stack=True)
+    report(DQN("MlpPolicy", env, learning_starts=20, train_freq=16, prioritized_replay=True, **REPLAY).learn(160))
 
 
 def sac_normalized():

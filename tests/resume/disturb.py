@@ -14,6 +14,7 @@ import traceback
 import baselines_compat.legacy.models.her  # noqa: F401
 from baselines_compat import __main__ as runner
 from baselines_compat.experience.collector import Collector
+from baselines_compat.legacy.resume import checkpointer
 
 
 def signal_after(steps, name):
@@ -35,6 +36,9 @@ def child(run):
     os.environ.update(run.get("env", {}))
     if "signal" in run:
         signal_after(run["steps"], run["signal"])
+    if run.get("signal") == "SIGTERM":
+        # Every iteration of PPO and TRPO then counts as long, and is dropped half-way.
+        checkpointer._LONG_SECONDS = checkpointer._LONG_RATIO = 0
     try:
         runner.main(run["arguments"])
     except SystemExit as leaving:

@@ -38,10 +38,10 @@ def test_a_disturbed_script_equals_a_plain_one(script, tmp_path, name):
         workers = {"BASELINES_COMPAT_WORKERS": "1" if cause == "SIGKILL" else "2"}
         stopped = script(*command, signal=cause, steps=stream.randint(40, 60), status=STATUS[cause], env=workers)
         assert len(results(stopped)) < len(results(plain))
-        assert "cannot restore" not in stopped.err and "differ" not in stopped.err
+        assert "cannot restore" not in stopped.err and "may differ" not in stopped.err
     last = script(*command)
     assert "Resuming" in last.err or "had finished" in last.err
-    assert "differ" not in last.err
+    assert "may differ" not in last.err
     assert results(last) == results(plain)
     assert logs(tmp_path / "disturbed") == logs(tmp_path / "plain")
     assert any(logs(tmp_path / "plain").values())

@@ -20,8 +20,16 @@ class _Box2D(Revived):
     def reset(self, **kwargs: Any) -> Any:
         self._before_reset = stream_state(self._bare.np_random)
         self._actions: list[Any] = []
+        self._renew_world()
         self._observation = super().reset(**kwargs)
         return self._observation
+
+    def _renew_world(self) -> None:
+        """A world orders its contacts by the bodies that it has had, so an episode would depend on those before it."""
+        bare = self._bare
+        bare._destroy()
+        if bare.world.bodyCount == 0:  # Otherwise a script has added bodies of its own.
+            bare.world = type(bare.world)(gravity=tuple(bare.world.gravity))
 
     def step(self, action: Any) -> Step:
         self._observation, reward, done, info = super().step(action)

@@ -73,6 +73,7 @@ class LearnCall:
         self.log_interval = log_interval
         self.callback = as_callback(callback)
         self.writer: TensorBoardOutputFormat | None = None
+        self.threads = model.network.threads(model.n_cpu_tf_sess or cores.core_share())
         self.board_number: int | None = None
         self.locals: dict[str, Any] = {"self": model, "total_timesteps": self.total, "log_interval": log_interval}
         self.recent = model.ep_info_buf
@@ -84,7 +85,7 @@ class LearnCall:
         model = self.model
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(model.network.threads(model.n_cpu_tf_sess or cores.core_share()))
+            torch.set_num_threads(self.threads)
             if self.world.size > 1:
                 _abort_on_error(self.world)
             if model.tensorboard_log is not None and self.world.rank == 0:

@@ -19,7 +19,7 @@ from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
 from baselines_compat.training.chunks import UNSAVED_BYTES
 from baselines_compat.training.snapshot import Snapshot, capture_parts, restore_parts
-from baselines_compat.training.stopping import BAD_INPUT, Exit, Stop, together
+from baselines_compat.training.stopping import Exit, Stop, together
 from baselines_compat.training.trainer import Trainer
 
 # An iteration is long, and worth a snapshot, if it takes this many seconds and this many times what a snapshot does.
@@ -56,7 +56,7 @@ class ScriptCheckpointer(Checkpointer):
 
     def on_start(self) -> None:
         session, trainer, model, call = self._session, self._trainer, self._model, self._call
-        self._settings = settings.of(call, session.command)
+        self._start = settings.of(call, session)
         roots = {"env": model.env, "callback": call.callback, "model": model, "call": call, "hook": trainer.hooks[0]}
         roots |= {"collector": trainer.collector, "replay": getattr(trainer.algorithm, "replay", None)}
         self._tracker = Tracker(roots | {"logger": logger.Logger.CURRENT}, ignored=[model.network])
@@ -72,32 +72,30 @@ class ScriptCheckpointer(Checkpointer):
             raise Stop
         self._has_trained = True
         session.catch_up()
-        for output in [call.writer, *logger.Logger.CURRENT.output_formats]:
-            if hasattr(output, "forget_from") and (checkpoint is not None or output is call.writer):
-                output.forget_from(model.num_timesteps + 1 if output is call.writer else output.step)
+        self._forget_later_charts(is_resumed=checkpoint is not None)
         super().on_start()
         self._iteration_began = time.monotonic()
 
+    def _forget_later_charts(self, is_resumed: bool) -> None:
+        """TensorBoard's files are too large to save, but it can be told to drop what is about to come again."""
+        if self._call.writer is not None:
+            self._call.writer.forget_from(self._model.num_timesteps + 1)
+        for output in logger.Logger.CURRENT.output_formats if is_resumed else ():
+            if hasattr(output, "forget_from"):
+                output.forget_from(output.step)
+
     def _check_continues(self, snapshot: Snapshot) -> None:
         saved = snapshot.envs[self._rank]
-        is_edited = saved["source"] != self._session.source_digest
-        refused, noted = settings.differences(saved["settings"], self._settings), []
-        for difference in self._tracker.compare(saved["objects"]):
-            # In a script that is as it was, other differences come from outside it, as a process id does.
-            is_refused = difference.is_setting or is_edited or bool(refused)
-            (refused if is_refused else noted).append(difference.description)
-        if refused := self._from_all_ranks(refused):
+        verdict = settings.judge(saved["start"], self._start, self._tracker.compare(saved["objects"]))
+        if refused := self._from_all_ranks(verdict.refused):
             raise Exit(
                 f"{self._name} cannot go on from {self._folder}, since its settings have changed: "
-                f"{_listed(refused)}. Change them back, or use a new {FLAG}.",
-                BAD_INPUT,
+                f"{_listed(refused)}. Change them back, or use a new {FLAG}."
             )
-        if is_edited:
-            self._session.say("The script has been edited since its checkpoint. No setting that can be seen differs.")
-        if noted := self._from_all_ranks(noted):
-            self._tell(
-                f"{self._name} goes on with other values than it had, so its result may differ: {_listed(noted)}."
-            )
+        if verdict.is_edited:
+            self._session.say("The script has been edited since its checkpoint. What had been learnt is kept.")
+        if noted := self._from_all_ranks(verdict.noted):
+            self._tell(f"{self._name} goes on with other values, so its result may differ: {_listed(noted)}.")
 
     def _resume(self, checkpoint: Checkpoint) -> None:
         snapshot = checkpoint.snapshot
@@ -134,8 +132,7 @@ class ScriptCheckpointer(Checkpointer):
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
             losses.append(Loss("model.replay_buffer (it was replaced or edited during learn)", False))
-        own: dict[str, Any] = {"envs": envs, "objects": objects, "losses": losses}
-        own |= {"settings": self._settings, "source": self._session.source_digest}
+        own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start}
         ended = self._has_ended or self._trainer.progress.finished
         self._snapshot = Snapshot(shared | {"ended": ended}, {self._rank: own})
         self._snapshot_seconds = time.monotonic() - began

@@ -3,14 +3,30 @@
 import dataclasses
 import json
 import shlex
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 from baselines_compat.legacy.files import settings
 from baselines_compat.legacy.models.training import LearnCall
+from baselines_compat.legacy.resume.session import Session
+from baselines_compat.objects.restarts import Difference
 
 _FREE = ("verbose", "n_cpu_tf_sess", "full_tensorboard_log", "render", "render_eval", "policy_kwargs")
 _LONGEST_SHOWN = 120
 Settings = dict[str, str]
+
+
+class Start(TypedDict):
+    """How a call of `learn` began."""
+
+    settings: Settings
+    source: str  # A digest of the script's text.
+    threads: int
+
+
+class Verdict(NamedTuple):
+    refused: list[str]
+    noted: list[str]
+    is_edited: bool
 
 
 def _text(value: Any) -> str:
@@ -26,8 +42,8 @@ def _callback_names(callback: Any) -> list[str]:
     return [type(callback).__name__]
 
 
-def of(call: LearnCall, command: list[str]) -> Settings:
-    """Each setting as text, under the name that the script knows. A schedule is a table of its values."""
+def of(call: LearnCall, session: Session) -> Start:
+    """Each setting is text, under the name that the script knows. A schedule is a table of its values."""
     model: Any = call.model
     arguments = {name: getattr(model, name) for name in model._saved_names() if name not in _FREE}
     architecture = model.network.architecture
@@ -43,16 +59,27 @@ def of(call: LearnCall, command: list[str]) -> Settings:
         "the action space": str(model.action_space),
         "the list of callbacks": _callback_names(call.callback),
     }
-    return {name: _text(value) for name, value in values.items()} | {"the command": shlex.join(command)}
+    texts = {name: _text(value) for name, value in values.items()} | {"the command": shlex.join(session.command)}
+    return Start(settings=texts, source=session.source_digest, threads=call.threads)
 
 
-def differences(before: Settings, now: Settings) -> list[str]:
+def judge(before: Start, now: Start, in_objects: list[Difference]) -> Verdict:
+    verdict = Verdict(_differences(before["settings"], now["settings"]), [], before["source"] != now["source"])
+    # Where the script and its command are as they were, a difference may come from outside, as a process id does.
+    is_deliberate = verdict.is_edited or before["settings"]["the command"] != now["settings"]["the command"]
+    for difference in in_objects:
+        (verdict.refused if difference.is_setting or is_deliberate else verdict.noted).append(difference.description)
+    if before["threads"] != now["threads"]:
+        verdict.noted.append(f"torch had {before['threads']} threads, and rounds differently on {now['threads']}")
+    return verdict
+
+
+def _differences(before: Settings, now: Settings) -> list[str]:
     # Another algorithm has other settings altogether.
     names = ["the algorithm"] if before["the algorithm"] != now["the algorithm"] else list(now)
-    changed = {name: (before[name], now[name]) for name in names if before.get(name, now[name]) != now[name]}
-    return [
-        f"{name} differs"
-        if len(old + new) > 2 * _LONGEST_SHOWN or "$" in old + new
-        else f"{name} was {old}, and is now {new}"
-        for name, (old, new) in changed.items()
-    ]
+    return [_change(name, before[name], now[name]) for name in names if before.get(name, now[name]) != now[name]]
+
+
+def _change(name: str, old: str, new: str) -> str:
+    is_table = '{"$' in old + new or max(len(old), len(new)) > _LONGEST_SHOWN
+    return f"{name} differs" if is_table else f"{name} was {old}, and is now {new}"
