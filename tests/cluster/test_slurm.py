@@ -17,8 +17,9 @@ def uninterrupted(tmp_path_factory):
 
 
 def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, mpi, uninterrupted):
+    # With more CPUs a rank would have more threads, which round differently.
     script = """
-        sbatch --nodes 2 --ntasks-per-node 1 slurm/atari.sh $SMALL
+        sbatch --nodes 2 --ntasks-per-node 1 --mincpus 1 slurm/atari.sh $SMALL
         until_true '(($(cat runs/*/progress.csv 2>/dev/null | wc -l) > 10))'
         scontrol requeue 1
         drain
