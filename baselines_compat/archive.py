@@ -39,6 +39,9 @@ def write(target: Any, kind: str, version: int, content: dict[str, Any]) -> None
             return {_ARRAY: name}
 
         archive.writestr(zipfile.ZipInfo(f"{kind}.json"), json.dumps({"format": version} | content, default=store))
+        # A file that could not be read again must not take the place of one that can.
+        if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_BYTES:
+            raise UserError(f"A {kind} of {size / 2**30:.1f} GiB is over the limit of {MAX_BYTES / 2**30:g} GiB.")
 
 
 def unzip(source: Any, name: object) -> dict[str, bytes]:

@@ -1,6 +1,6 @@
 """Kill one run again and again at random moments, and check that it ends as an undisturbed run does.
 
-Run from the checkout's root: python -m scripts.soak [KILLS] [--algo NAME] [--her, or other launcher flags]
+Run from the checkout's root: python -m scripts.soak [KILLS] [--script | --algo NAME and other launcher flags]
 """
 
 import argparse
@@ -10,11 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
 
-from tests.support import logs, rows, run, start, wait_until
+from tests.support import ROOT, logs, rows, run, start, wait_until
 
 QBERT = "run_atari --env QbertNoFrameskip-v0"
 # The buffers are small enough to wrap around several times.
@@ -36,38 +37,68 @@ def count_rows(folder: Path) -> int:
     return len(rows(progress)) if progress.exists() else 0
 
 
-def main(kills: int, algo: str, more_flags: list[str]) -> None:
-    launcher, *flags = f"{COMMANDS[algo]} --algo {algo} --num-envs 2 --report-every 64".split()
+def soak(kills: int, begin: Callable[[], subprocess.Popen], folder: Path) -> None:
+    """Start a job that logs to `folder` again and again, and kill one of its processes each time."""
     rng = random.Random(0)
-    with tempfile.TemporaryDirectory() as top:
-        calm, troubled = Path(top, "calm"), Path(top, "troubled")
-        command = ("-m", f"launchers.{launcher}", *flags, "--num-timesteps", kills * 256, *more_flags, "--log-dir")
-        run(*command, calm, ranks=2)
-        for kill in range(kills):
-            goal = count_rows(troubled) + 1
-            job = start(*command, troubled, "--checkpoint-every", 0, ranks=2)
-            if rng.random() < 0.8:  # Otherwise it dies while it starts.
-                wait_until(lambda job=job, goal=goal: job.poll() is not None or count_rows(troubled) >= goal)
-            time.sleep(rng.uniform(0.05, 0.6))
-            if job.poll() is not None:
-                sys.exit(f"The run ended before kill {kill + 1}:\n{job.stdout.read()}")
-            mpirun = psutil.Process(job.pid)
-            with contextlib.suppress(psutil.NoSuchProcess):
-                rng.choice([mpirun, *mpirun.children(recursive=True)]).kill()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                job.communicate(timeout=60)
-            if job.returncode is None:
-                sys.exit(f"The job outlived kill {kill + 1}.")
-            print(f"kill {kill + 1} after {count_rows(troubled)} rows", flush=True)
-        run(*command, troubled, ranks=2)
-        if logs(calm) != logs(troubled) or (calm / "model.zip").read_bytes() != (troubled / "model.zip").read_bytes():
-            sys.exit("The two runs differ.")
-        print(f"After {kills} kills, the logs and the model equal the undisturbed run's.")
+    for kill in range(kills):
+        goal = count_rows(folder) + 1
+        job = begin()
+        if rng.random() < 0.8:  # Otherwise it dies while it starts.
+            wait_until(lambda job=job, goal=goal: job.poll() is not None or count_rows(folder) >= goal)
+        time.sleep(rng.uniform(0.05, 0.6))
+        if job.poll() is not None:
+            sys.exit(f"The run ended before kill {kill + 1}:\n{job.stdout.read()}")
+        top = psutil.Process(job.pid)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            rng.choice([top, *top.children(recursive=True)]).kill()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            job.communicate(timeout=60)
+        if job.returncode is None:
+            sys.exit(f"The job outlived kill {kill + 1}.")
+        print(f"kill {kill + 1} after {count_rows(folder)} rows", flush=True)
+
+
+def compare(calm: Path, troubled: Path, *models: str) -> None:
+    same_models = all((calm / name).read_bytes() == (troubled / name).read_bytes() for name in models)
+    if not same_models or logs(calm) != logs(troubled):
+        sys.exit("The two runs differ.")
+
+
+def soak_launcher(kills: int, algo: str, more_flags: list[str], calm: Path, troubled: Path) -> None:
+    launcher, *flags = f"{COMMANDS[algo]} --algo {algo} --num-envs 2 --report-every 64".split()
+    command = ("-m", f"launchers.{launcher}", *flags, "--num-timesteps", kills * 256, *more_flags, "--log-dir")
+    run(*command, calm, ranks=2)
+    soak(kills, lambda: start(*command, troubled, "--checkpoint-every", 0, ranks=2), troubled)
+    run(*command, troubled, ranks=2)
+    compare(calm, troubled, "model.zip")
+
+
+def soak_script(kills: int, calm: Path, troubled: Path) -> None:
+    """The undisturbed run takes no checkpoints at all."""
+    script = (ROOT / "examples/ppo2_with_callback.py", kills * 3 * 1024)
+    command = ("-m", "baselines_compat", "--checkpoint-dir", "state", "--checkpoint-every", 0, *script)
+    calm.mkdir()
+    troubled.mkdir()
+    expected = run(*script, cwd=calm).splitlines()[-1]
+    soak(kills, lambda: start(*command, cwd=troubled), troubled / "pendulum")
+    if (printed := run(*command, cwd=troubled).splitlines()[-1]) != expected:
+        sys.exit(f"The script printed {printed!r}, and undisturbed {expected!r}.")
+    compare(calm / "pendulum", troubled / "pendulum", "model.zip", "best_model.zip")
+    print(printed)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kills", nargs="?", type=int, default=30)
     parser.add_argument("--algo", choices=COMMANDS, default="ppo")
+    parser.add_argument("--script", action="store_true", help="kill an old script, and not a launcher")
     args, others = parser.parse_known_args()
-    main(args.kills, args.algo, others)
+    if args.script and (others or args.algo != "ppo"):
+        parser.error("--script takes no launcher flags")
+    with tempfile.TemporaryDirectory() as top:
+        folders = Path(top, "calm"), Path(top, "troubled")
+        if args.script:
+            soak_script(args.kills, *folders)
+        else:
+            soak_launcher(args.kills, args.algo, others, *folders)
+    print(f"After {args.kills} kills, the logs and the model equal the undisturbed run's.")

@@ -27,11 +27,21 @@ def batch_script(name: str) -> str:
     return scripts[name].read_text()
 
 
+def _note_spare_cpus(tasks: int) -> None:
+    """sbatch has no default that gives way to both `--ntasks` and `--ntasks-per-node`, so ours is `--mincpus`."""
+    env = os.environ
+    asked = tasks * int(env.get("SLURM_CPUS_PER_TASK", 1)) / int(env.get("SLURM_JOB_NUM_NODES", 1))
+    if asked < int(env.get("SLURM_CPUS_ON_NODE", 0)) == _RANKS_PER_NODE:
+        say(f"The tasks share this node's {_RANKS_PER_NODE} CPUs. For a smaller job, give sbatch --mincpus 1.")
+
+
 def _run(what: str, arguments: list[str]) -> int:
     if "SLURM_JOB_ID" not in os.environ or not shutil.which("srun"):
         raise UserError("This is not a SLURM job. Submit the script with sbatch.")
     if what != "script":
-        return supervise(["-m", f"launchers.{what}", *arguments], starters.tasks(_RANKS_PER_NODE))
+        tasks = starters.tasks(_RANKS_PER_NODE)
+        _note_spare_cpus(tasks)
+        return supervise(["-m", f"launchers.{what}", *arguments], tasks)
     tasks = starters.tasks(1)
     command = old_script.command(arguments, tasks)
     if tasks == 1 and os.environ.get("SLURM_CPUS_ON_NODE") == "1":

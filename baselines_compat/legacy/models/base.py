@@ -156,6 +156,8 @@ class BaseRLModel:
         call = LearnCall(self, self._world(), total_timesteps, callback, log_interval)
         self.network.broadcast_weights(call.world)
         spread.note_learning()
+        if self.n_cpu_tf_sess is None and self.network.threads(cores=2) > 1:
+            spread.note_threads()
         run = runner_for(call)
         with call.running(tb_log_name or self.ALGORITHM, new_log=self.num_timesteps == 0):
             run(self._trainer(call))

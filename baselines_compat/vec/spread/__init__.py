@@ -48,6 +48,16 @@ def note_learning() -> None:
         )
 
 
+def note_threads() -> None:
+    """A model is about to learn with a thread for each of this process's cores."""
+    if _job and (own := len(cores.affinity())) < len(cores.affinity(os.getppid())):
+        notices.say_once(
+            f"Rank 0 is bound to {own} of this node's cores. The network learns on no more, which is slower "
+            "than an unspread run, and rounds differently. To lift that, give mpirun --bind-to none, or give sbatch "
+            "more --cpus-per-task."
+        )
+
+
 def refuse_mpi(what: str) -> None:
     """`what` names something that expects a copy of the script on each rank."""
     if _job:
