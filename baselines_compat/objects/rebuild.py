@@ -7,7 +7,7 @@ import numpy as np
 
 from baselines_compat.envs.state import CannotRestore
 from baselines_compat.objects import classes, kinds, values
-from baselines_compat.objects.sorting import Sorter
+from baselines_compat.objects.sorting import HIDDEN, STATELESS, Sorter
 from baselines_compat.objects.walk import split
 
 Entries = dict[str, dict[str, Any]]
@@ -44,10 +44,11 @@ class _Builder:
         failed = {}
         for key, entry in new.items():
             cls = self._classes.get(entry["class"])
-            if cls is not None and (found := sorter.kinds_of_instances(cls)):
-                self.objects[key] = found[0]().create(cls, *entry["blueprint"])
-            else:
+            found = HIDDEN if cls is None else sorter.kinds_of_instances(cls)
+            if found in (HIDDEN, STATELESS):
                 failed[key] = entry["class"]
+            else:
+                self.objects[key] = found[0]().create(cls, *entry["blueprint"])
         for key, entry in new.items():
             if "view" in entry:
                 base, offset, strides = entry["view"]

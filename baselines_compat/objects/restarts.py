@@ -1,16 +1,18 @@
 """What differs between two starts of a script: clocks and folders, which may, and settings, which may not."""
 
+import enum
 import inspect
 import os
 import re
+import shutil
 import time
 from ast import literal_eval
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from baselines_compat.objects import classes
+from baselines_compat.objects import classes, kinds
 from baselines_compat.objects.rebuild import Entries
-from baselines_compat.objects.walk import FieldId, Node, split
+from baselines_compat.objects.walk import FieldId, Node, field_id, split
 
 # For each object, the name of its class and the fingerprints of its fields.
 Start = dict[str, tuple[str, dict[FieldId, str]]]
@@ -18,29 +20,57 @@ _DESCRIPTIONS = ("baselines_compat.envs.registration:EnvSpec", "baselines_compat
 _OLDEST_CLOCK_SECONDS = 10 * 365 * 86400
 
 
+class Weight(enum.Enum):
+    SETTING = "is always refused"
+    CONSTANT = "is refused if the user has edited the script or its command"
+    REMARK = "is only told"
+
+
 class Difference(NamedTuple):
     description: str
-    is_setting: bool
+    weight: Weight
 
 
 def differences(before: Start, now: dict[str, Node], saved: Entries) -> list[Difference]:
-    """Fields that the checkpoint is about to overwrite do not count."""
-    found = []
     for key, (cls, _) in before.items():
         other = type(now[key].obj).__name__ if key in now else None
         if key in saved and other != cls:
             # All the paths below it are bound to differ too.
-            return [_first_other_class(before, now) or Difference(f"{key} was a {cls}, and is gone", True)]
+            gone = Difference(f"{key} was a {cls}, and is gone", Weight.SETTING)
+            return [_first_other_class(before, now) or gone]
+    found = []
     for key, id, old, new in _differing_fields(before, now):
-        node, (kind, name) = now[key], split(id)
-        if not kind.compared or id in saved.get(key, {}).get("fields", ()) or _is_clock(old) or _is_place(old, new):
-            continue
-        is_setting = name.lstrip("_") in _setting_names(type(node.obj))
-        is_internal = classes.is_ours(classes.module_of(type(node.obj))) if name else node.place.internal
-        if is_setting or not is_internal:
-            values = "differs" if "#" in (old[0], new[0]) else f"was {old}, and is now {new}"
-            found.append(Difference(f"{node.label(name)} {values}", is_setting))
+        if split(id)[0] is kinds.Code:
+            found.append(_edit(now[key], before[key][1]))
+        elif difference := _judge(now[key], id, old, new, is_saved=id in saved.get(key, {}).get("fields", ())):
+            found.append(difference)
     return found
+
+
+def _edit(function: Node, before: dict[FieldId, str]) -> Difference:
+    """Another number is another setting. Other edits may mend a crash, which must not cost the training."""
+    name, steps = function.obj.__qualname__, field_id(kinds.Code, "steps")
+    if before[steps] == function.fields[steps]:
+        return Difference(f"a number in {name} has been edited", Weight.SETTING)
+    return Difference(f"{name} has been edited", Weight.REMARK)
+
+
+def _judge(node: Node, id: FieldId, old: str, new: str, is_saved: bool) -> Difference | None:
+    (kind, name), cls = split(id), type(node.obj)
+    is_argument = name.lstrip("_") in _setting_names(cls)
+    is_internal = classes.is_ours(classes.module_of(cls)) if name else node.place.internal
+    if not kind.compared or _is_time(new) or (not is_argument and (is_saved or is_internal)):
+        return None
+    if _is_dated(old, new):
+        return None
+    label = node.label(name)
+    if _is_path(old) or _is_path(new):
+        earlier = literal_eval(old) if _is_text(old) else ""
+        has_files = os.path.isfile(earlier) or (os.path.isdir(earlier) and os.listdir(earlier))
+        return Difference(f"{label} was {old}, whose files stay there", Weight.REMARK) if has_files else None
+    values = "differs" if "#" in (old[0], new[0]) else f"was {old}, and is now {new}"
+    # An argument that changes in training may also have been drawn at random before it.
+    return Difference(f"{label} {values}", Weight.SETTING if is_argument and not is_saved else Weight.CONSTANT)
 
 
 def keep_clocks(before: Start, now: dict[str, Node], saved: Entries) -> None:
@@ -50,10 +80,23 @@ def keep_clocks(before: Start, now: dict[str, Node], saved: Entries) -> None:
             saved.setdefault(key, {"fields": {}})["fields"].setdefault(id, float(old))
 
 
+def follow_folders(before: Start, now: dict[str, Node]) -> None:
+    """A folder that is named after the date is new at each start. It gets the earlier one's files."""
+    moves = {(old, new) for _, _, old, new in _differing_fields(before, now) if _is_dated(old, new)}
+    for old, new in (map(literal_eval, move) for move in moves):
+        if os.path.isdir(old) and os.path.isdir(new):
+            shutil.copytree(old, new, copy_function=_copy_if_newer, dirs_exist_ok=True)
+
+
+def _copy_if_newer(source: str, target: str) -> None:
+    if not os.path.exists(target) or os.path.getmtime(target) < os.path.getmtime(source):
+        shutil.copy2(source, target)
+
+
 def _first_other_class(before: Start, now: dict[str, Node]) -> Difference | None:
     for key, (cls, _) in before.items():
         if key in now and (other := type(now[key].obj).__name__) != cls:
-            return Difference(f"{key} was a {cls}, and is now a {other}", True)
+            return Difference(f"{key} was a {cls}, and is now a {other}", Weight.SETTING)
     return None
 
 
@@ -69,13 +112,28 @@ def _is_clock(fingerprint: str) -> bool:
     return is_float and abs(time.time() - float(fingerprint)) < _OLDEST_CLOCK_SECONDS
 
 
-def _is_place(old: str, new: str) -> bool:
-    """Whether two texts are names of files, or differ only in a date or a job's number."""
-    if old[0] not in "'\"" or new[0] not in "'\"":
-        return False
-    text = literal_eval(new)
-    same_but_digits = re.sub(r"\d", "", old) == re.sub(r"\d", "", new) and len(re.findall(r"\d", new)) >= 6
-    return same_but_digits or os.path.exists(text) or os.path.isdir(os.path.dirname(text))
+def _is_time(fingerprint: str) -> bool:
+    """Whether a number is a reading of any of `time`'s clocks."""
+    if not re.fullmatch(r"\d{10,}|\d+\.\d{4,}", fingerprint):
+        return _is_clock(fingerprint)
+    readings = [float(fingerprint) / unit for unit in (1, 1e3, 1e9)]
+    return any(abs(time.time() - at) < _OLDEST_CLOCK_SECONDS or 0 <= time.monotonic() - at < 600 for at in readings)
+
+
+def _is_text(fingerprint: str) -> bool:
+    return fingerprint[0] in "'\""
+
+
+def _is_path(fingerprint: str) -> bool:
+    text = literal_eval(fingerprint) if _is_text(fingerprint) else ""
+    return os.path.exists(text) or os.path.isdir(os.path.dirname(text))
+
+
+def _is_dated(old: str, new: str) -> bool:
+    """Whether two texts differ only in their digits, and the new one has today's date or the job's number."""
+    marks = [time.strftime("%Y"), time.strftime("%m%d"), time.strftime("%m-%d"), str(time.time())[:5]]
+    marks += os.environ.get("SLURM_JOB_ID", "").split()
+    return _is_text(new) and re.sub(r"\d", "", old) == re.sub(r"\d", "", new) and any(mark in new for mark in marks)
 
 
 def _setting_names(cls: type) -> frozenset[str]:

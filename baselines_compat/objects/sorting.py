@@ -17,18 +17,23 @@ from baselines_compat.parallel.world import World
 from baselines_compat.vec import SubprocVecEnv
 from baselines_compat.vec.proxy import EnvProxy
 
-# None stands for state that cannot be read.
-Kinds = tuple[type[Kind], ...] | None
+Kinds = tuple[type[Kind], ...]
+STATELESS: Kinds = ()
+HIDDEN: Kinds = (kinds.Hidden,)
 # Nothing in these libraries' objects bears on what a script learns.
-_STATELESS = ("_csv", "csv", "glfw", "logging", "mpi4py", "nanobind", "pygame", "pyglet", "re", "tqdm", "typing")
+_STATELESS_PACKAGES = ("glfw", "logging", "mpi4py", "nanobind", "pygame", "pyglet", "re", "tqdm", "typing")
 _STATELESS_CLASSES = (
     "gymnasium.envs.mujoco.mujoco_rendering:MujocoRenderer",
     "baselines_compat.legacy.tensorflow:StandIn",
+    "functools:cached_property",
     "torch:device",
     "torch:dtype",
 )
-_TABLES = ("pandas", "scipy", "sklearn")
-_PLAIN_CLASSES = ("types:SimpleNamespace", "argparse:Namespace")
+# These have envs, but keep no state in their modules and classes.
+_FRAMEWORKS = ("baselines_compat", "dm_control", "dm_env", "gym", "gymnasium", "gymnasium_robotics", "shimmy")
+_DATA_PACKAGES = ("pandas", "scipy", "sklearn")
+_MODULE = "torch.nn.modules.module:Module"
+_PLAIN_CLASSES = ("types:SimpleNamespace", "argparse:Namespace", "csv:DictWriter", _MODULE)
 _SIMULATIONS = tuple(f"mujoco._structs:{name}" for name in ("MjData", "MjModel", "MjOption"))
 
 
@@ -42,20 +47,29 @@ class Sorter:
         self._env_packages: set[str] = set()
         self._known: dict[type, Kinds] = {}
 
+    def is_users(self, module: str | None) -> bool:
+        """Whether a module's classes and functions may hold state: the script's, or an installed env's."""
+        package = package_of(module)
+        return is_scripts(module) or (package in self._env_packages and package not in _FRAMEWORKS)
+
     def kinds_of(self, obj: Any) -> Kinds:
         cls = type(obj)
         if issubclass(cls, type):
-            return (kinds.Namespace,) if is_scripts(module_of(obj)) else ()
+            return (kinds.Namespace,) if self.is_users(module_of(obj)) else STATELESS
         if issubclass(cls, types.ModuleType):
-            return (kinds.Namespace,) if is_scripts(obj.__name__) else ()
-        if cls is types.FunctionType:
-            if is_scripts(obj.__globals__.get("__name__")):
-                return kinds.Globals, kinds.Closure, kinds.Attributes
-            return (kinds.Closure,) if is_ours(module_of(obj)) else ()
+            return (kinds.Namespace,) if self.is_users(obj.__name__) else STATELESS
+        if cls is types.FunctionType and self.is_users(obj.__globals__.get("__name__")):
+            return kinds.Globals, kinds.Closure, kinds.Attributes, kinds.Code
+        if cls is types.FunctionType or cls.__name__ == "_lru_cache_wrapper":
+            if hasattr(obj, "__wrapped__"):
+                return (kinds.Referents,)
+            return (kinds.Closure,) if is_ours(module_of(obj)) else STATELESS
+        if issubclass(cls, types.BuiltinMethodType | types.MethodWrapperType):
+            return STATELESS if isinstance(obj.__self__, types.ModuleType | None) else (kinds.Referents,)
         if issubclass(cls, io.IOBase):
             return _kinds_of_file(obj)
         if cls is dict and "__builtins__" in obj:
-            return ()  # These are a module's globals.
+            return STATELESS  # These are a module's globals.
         return self.kinds_of_instances(cls)
 
     def kinds_of_instances(self, cls: type) -> Kinds:
@@ -67,8 +81,8 @@ class Sorter:
 
     def _sort(self, cls: type) -> Kinds:
         package = package_of(module_of(cls))
-        if _is_stateless(cls) or package in _STATELESS:
-            return ()
+        if _is_stateless(cls) or package in _STATELESS_PACKAGES:
+            return STATELESS
         if whole := _whole_kind(cls):
             return (whole,)
         found: list[type[Kind]] = []
@@ -81,7 +95,7 @@ class Sorter:
                 found.append(kinds.Slots)
         if _offers_state(cls):
             found.append(kinds.StateDict)
-        return tuple(found) or ((kinds.Table,) if package in _TABLES else None)
+        return tuple(found) or ((kinds.Digest,) if package in _DATA_PACKAGES else HIDDEN)
 
     def _may_look_inside(self, cls: type) -> bool:
         module = module_of(cls)
@@ -90,44 +104,52 @@ class Sorter:
 
 
 def _is_stateless(cls: type) -> bool:
-    routines = (types.BuiltinFunctionType, types.MethodDescriptorType, types.MemberDescriptorType, np.ufunc)
-    is_numpys_function = package_of(module_of(cls)) == "numpy" and "Dispatcher" in cls.__name__
-    is_marker = cls in (object, types.EllipsisType)
-    listed = issubclass(cls, (*routines, World, EnvProxy)) or derives_from(cls, *_STATELESS_CLASSES)
-    return listed or is_numpys_function or is_marker or cls.__name__ in ("_tuplegetter", "_lru_cache_wrapper")
+    descriptors = (types.MethodDescriptorType, types.MemberDescriptorType, types.GetSetDescriptorType)
+    is_listed = issubclass(cls, (*descriptors, np.ufunc, World, EnvProxy)) or derives_from(cls, *_STATELESS_CLASSES)
+    # These kinds of function have no public class.
+    is_compiled = cls.__name__ in ("_ArrayFunctionDispatcher", "_tuplegetter", "cython_function_or_method")
+    return is_listed or is_compiled or cls in (object, types.EllipsisType)
 
 
 def _whole_kind(cls: type) -> type[Kind] | None:
     """The kind that has all there is to such an object, if there is one."""
+    package = package_of(module_of(cls))
     if cls is np.ndarray:
         return kinds.Array
     if issubclass(cls, np.random.Generator | np.random.RandomState) or cls is random.Random:
         return kinds.Stream
-    if cls is functools.partial:
-        return kinds.Partial
+    if cls is functools.partial or package == "_csv":
+        return kinds.Referents if cls.__name__ != "reader" else None
+    if issubclass(cls, io.IOBase):
+        return kinds.Log
+    if package == "pandas" and cls.__name__ in ("Series", "DataFrame"):
+        return kinds.Table
     by_base = {
         ("torch._C:Generator",): kinds.Stream,
         ("torch:Tensor",): kinds.Tensor,
-        ("torch.nn.modules.module:Module",): kinds.StateDict,
+        ("baselines_compat.networks.base:Network",): kinds.StateDict,
         _SIMULATIONS: kinds.Simulation,
     }
     return next((kind for bases, kind in by_base.items() if derives_from(cls, *bases)), None)
 
 
 def _offers_state(cls: type) -> bool:
-    """Most of our own `state_dict`s serve the launchers, and hold no more than the attributes do."""
     if not (hasattr(cls, "state_dict") and hasattr(cls, "load_state_dict")):
         return False
     author = next(base for base in cls.__mro__ if "state_dict" in vars(base))
-    return not is_ours(module_of(author)) or "UNTRACKED" in vars(author)
+    # torch's holds no more than the attributes do. Nor do ours, unless the class keeps some attributes untracked.
+    if is_ours(module_of(author)):
+        return "UNTRACKED" in vars(author)
+    return classes.name_of(author) != _MODULE
 
 
 def _kinds_of_file(file: Any) -> Kinds:
-    if any(file is stream for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
-        return ()
-    name, mode = getattr(file, "name", None), str(getattr(file, "mode", ""))
+    if file is sys.__stdout__ or file is sys.__stderr__:
+        return STATELESS
+    mode = str(getattr(file, "mode", ""))
     # Other jobs may append to the same file, and their lines must not be cut off.
     is_own = "a" not in mode and not set(mode).isdisjoint("wx+")
-    if is_own and isinstance(name, str | os.PathLike) and os.path.isfile(name):
+    is_named = isinstance(getattr(file, "name", None), str | os.PathLike)
+    if is_own and is_named and module_of(type(file)) == "_io" and os.path.isfile(kinds.Log.path(file)):
         return (kinds.Log,)
-    return () if file.closed else None
+    return STATELESS if file.closed else HIDDEN

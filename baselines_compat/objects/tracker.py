@@ -1,6 +1,7 @@
 """A script's objects in this process, together with those in the workers of its vector envs."""
 
 import functools
+import logging
 import random
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -9,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.logs.monitor import Monitor
+from baselines_compat.objects import kinds
 from baselines_compat.objects.graph import Capture, Graph, Loss
 from baselines_compat.objects.packing import Packed
 from baselines_compat.objects.restarts import Difference
+from baselines_compat.objects.sorting import Sorter
+from baselines_compat.objects.walk import TRAINING_ENV
 from baselines_compat.vec import SubprocVecEnv
 
 # Under "" for this process, and under a path such as "env.venv[3]" for each env in a worker.
-State = dict[str, dict[str, Packed]]
+State = dict[str, Any]
+_WORKERS = "workers"  # Their numbers are part of the state only where they matter.
 
 # In a worker, these are by the `id` of an env. Each env has its own graph, so any number of workers can resume.
 _graphs: dict[int, Graph] = {}
@@ -25,6 +30,14 @@ _received: dict[int, dict[str, Packed]] = {}
 def _global_streams() -> dict[str, Any]:
     streams = {"random": vars(random)["_inst"], "np.random": np.random.mtrand._rand}
     return streams | ({"torch.random": sys.modules["torch"].default_generator} if "torch" in sys.modules else {})
+
+
+def _global_logs() -> dict[str, Any]:
+    """The files that the script writes through `logging` or `print`."""
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+    handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
+    streams = [sys.stdout, sys.stderr, *(getattr(handler, "stream", None) for handler in handlers)]
+    return {f"output{at}": file for at, file in enumerate(streams) if Sorter().kinds_of(file) == (kinds.Log,)}
 
 
 def _begin(root: str, env: Any) -> None:
@@ -50,11 +63,12 @@ class Tracker:
     """Takes note of the objects as they are now. Its arguments are those of `Graph`."""
 
     def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any] = ()) -> None:
-        self._graph = Graph({**roots} | _global_streams(), ignored)
+        self._graph = Graph({**roots} | _global_streams() | _global_logs(), ignored)
         pools = {key: node.obj for key, node in self._graph.start.items() if issubclass(type(node.obj), SubprocVecEnv)}
         self._pools: dict[str, SubprocVecEnv] = {key: pool for key, pool in pools.items() if not pool.closed}
         for key, pool in self._pools.items():
-            pool._apply(functools.partial(_begin, "env" if key.startswith("env") else "other_env"), None)
+            root = TRAINING_ENV if self._graph.start[key].place.in_training_env else "other_env"
+            pool._apply(functools.partial(_begin, root), None)
 
     def _everywhere(self, function: Callable[..., Any], state: State | None = None) -> dict[str, Any]:
         """`function(graph)` in each process, or `function(graph, its state)`."""
@@ -80,13 +94,23 @@ class Tracker:
     def capture(self) -> tuple[State, list[Loss]]:
         captures: dict[str, Capture] = self._everywhere(Graph.capture)
         losses = dict.fromkeys(loss for capture in captures.values() for loss in capture.losses)
-        return {key: capture.state for key, capture in captures.items()}, list(losses)
+        state: State = {key: capture.state for key, capture in captures.items()}
+        if any(capture.changes_globals for key, capture in captures.items() if key):
+            state[_WORKERS] = self._worker_counts()
+        return state, list(losses)
+
+    def _worker_counts(self) -> list[int]:
+        return [len(pool.processes) for pool in self._pools.values()]
 
     def compare(self, state: State) -> list[Difference]:
         return self._collect(Graph.compare, state)
 
     def restore(self, state: State) -> list[Loss]:
-        return self._collect(Graph.restore, state)
+        losses = self._collect(Graph.restore, state)
+        if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
+            shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"
+            losses.append(Loss(shared, ends_episode=False))
+        return losses
 
     def allow_early_resets(self) -> None:
         """Let every monitor give up its episode."""

@@ -53,6 +53,8 @@ def take_apart(value: Any) -> tuple[str, tuple] | None:
         return cls.__name__, (value.start, value.stop, value.step)
     if cls in (complex, decimal.Decimal, fractions.Fraction, datetime.datetime, datetime.date):
         return cls.__name__, (str(value),)
+    if cls.__name__ == "Timestamp" and name_of(cls).startswith("pandas") and value.tzinfo is None:
+        return "Timestamp", (name_of(cls), value.asm8)
     if cls is datetime.timedelta:
         return "timedelta", (value.days, value.seconds, value.microseconds)
     if cls is frozenset:
@@ -77,6 +79,7 @@ def put_together(tag: str, arguments: tuple, classes: Classes) -> Any:
         "Fraction": fractions.Fraction,
         "datetime": datetime.datetime.fromisoformat,
         "date": datetime.date.fromisoformat,
+        "Timestamp": lambda name, time: _subclass(classes, name, datetime.datetime)(time),
         "timedelta": datetime.timedelta,
         "frozenset": frozenset,
         "method": types.MethodType,

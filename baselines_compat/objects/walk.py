@@ -1,5 +1,6 @@
 """One pass over all that some roots lead to, which turns each object into a node of plain data."""
 
+import functools
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -7,10 +8,11 @@ from typing import Any, NamedTuple
 
 from baselines_compat.objects import classes, kinds, values
 from baselines_compat.objects.kinds import Kind
-from baselines_compat.objects.sorting import Kinds, Sorter
+from baselines_compat.objects.sorting import STATELESS, Kinds, Sorter
 
 # A field is known by its kind and its name, as in "Attributes count".
 FieldId = str
+TRAINING_ENV = "env"  # The name of that root.
 
 
 class Place(NamedTuple):
@@ -20,10 +22,11 @@ class Place(NamedTuple):
     label: str  # For the user, as in "MyWrapper.count".
     covered: bool = False  # Whether an owner's `state_dict` answers for what is hidden here.
     internal: bool = False  # Whether it lies in one of this package's objects.
+    in_training_env: bool = False
     in_bare_env: bool = False
 
     def item(self, index: object) -> "Place":
-        return self._replace(path=f"{self.path}[{index}]")
+        return Place(f"{self.path}[{index}]", *self[1:])
 
 
 @dataclass
@@ -38,9 +41,9 @@ class Node:
         """What the user calls one of the fields."""
         if not name:
             return self.place.label
-        if kinds.Globals in (self.kinds or ()):
+        if kinds.Globals in self.kinds:
             return name
-        owner = self.obj if {kinds.Namespace, kinds.Closure} & set(self.kinds or ()) else type(self.obj)
+        owner = self.obj if {kinds.Namespace, kinds.Closure} & set(self.kinds) else type(self.obj)
         return f"{owner.__name__}.{name}"
 
 
@@ -48,6 +51,7 @@ def field_id(kind: type[Kind], name: str) -> FieldId:
     return f"{kind.__name__} {name}"
 
 
+@functools.cache
 def split(id: FieldId) -> tuple[type[Kind], str]:
     kind, _, name = id.partition(" ")
     return {cls.__name__: cls for cls in vars(kinds).values() if isinstance(cls, type)}[kind], name
@@ -67,7 +71,7 @@ class Walk:
         self._first = first
         self._unread: deque[Node] = deque()
         for name, root in roots.items():
-            self._encode(root, Place(name, name))
+            self._encode(root, Place(name, name, in_training_env=name == TRAINING_ENV))
         # Going breadth first gives the shortest paths, and has no limit of depth.
         while self._unread:
             self._read(self._unread.popleft())
@@ -85,7 +89,7 @@ class Walk:
 
     def _meet(self, obj: Any, place: Place) -> str:
         if id(obj) not in self.keys:
-            node = Node(obj, place, () if id(obj) in self._ignored else self._sorter.kinds_of(obj))
+            node = Node(obj, place, STATELESS if id(obj) in self._ignored else self._sorter.kinds_of(obj))
             key = self.keys[id(obj)] = self._key_for(node)
             self.nodes[key] = node
             self._unread.append(node)
@@ -103,7 +107,7 @@ class Walk:
 
     def _read(self, node: Node) -> None:
         inside = self._inside(node)
-        for kind in node.kinds or ():
+        for kind in node.kinds:
             if kind is kinds.StateDict and self._first is None:
                 continue
             try:
@@ -114,25 +118,24 @@ class Walk:
             for name in sorted(fields):
                 value = fields[name]
                 if type(value) not in values.PRIMITIVES:
-                    path = f"{inside.path}.{name}" if name else inside.path
-                    place = inside._replace(path=path, label=node.label(name))
+                    place = inside._replace(path=f"{inside.path}.{name}", label=node.label(name)) if name else inside
                     # What an object gives as its state must itself be plain.
                     value = self._encode(value, place._replace(covered=False) if kind is kinds.StateDict else place)
                 node.fields[field_id(kind, name)] = value
         cls = type(node.obj)
         is_old = self._first is None or id(cls) in self._first.keys
-        if node.kinds and is_old and classes.is_scripts(classes.module_of(cls)):
+        if node.kinds and is_old and self._sorter.is_users(classes.module_of(cls)):
             self._meet(cls, Place(f"{inside.path}.__class__", cls.__name__))
 
     @staticmethod
     def _inside(node: Node) -> Place:
         """What the objects within this one take over from it."""
-        place, cls, found = node.place, type(node.obj), node.kinds or ()
+        place, cls, found = node.place, type(node.obj), node.kinds
         if kinds.Attributes not in found and kinds.PublicAttributes not in found:
             return place
         is_layer = classes.is_env(cls) or classes.is_callback(cls)
-        # An adapter of ours passes for the env inside it.
-        answers_for_itself = is_layer and not place.path.endswith(("._bare", "._inner"))
+        # Our adapter answers for the gymnasium env inside it. Otherwise each layer answers for itself.
+        answers_for_itself = is_layer and not (place.internal and classes.derives_from(cls, "gymnasium.core:Env"))
         wraps = not {"env", "venv", "envs"}.isdisjoint(vars(node.obj))
         return place._replace(
             covered=kinds.StateDict in found or (place.covered and not answers_for_itself),

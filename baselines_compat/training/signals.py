@@ -1,6 +1,7 @@
 """Requests to stop, and the ranks' agreement on them."""
 
 import contextlib
+import os
 import signal
 from collections.abc import Iterator
 from types import FrameType
@@ -28,6 +29,13 @@ class Signals:
         self._received: set[signal.Signals] = set()
         for number in _ALL if urgent else [signal.SIGUSR1]:
             signal.signal(number, self._note)
+        os.register_at_fork(after_in_child=self._leave_to_child)
+
+    def _leave_to_child(self) -> None:
+        """A fork takes no vote, and a `multiprocessing` pool ends its forks by TERM."""
+        for number in _URGENT:
+            if signal.getsignal(number) == self._note:
+                signal.signal(number, signal.SIG_DFL)
 
     @contextlib.contextmanager
     def catching(self) -> Iterator[None]:

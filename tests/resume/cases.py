@@ -1,12 +1,19 @@
 """Old scripts, as `cases.py NAME`. Each prints its results in lines that start with "=", and logs to `logs/`."""
 
 import collections
+import csv
+import datetime
 import hashlib
+import logging
+import multiprocessing
 import random
 import sys
+import time
 
 import gym
 import numpy as np
+import pandas
+import torch
 from stable_baselines import A2C, DDPG, DQN, HER, PPO1, PPO2, SAC, TD3, TRPO, logger
 from stable_baselines.bench import Monitor, load_results
 from stable_baselines.common import callbacks, noise, set_global_seeds
@@ -122,6 +129,66 @@ def ppo2_in_workers():
     report(model.learn(480, [evaluation, saving, Recorder(rewards)]))
     show(len(rewards), sum(rewards), evaluation.best_mean_reward, np.load("logs/evaluations.npz")["results"].tolist())
     show(env.obs_rms.mean, env.get_attr("level"))
+
+
+class Surprise(torch.nn.Module):
+    """A wrapper's own network, which keeps its optimiser and a count."""
+
+    def __init__(self):
+        super().__init__()
+        self.layer = torch.nn.Linear(4, 1)
+        self.count = 0
+
+    def forward(self, observation):
+        self.count += 1
+        error = self.layer(torch.tensor(observation).float()).square().sum()
+        self.layer.bias.data -= 0.1 * torch.autograd.grad(error, self.layer.bias)[0]
+        return error.item() / self.count
+
+
+class Odd(gym.Wrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.surprise = Surprise()
+        self.draw = random.Random(0).random
+        self.grid = np.zeros(8).reshape(2, 4)
+        self.prices = pandas.DataFrame({"close": np.arange(50.0)})
+        self.began = time.perf_counter()
+        self.date = datetime.datetime.now()
+
+    def reset(self):
+        self.row = self.grid[int(self.draw() < 0.5)]
+        return self.env.reset()
+
+    def step(self, action):
+        observation, _, done, info = self.env.step(action)
+        self.row += observation
+        self.today = self.prices.iloc[int(50 * self.draw())]
+        return observation, self.surprise(observation) + self.grid.sum() + self.today.close, done, info
+
+
+@torch.no_grad()
+def writing(locals_, globals_):
+    global calls, late
+    calls += 1
+    if calls == 1:
+        late = open("logs/late.csv", "w")  # noqa: SIM115
+    print(calls, file=late, flush=True)
+    table.writerow([calls])
+    logging.getLogger("own").warning(calls)
+    if calls % 50 == 0:
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            pool.apply(abs, [0])
+
+
+def odd_places_for_state():
+    global table
+    set_global_seeds(0)
+    table = csv.writer(open("logs/table.csv", "w", buffering=1))  # noqa: SIM115
+    logging.getLogger("own").addHandler(logging.FileHandler("logs/lines.csv", "w"))
+    logging.getLogger("own").propagate = False
+    env = Odd(monitored("CartPole-v1"))
+    report(A2C("MlpPolicy", env, **SMALL).learn(160, writing))
 
 
 def several_models_and_calls():

@@ -11,6 +11,8 @@ import sys
 import tempfile
 import traceback
 
+import pandas  # noqa: F401
+
 import baselines_compat.legacy.models.her  # noqa: F401
 from baselines_compat import __main__ as runner
 from baselines_compat.experience.collector import Collector

@@ -9,7 +9,7 @@ import pytest
 from tests.support import rows
 
 CASES = Path(__file__).with_name("cases.py")
-HELPERS = ("show", "report", "monitored", "counting")
+HELPERS = ("show", "report", "monitored", "counting", "writing")
 NAMES = [
     node.name
     for node in ast.parse(CASES.read_text()).body

@@ -99,6 +99,7 @@ def test_changed_settings_are_refused_by_name_and_nothing_is_lost(script, tmp_pa
         ({"FACTOR": "2"}, SCRIPT, (), "Scale.factor was 1.0, and is now 2.0"),
         ({}, SCRIPT, ("--seed", "1"), "is now old.py --seed 1"),
         ({}, SCRIPT.replace("GAIN = 1.0", "GAIN = 3.0"), (), "GAIN was 1.0, and is now 3.0"),
+        ({}, SCRIPT.replace("0 * started", "1 * started"), (), "a number in Scale.reward has been edited"),
         ({}, SCRIPT.replace("CartPole-v1", "CartPole-v0"), (), "'CartPole-v1', and is now 'CartPole-v0'"),
         ({}, SCRIPT.replace("# MORE", "env = gym.Wrapper(env)"), (), "was a Scale, and is now a Wrapper"),
         (
@@ -163,6 +164,38 @@ def test_a_script_that_draws_its_seed_and_dates_its_logs_goes_on(script, tmp_pat
     assert 0 < len(earlier) < len(later) and later[: len(earlier)] == earlier
     (board,) = (tmp_path / "board").iterdir()
     assert list(read_tb(board)["loss/value_loss"].dropna().index + 1) == list(range(16, 161, 16))
+
+
+def test_an_unseeded_script_goes_on_after_an_edit_with_its_best_model(script, tmp_path):
+    text = """
+import os, time
+from stable_baselines import A2C
+
+folder = f"logs/{time.time_ns()}"
+os.makedirs(folder)
+model = A2C("MlpPolicy", "CartPole-v1")
+model.learn(150, lambda *_: model.num_timesteps != 5 or model.save(folder + "/best"))
+print(os.listdir(fodler))
+"""
+    stop(script, write(tmp_path, text=text))
+    resumed = script(write(tmp_path, text=text.replace("fodler", "folder")), *COMMAND)
+    assert resumed.out == "['best.zip']\n" and "may differ" not in resumed.err
+
+
+def test_a_script_that_skips_what_it_has_saved_is_refused(script, tmp_path):
+    text = """
+import os
+from stable_baselines import A2C
+from stable_baselines.common import set_global_seeds
+
+for run in range(2):
+    if not os.path.exists(f"{run}.zip"):
+        set_global_seeds(run)
+        A2C("MlpPolicy", "CartPole-v1").learn(50).save(str(run))
+"""
+    stop(script, write(tmp_path, text=text))
+    assert "the weights that learn-2 began with" in script(tmp_path, *COMMAND, status=2).err
+    assert not (tmp_path / "1.zip").exists()
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(script, tmp_path):

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas
 import pytest
+import scipy.sparse
 import torch
 
 from baselines_compat import archive
@@ -42,6 +43,10 @@ LEAVES = [
     lambda stream: np.full(stream.choice([(), (0,), (2, 3)]), stream.random(), stream.choice(["f4", "?", "U3"])),
     lambda stream: np.asfortranarray([[1, 2], [3, stream.random()]]),
     lambda stream: np.zeros(2, [("a", "i2"), ("b", "f8")]),
+    lambda stream: pandas.Series([stream.random(), 2], ["a", "b"], name=pandas.Timestamp("2019-01-02")),
+    lambda stream: pandas.DataFrame(
+        {"a": [1, stream.randrange(9)], 2: ["x", "y"]}, pandas.date_range("2019", periods=2)
+    ),
     lambda stream: torch.full((2,), stream.random()),
     lambda stream: stream.choice([np.random.RandomState, np.random.default_rng, random.Random])(stream.randrange(9)),
 ]
@@ -76,6 +81,8 @@ def grow(stream, pool, count):
             target.content = other
         elif isinstance(target, torch.Tensor) or (isinstance(target, np.ndarray) and target.dtype.kind == "f"):
             target += 1
+        elif isinstance(target, pandas.Series | pandas.DataFrame):
+            target.iloc[0] = target.iloc[1]
         elif hasattr(target, "random"):
             target.random()
 
@@ -98,6 +105,8 @@ def describe(value, seen):
         parts = [describe(value.content, seen)]
     elif hasattr(value, "random"):
         parts = [value.random()]
+    elif isinstance(value, pandas.Series | pandas.DataFrame):
+        parts = [value.to_string(), str(value.dtypes), getattr(value, "name", None)]
     elif isinstance(value, set):
         parts = sorted(map(repr, value))
     elif isinstance(value, torch.Tensor) or (isinstance(value, np.ndarray) and value.dtype != object):
@@ -121,18 +130,20 @@ def test_any_changes_to_plain_objects_come_back(seed):
     held_by_the_script = list(second)
     graph, later = Graph({"pool": first}), Graph({"pool": second})
     grow(random.Random(-seed - 1), first, 80)
-    state, losses = graph.capture()
+    state, losses, _ = graph.capture()
     state = through_a_file(state)
     assert not losses and not later.compare(state) and not later.restore(state)
     assert describe(second, {}) == describe(first, {})
     assert all(old is new for old, new in zip(held_by_the_script, second, strict=False) if isinstance(old, list))
 
 
-def test_what_is_hidden_is_named_and_a_table_only_if_it_changes():
+def test_what_is_hidden_is_named_and_a_librarys_data_only_if_it_changes():
     box = Box()
-    vars(box).update(lock=threading.Lock(), prices=pandas.DataFrame([1.0]), rule=np.tanh, output=io.StringIO())
+    vars(box).update(
+        lock=threading.Lock(), scaler=scipy.sparse.eye(2, format="csr"), rule=np.tanh, output=io.StringIO()
+    )
     graph = Graph({"box": box})
     assert {loss.description.split()[0] for loss in graph.capture().losses} == {"Box.lock", "Box.output"}
-    box.prices.iloc[0] = 2.0
+    box.scaler.data += 1
     box.rule = lambda x: x
-    assert {loss.description.split()[0] for loss in graph.capture().losses} >= {"Box.prices", "Box.rule"}
+    assert {loss.description.split()[0] for loss in graph.capture().losses} >= {"Box.scaler", "Box.rule"}

@@ -1,5 +1,6 @@
 """The hook that restores and saves one call of `learn`."""
 
+import dataclasses
 import math
 import signal
 import time
@@ -14,7 +15,9 @@ from baselines_compat.legacy.resume.session import Session
 from baselines_compat.logs import logger
 from baselines_compat.notices import say_once
 from baselines_compat.objects.graph import Loss
+from baselines_compat.objects.restarts import Weight
 from baselines_compat.objects.tracker import Tracker
+from baselines_compat.objects.walk import TRAINING_ENV
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
 from baselines_compat.training.chunks import UNSAVED_BYTES
@@ -25,6 +28,7 @@ from baselines_compat.training.trainer import Trainer
 # An iteration is long, and worth a snapshot, if it takes this many seconds and this many times what a snapshot does.
 _LONG_SECONDS = 0.3
 _LONG_RATIO = 30
+_SLOW_SECONDS = 5
 _MOST_NAMED = 8
 
 
@@ -57,9 +61,17 @@ class ScriptCheckpointer(Checkpointer):
     def on_start(self) -> None:
         session, trainer, model, call = self._session, self._trainer, self._model, self._call
         self._start = settings.of(call, session)
-        roots = {"env": model.env, "callback": call.callback, "model": model, "call": call, "hook": trainer.hooks[0]}
-        roots |= {"collector": trainer.collector, "replay": getattr(trainer.algorithm, "replay", None)}
-        self._tracker = Tracker(roots | {"logger": logger.Logger.CURRENT}, ignored=[model.network])
+        roots = {
+            TRAINING_ENV: model.env,
+            "callback": call.callback,
+            "model": model,
+            "call": call,
+            "hook": trainer.hooks[0],
+            "collector": trainer.collector,
+            "replay": getattr(trainer.algorithm, "replay", None),
+            "logger": logger.Logger.CURRENT,
+        }
+        self._tracker = Tracker(roots, ignored=[model.network])
         checkpoint, warnings = self._checkpoints.load()
         for warning in warnings:
             self._session.say(warning)
@@ -67,7 +79,8 @@ class ScriptCheckpointer(Checkpointer):
             self._check_continues(checkpoint.snapshot)
             self._resume(checkpoint)
         with together(self._world):
-            session.folder.write_notes(self._folder, Notes(self._tracker.logs(), call.board_number))
+            notes = Notes(self._tracker.logs(), call.board_number, self._start["weights"])
+            session.folder.write_notes(self._folder, notes)
         if self._end_is_saved:
             raise Stop
         self._has_trained = True
@@ -86,7 +99,12 @@ class ScriptCheckpointer(Checkpointer):
 
     def _check_continues(self, snapshot: Snapshot) -> None:
         saved = snapshot.envs[self._rank]
-        verdict = settings.judge(saved["start"], self._start, self._tracker.compare(saved["objects"]))
+        self._refuse_another_call(saved["start"])
+        differences = self._tracker.compare(saved["objects"])
+        if not (snapshot.steps or snapshot.shared["ended"]):
+            # Before the first step, an env's unseeded state looks like a constant.
+            differences = [difference for difference in differences if difference.weight is Weight.SETTING]
+        verdict = settings.judge(saved["start"], self._start, differences)
         if refused := self._from_all_ranks(verdict.refused):
             raise Exit(
                 f"{self._name} cannot go on from {self._folder}, since its settings have changed: "
@@ -97,6 +115,17 @@ class ScriptCheckpointer(Checkpointer):
         if noted := self._from_all_ranks(verdict.noted):
             self._tell(f"{self._name} goes on with other values, so its result may differ: {_listed(noted)}.")
 
+    def _refuse_another_call(self, before: settings.Start) -> None:
+        """A script that skips what it has saved makes fewer calls, so their numbers no longer fit."""
+        weights = self._start["weights"]
+        other = None if weights == before["weights"] else self._session.folder.call_that_began_with(weights)
+        if others := self._from_all_ranks([other.name] if other else []):
+            raise Exit(
+                f"{self._name} begins with the weights that {others[0]} began with in {self._folder.parent}. The "
+                f"script seems to skip or load work that it has saved, but {FLAG} needs it to make the same calls "
+                "each time. Move the models that it saved out of its way, and run it again."
+            )
+
     def _resume(self, checkpoint: Checkpoint) -> None:
         snapshot = checkpoint.snapshot
         saved = snapshot.envs[self._rank]
@@ -104,10 +133,14 @@ class ScriptCheckpointer(Checkpointer):
             self._checkpoints.restore_replay(self._rings)
             restore_parts(self._trainer, snapshot.shared, saved["envs"])
             losses = [*map(Loss._make, saved["losses"]), *self._tracker.restore(saved["objects"])]
+        algorithm = self._trainer.algorithm
+        algorithm.streams = dataclasses.replace(algorithm.streams, seed=saved["seed"])
         self._model._take_up_restored(self._call)
         self.saved_steps = snapshot.steps
         self._end_is_saved = snapshot.shared["ended"]
-        if self._end_is_saved:
+        if self._end_is_saved and self._session.calls > _MOST_NAMED:
+            self._session.say("More calls of learn() had finished, and are not trained again.")
+        elif self._end_is_saved:
             self._session.say(f"{self._name} had finished, at {snapshot.steps:,} steps, and is not trained again.")
         else:
             self._session.say(f"Resuming {self._name} from its checkpoint at {snapshot.steps:,} steps.")
@@ -132,10 +165,16 @@ class ScriptCheckpointer(Checkpointer):
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
             losses.append(Loss("model.replay_buffer (it was replaced or edited during learn)", False))
-        own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start}
+        seed = self._trainer.algorithm.streams.seed
+        own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start, "seed": seed}
         ended = self._has_ended or self._trainer.progress.finished
         self._snapshot = Snapshot(shared | {"ended": ended}, {self._rank: own})
         self._snapshot_seconds = time.monotonic() - began
+        if self._snapshot_seconds > _SLOW_SECONDS:
+            say_once(
+                f"Reading the script's objects for a checkpoint takes over {_SLOW_SECONDS} s, which a stop may not "
+                "allow. Large data is quicker in arrays than in many small objects."
+            )
 
     def _write_snapshot(self) -> None:
         self._checkpoints.save(self._snapshot, self._rings, log_lines={})

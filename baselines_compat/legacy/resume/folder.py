@@ -2,7 +2,7 @@
 
 script.zip             the format's version, and the entropy that an unseeded script starts from
 learn-N/STEPS/         the checkpoints of the Nth call of `learn`, laid out as a launcher's
-learn-N/notes-R.zip    the logs that rank R writes in that call, and the number of its TensorBoard folder
+learn-N/notes-R.zip    rank R's logs and TensorBoard folder in that call, and a digest of its first weights
 
 Where ranks train models of their own, rank R's folders are called learn-N-rankR.
 """
@@ -24,6 +24,7 @@ FLAG = "--checkpoint-dir"
 class Notes(NamedTuple):
     logs: list[str]
     board_number: int | None
+    weights: str  # A digest of those that the call began with.
 
 
 class ScriptFolder:
@@ -63,12 +64,15 @@ class ScriptFolder:
     def read_notes(self, learn: Path) -> Notes:
         with contextlib.suppress(FileNotFoundError, archive.DamagedFile):
             stored: dict[str, Any] = archive.read(learn / self._notes_name, KIND, VERSION)
-            return Notes(stored["logs"], stored["board_number"])
-        return Notes([], None)
+            return Notes(stored["logs"], stored["board_number"], stored["weights"])
+        return Notes([], None, "")
 
     def write_notes(self, learn: Path, notes: Notes) -> None:
         learn.mkdir(exist_ok=True)
         archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict())
+
+    def call_that_began_with(self, weights: str) -> Path | None:
+        return next((learn for learn in self.path.glob("learn-*") if self.read_notes(learn).weights == weights), None)
 
     def logs(self) -> set[Path]:
         """The logs that this rank has written in any call of `learn`, and that are still there."""

@@ -46,7 +46,8 @@ class Session:
             say_once(warning)
         self._logs_as_found = {log: log.read_bytes() for log in self.folder.logs()}
         self._seed(self.world.broadcast(entropy))
-        signal.signal(signal.SIGTERM, self._end_at_once)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._end_at_once)
 
     def _seed(self, entropy: int) -> None:
         """A script that draws its own seed or settings must draw the same ones each time."""
@@ -55,7 +56,7 @@ class Session:
         np.random.seed(numpy_seed)
 
     def _end_at_once(self, number: int, frame: FrameType | None) -> None:
-        """Outside `learn` there is nothing to save."""
+        """Between two calls of `learn` there is nothing to save, and an `except` must not save half a training."""
         if os.getpid() == self.process:
             self.put_logs_back()
         signal.signal(number, signal.SIG_DFL)

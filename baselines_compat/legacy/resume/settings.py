@@ -1,6 +1,7 @@
 """What must be the same when a call of `learn` goes on."""
 
 import dataclasses
+import hashlib
 import json
 import shlex
 from typing import Any, NamedTuple, TypedDict
@@ -8,7 +9,9 @@ from typing import Any, NamedTuple, TypedDict
 from baselines_compat.legacy.files import settings
 from baselines_compat.legacy.models.training import LearnCall
 from baselines_compat.legacy.resume.session import Session
-from baselines_compat.objects.restarts import Difference
+from baselines_compat.networks.base import Network
+from baselines_compat.networks.model_file import weights_of
+from baselines_compat.objects.restarts import Difference, Weight
 
 _FREE = ("verbose", "n_cpu_tf_sess", "full_tensorboard_log", "render", "render_eval", "policy_kwargs")
 _LONGEST_SHOWN = 120
@@ -20,6 +23,7 @@ class Start(TypedDict):
 
     settings: Settings
     source: str  # A digest of the script's text.
+    weights: str  # A digest too.
     threads: int
 
 
@@ -42,6 +46,10 @@ def _callback_names(callback: Any) -> list[str]:
     return [type(callback).__name__]
 
 
+def _digest(network: Network) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in weights_of(network).values())).hexdigest()
+
+
 def of(call: LearnCall, session: Session) -> Start:
     """Each setting is text, under the name that the script knows. A schedule is a table of its values."""
     model: Any = call.model
@@ -60,15 +68,18 @@ def of(call: LearnCall, session: Session) -> Start:
         "the list of callbacks": _callback_names(call.callback),
     }
     texts = {name: _text(value) for name, value in values.items()} | {"the command": shlex.join(session.command)}
-    return Start(settings=texts, source=session.source_digest, threads=call.threads)
+    return Start(settings=texts, source=session.source_digest, weights=_digest(model.network), threads=call.threads)
 
 
 def judge(before: Start, now: Start, in_objects: list[Difference]) -> Verdict:
     verdict = Verdict(_differences(before["settings"], now["settings"]), [], before["source"] != now["source"])
     # Where the script and its command are as they were, a difference may come from outside, as a process id does.
     is_deliberate = verdict.is_edited or before["settings"]["the command"] != now["settings"]["the command"]
+    refused = (Weight.SETTING, Weight.CONSTANT) if is_deliberate else (Weight.SETTING,)
     for difference in in_objects:
-        (verdict.refused if difference.is_setting or is_deliberate else verdict.noted).append(difference.description)
+        (verdict.refused if difference.weight in refused else verdict.noted).append(difference.description)
+    if before["weights"] != now["weights"]:
+        verdict.noted.append("the script has made or loaded other weights, and the checkpoint's take their place")
     if before["threads"] != now["threads"]:
         verdict.noted.append(f"torch had {before['threads']} threads, and rounds differently on {now['threads']}")
     return verdict

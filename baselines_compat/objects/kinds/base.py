@@ -1,0 +1,37 @@
+"""What every kind offers."""
+
+from typing import Any
+
+Fields = dict[str, Any]
+
+
+class Kind:
+    """An object may be of several kinds, as a subclass of `list` with attributes is."""
+
+    # Whether a field that differs from one start of the script to the next is worth telling the user.
+    compared = True
+    always_saved = False  # Otherwise a field is saved only once it has changed.
+
+    def read(self, obj: Any) -> Fields:
+        raise NotImplementedError
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        raise NotImplementedError
+
+    def delete(self, obj: Any, name: str) -> None:
+        """The object has lost this field."""
+
+    def blueprint(self, obj: Any) -> list | None:
+        """The arguments of `create`, as JSON. None where only the script can make such an object."""
+        return None
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        """An empty object, made without running its class's code."""
+        raise NotImplementedError
+
+
+class Hidden(Kind):
+    """State that cannot be read."""
+
+    def read(self, obj: Any) -> Fields:
+        return {}
