@@ -141,12 +141,16 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
             if timestep < self.config.learning_starts:
                 continue
             if timestep % self.config.train_freq == 0 and self.replay.can_sample():
-                for index in range(self.config.gradient_steps):
-                    for name, loss in self.gradient_step(progress, index).items():
-                        losses.setdefault(name, []).append(loss.item())
-                    self.updates += 1
+                self._learn_a_round(progress, losses)
             self.after_timestep(timestep)
         return self.mean_over_ranks({name: sum(values) / len(values) for name, values in losses.items()})
+
+    def _learn_a_round(self, progress: Progress, losses: dict[str, list[float]]) -> None:
+        with self.network.learning():
+            for index in range(self.config.gradient_steps):
+                for name, loss in self.gradient_step(progress, index).items():
+                    losses.setdefault(name, []).append(loss.item())
+                self.updates += 1
 
     def after_timestep(self, timestep: int) -> None:
         """This follows each step once learning has started, and any round of gradient steps that was due at it."""

@@ -1,7 +1,7 @@
 """What PPO, A2C and TRPO share: acting with an actor-critic, and estimating advantages."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -63,8 +63,23 @@ def generalized_advantages(
     return advantages
 
 
+def _as_array(memory: Tensor | None) -> np.ndarray | None:
+    return None if memory is None else memory.cpu().numpy()
+
+
+class OwnPolicy(Protocol):
+    """A script's way to act and to judge states, which takes the place of the network's in a rollout."""
+
+    def step(self, observations: np.ndarray, state: np.ndarray | None, starts: np.ndarray, /) -> tuple:
+        """Actions, values, the LSTM's next state, and the actions' negative log probabilities."""
+
+    def value(self, observations: np.ndarray, state: np.ndarray | None, starts: np.ndarray, /) -> np.ndarray: ...
+
+
 class OnPolicy(Algorithm[ActorCritic, ConfigT]):
     """A subclass makes its optimiser, and defines `learn`."""
+
+    own_policy: OwnPolicy | None = None
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         """Take gradient steps on a rollout, and return this rank's losses."""
@@ -97,6 +112,8 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
 
     @torch.no_grad()
     def act(self, observations: np.ndarray, starts: np.ndarray, progress: Progress) -> Decision:
+        if self.own_policy is not None:
+            return self._act_by(self.own_policy, observations, starts)
         network, extras = self.network, {}
         if network.has_trunk:
             lstm_state = self._lstm_state(self._memory, starts)
@@ -106,12 +123,24 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         else:
             extras["outputs"] = network.outputs(network.tensor(observations))
         actions = network.distribution.sample(extras["outputs"], next(self._noise)).cpu().numpy()
-        env_actions = network.distribution.for_env(actions) if self.config.clip_actions else actions
+        return self._decision(actions, extras)
+
+    def _act_by(self, policy: OwnPolicy, observations: np.ndarray, starts: np.ndarray) -> Decision:
+        actions, values, state, negative_log_probs = policy.step(observations, _as_array(self._memory), starts)
+        floats = self.network.floats
+        if self._memory is not None:
+            self._memory = floats(state)
+        extras = {"values": floats(values), "log_probs": -floats(negative_log_probs), "memory": self._memory}
+        return self._decision(np.asarray(actions), extras)
+
+    def _decision(self, actions: np.ndarray, extras: dict) -> Decision:
+        env_actions = self.network.distribution.for_env(actions) if self.config.clip_actions else actions
         return Decision(actions, env_actions, extras)
 
     def update(self, segment: Segment, progress: Progress, interrupt: Interrupt) -> Metrics:
         rollout = self.rollout(segment)
-        losses = self.mean_over_ranks(self.learn(rollout, progress, interrupt))
+        with self.network.learning():
+            losses = self.mean_over_ranks(self.learn(rollout, progress, interrupt))
         self.updates += 1
         return losses | {"explained_variance": explained_variance(self.world, rollout.advantages, rollout.returns)}
 
@@ -120,9 +149,13 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         network, config = self.network, self.config
         observations = network.tensor(segment.observations[:-1]).flatten(0, 1)
         actions = torch.tensor(segment.actions, device=network.device).flatten(0, 1)
-        outputs = torch.cat([extras["outputs"] for extras in segment.extras])
-        log_probs, _ = network.distribution.log_prob_and_entropy(outputs, actions)
-        if network.has_trunk:
+        if self.own_policy is None:
+            outputs = torch.cat([extras["outputs"] for extras in segment.extras])
+            log_probs, _ = network.distribution.log_prob_and_entropy(outputs, actions)
+        else:
+            actions = actions.float() if actions.is_floating_point() else actions
+            log_probs = torch.cat([extras["log_probs"] for extras in segment.extras])
+        if "values" in segment.extras[0]:
             seen = torch.cat([extras["values"] for extras in segment.extras])
         else:
             # The critic shares no work with the actor, so one large batch is quicker than one at each step.
@@ -136,6 +169,8 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         )
 
     def _values(self, observations: np.ndarray, memory: Tensor | None, starts: np.ndarray) -> np.ndarray:
+        if self.own_policy is not None:
+            return np.asarray(self.own_policy.value(observations, _as_array(memory), starts), np.float32)
         _, values = self.network.forward(self.network.tensor(observations), self._lstm_state(memory, starts))
         return values.cpu().numpy()
 

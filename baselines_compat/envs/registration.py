@@ -96,7 +96,8 @@ class EnvRegistry:
 
     @functools.cached_property
     def env_specs(self) -> dict[str, EnvSpec]:
-        return {row["id"]: EnvSpec(**row) for row in itertools.chain(retired.rows(), atari_ids.rows())}
+        # The old ids come last, and so win: ale-py has a cartridge called Blackjack, which old gym lacked.
+        return {row["id"]: EnvSpec(**row) for row in itertools.chain(atari_ids.rows(), retired.rows())}
 
     def all(self) -> Iterable[EnvSpec]:
         return self.env_specs.values()

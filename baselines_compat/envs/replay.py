@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat import notices
 from baselines_compat.envs import seeding
+from baselines_compat.envs.carried import Carried
 from baselines_compat.envs.core import Env, Step
 from baselines_compat.envs.state import CannotRestore
 from baselines_compat.envs.suites.revived import Revived
@@ -24,6 +26,8 @@ class Replayable(Wrapper):
         self._seed, self._episode = seed, 0
         self._actions: list[Any] = []
         self._observation: Any = None
+        self._carried = Carried(self.env)
+        self._carried_in: list[Any] = []  # As it was before this episode's reset.
         builtin = isinstance(self.unwrapped, Revived)
         self._streams: Any = contextlib.nullcontext if builtin else self._own_global_streams
 
@@ -41,7 +45,12 @@ class Replayable(Wrapper):
             random.setstate(outer_python)
 
     def reset(self) -> Any:
+        # An env may have no state to give before its first reset.
+        self._carried_in = self._carried.state_dict() if self._episode else []
         self._episode += 1
+        return self._begin_episode()
+
+    def _begin_episode(self) -> Any:
         seed = seeding.hash_seed(self._seed * 2**40 + self._episode, max_bytes=4) // 2
         if self._streams is not contextlib.nullcontext:
             self._numpy, self._python = np.random.MT19937(seed), random.Random(seed).getstate()
@@ -63,12 +72,24 @@ class Replayable(Wrapper):
             "episode": self._episode,
             "actions": np.array(self._actions),
             "observation": np.array(self._observation),
+            "carried": self._carried_in,
+            "digests": self._carried.digests(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._episode = state["episode"] - 1
-        self.reset()
-        if len(state["actions"]) > MAX_STEPS or any(self.step(action)[2] for action in state["actions"]):
-            raise CannotRestore
-        if not np.array_equal(self._observation, state["observation"]):
+        is_at_that_start = state["episode"] == self._episode == 1 and not self._actions
+        if not is_at_that_start:
+            self._episode, self._carried_in = state["episode"], state.get("carried", [])
+            self._carried.load_state_dict(self._carried_in)
+            self._begin_episode()
+        is_replayed = len(state["actions"]) <= MAX_STEPS and not any(
+            self.step(action)[2] for action in state["actions"]
+        )
+        digests = self._carried.digests()
+        if lost := [name for name, digest in state.get("digests", {}).items() if digests.get(name) != digest]:
+            notices.say_once(
+                f"{', '.join(lost)} could not be restored, so the run may differ from an undisturbed one. "
+                "Give that class a state_dict() that returns plain data, and a load_state_dict(state)."
+            )
+        if not (is_replayed and np.array_equal(self._observation, state["observation"])):
             raise CannotRestore

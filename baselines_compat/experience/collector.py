@@ -5,6 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
+from baselines_compat.envs import checks
+from baselines_compat.envs.checks import BadValue
 from baselines_compat.envs.core import CUTS_RETURN, TRUNCATED
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Decision, Episode, Segment, Step, observation_dtype
@@ -27,14 +29,30 @@ class Collector:
 
     UNTRACKED = ("_buffer",)
 
-    def __init__(self, env: VecEnv) -> None:
+    def __init__(self, env: VecEnv, first_env: int = 0) -> None:
+        """`first_env` is the number by which the user knows the first of these envs."""
         self.env = env
+        self._first_env = first_env
         self._buffer = np.empty(0)
         self.reset()
 
     def reset(self) -> None:
-        self.observations: np.ndarray = self.env.reset()
+        self.observe(self.env.reset(), steps=0)
         self.starts = np.ones(self.env.num_envs, bool)
+
+    def observe(self, observations: np.ndarray, steps: int) -> None:
+        """Go on from these observations, which a reset has given after that many steps."""
+        try:
+            self.observations = self._checked(observations)
+        except BadValue as error:
+            raise error.at(self._first_env, steps) from None
+
+    def _checked(self, observations: np.ndarray) -> np.ndarray:
+        """The array itself wherever it fits, since a callback may change it in place."""
+        space = self.env.observation_space
+        kept = checks.fitted(observations, space.shape, observation_dtype(space))
+        checks.require_finite(kept, "an observation")
+        return observations if np.shape(observations) == kept.shape else kept
 
     def collect(self, agent: Agent, progress: Progress, on_step: Callable[[Step], None]) -> Segment:
         """The next segment. It reuses the memory of the one before."""
@@ -46,9 +64,12 @@ class Collector:
             decision = agent.act(segment.observations[index], segment.starts[index], progress)
             # An env may change its action in place.
             actions.append(decision.actions.copy())
-            step = Step(decision, *self.env.step(decision.env_actions))
-            self._record(segment, index, step)
-            self.observations = step.observations
+            try:
+                step = Step(decision, *self.env.step(decision.env_actions))
+                self.observations = self._checked(step.observations)
+                self._record(segment, index, step)
+            except BadValue as error:
+                raise error.at(self._first_env, progress.steps + (index + 1) * progress.stride) from None
             self.starts = segment.starts[index + 1]
             on_step(step)
         segment.actions = np.array(actions)
@@ -74,17 +95,26 @@ class Collector:
         return segment
 
     def _record(self, segment: Segment, index: int, step: Step) -> None:
-        segment.observations[index + 1] = step.observations
+        segment.observations[index + 1] = self.observations
         segment.starts[index + 1] = step.dones
         segment.rewards[index] = step.rewards
+        checks.require_finite(segment.rewards[index], "a reward")
         segment.infos.append(step.infos)
         segment.extras.append(step.decision.extras)
         for env, info in enumerate(step.infos):
             if isinstance(info.get("episode"), dict):
                 segment.episodes.append(Episode(index, env, info["episode"]))
             if "terminal_observation" in info and step.dones[env]:
-                segment.final_observations[index, env] = np.asarray(info["terminal_observation"])
+                segment.final_observations[index, env] = _final_observation(env, info["terminal_observation"])
             if info.get(CUTS_RETURN):
                 segment.starts[index + 1, env] = True
             elif info.get(TRUNCATED) and step.dones[env]:
                 segment.truncated[index, env] = True
+
+
+def _final_observation(env: int, observation: object) -> np.ndarray:
+    """Its shape is not checked, since a script's vector wrapper may well leave it as the inner env gave it."""
+    final = np.asarray(observation)
+    if final.dtype.kind == "f" and not np.isfinite(final).all():
+        raise BadValue(env, f"a last observation with the value {final[~np.isfinite(final)][0]}")
+    return final

@@ -1,5 +1,8 @@
 """What every kind of network offers."""
 
+import contextlib
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -11,7 +14,7 @@ from baselines_compat.networks.encoder import Encoder
 from baselines_compat.networks.extractors import Custom
 from baselines_compat.networks.layers import Initialized
 from baselines_compat.networks.lstm import LstmState
-from baselines_compat.parallel.cores import whole_cores
+from baselines_compat.parallel.cores import thread_limit, whole_cores
 from baselines_compat.parallel.world import World
 
 
@@ -39,6 +42,7 @@ class Network(nn.Module):
         self.encoder = Encoder(observation_space, architecture)
         self.device = torch.device("cpu")
         self._on_cpu = True
+        self._switched: list[nn.Module] = []
 
     def initialize(self, seed: int) -> None:
         """Draw the first weights, which depend on the seed alone."""
@@ -59,11 +63,25 @@ class Network(nn.Module):
         self._on_cpu = device.type == "cpu"
         self.to(device)
         _expose_parts(self)
+        in_targets = {module for _, target in self.targets() for module in target.modules()}
+        customs = [module for module in self.modules() if isinstance(module, Custom) and module not in in_targets]
+        self._switched = [layer for custom in customs for layer in custom.switched]
+
+    @contextlib.contextmanager
+    def learning(self) -> Iterator[None]:
+        """Train mode for a user's layers, except in target networks. Our own layers have no modes."""
+        for layer in self._switched:
+            layer.training = True
+        try:
+            yield
+        finally:
+            for layer in self._switched:
+                layer.training = False
 
     def threads(self, cores: float) -> int:
         """How many threads are worth using. For a small network, waking a second costs more than it saves."""
         large = self.architecture.extractor or max(part.numel() for part in self.parameters()) > 50_000
-        return whole_cores(cores) if large and self._on_cpu else 1
+        return whole_cores(min(cores, thread_limit())) if large and self._on_cpu else 1
 
     def broadcast_weights(self, world: World) -> None:
         """Give every rank the weights of rank 0."""

@@ -11,7 +11,8 @@ def choose_device(name: str, local_rank: int) -> torch.device:
     """`auto` and `cuda` deal the node's GPUs out to its ranks. `auto` takes the CPU where there are none."""
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise UserError(f"There is no device {name!r}. Use auto, cpu, cuda or cuda:N.")
-    gpus = 0 if name == "cpu" else torch.cuda.device_count()
+    # `device_count` asks NVML, which also counts GPUs whose driver is too old for this torch.
+    gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
     if name in ("auto", "cpu") and not gpus:
         return torch.device("cpu")
     index = int(name.partition(":")[2] or local_rank % max(gpus, 1))

@@ -119,11 +119,14 @@ class ImpalaCnn(Extractor, Initialized):
 
 
 class Custom(Extractor):
-    """A user's module, which keeps the first weights that it gave itself."""
+    """A user's module, which keeps the first weights that it gave itself. It is in train mode only while it learns."""
 
     def __init__(self, module: nn.Module, shape: Shape) -> None:
         super().__init__()
         self.module = module
+        # Layers that the user has put in eval mode, as a pretrained batch norm often is, stay so.
+        self.switched = [layer for layer in module.modules() if layer.training]
+        module.eval()
         with torch.no_grad():
             self.width = self.forward(torch.zeros(2, *shape)).shape[1]
 

@@ -62,6 +62,8 @@ class ModelFile:
     spare: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
 
     def save(self, target: str | os.PathLike | IO[bytes]) -> None:
+        if broken := [name for name, array in self.weights.items() if not np.isfinite(array).all()]:
+            raise UserError(f"The model is not saved, since its weights are NaN or infinite, as in {broken[0]}.")
         architecture = dict(vars(self.architecture))
         if callable(module := architecture["extractor"]):  # A file holds no code, so only its name is kept.
             architecture["extractor"] = CUSTOM + getattr(module, "__qualname__", type(module).__name__)

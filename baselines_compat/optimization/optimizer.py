@@ -29,12 +29,21 @@ class Optimizer:
         shards = self.exchange.shards
         self.weights = self.parameters[0].new_zeros(shards, math.ceil(self.count / shards))
         self.gradient = torch.zeros_like(self.weights)
+        self.moments = self.weights.new_zeros(moments, self.weights.shape[1])
+        self.steps = 0
+        self._link()
+
+    def _link(self) -> None:
+        """Make the parameters, and all else that is a part of a flat vector, views of that vector."""
         self.gradients = self._views(self.gradient)
         for parameter, view in zip(self.parameters, self._views(self.weights), strict=True):
             parameter.data = view.copy_(parameter.data)
         self.shard = self.weights[self.exchange.own]
-        self.moments = self.shard.new_zeros(moments, len(self.shard))
-        self.steps = 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # In a copy, each parameter has memory of its own again.
+        vars(self).update(state)
+        self._link()
 
     def _views(self, flat: Tensor) -> list[Tensor]:
         starts = zip(self.parameters, self._ends.tolist(), strict=False)
@@ -115,8 +124,11 @@ class Adam(Optimizer):
     def __init__(self, parameters: Iterable[nn.Parameter], world: World, epsilon: float = 1e-8) -> None:
         super().__init__(parameters, world)
         self.epsilon = epsilon
-        self._mean, self._square = self.moments
         self._steps_before = self.shard.new_zeros(())
+
+    def _link(self) -> None:
+        super()._link()
+        self._mean, self._square = self.moments
 
     def _update(self, gradient: Tensor, learning_rate: float) -> None:
         beta1, beta2 = self.BETAS
@@ -155,9 +167,12 @@ class RMSProp(Optimizer):
         self.decay = decay
         self.epsilon = epsilon
         self.momentum = momentum
-        self._velocity, self._square = self.moments[:2]
-        self._mean = self.moments[2] if centered else None
         self._square.fill_(1)
+
+    def _link(self) -> None:
+        super()._link()
+        self._velocity, self._square = self.moments[:2]
+        self._mean = self.moments[2] if len(self.moments) > 2 else None
 
     def _update(self, gradient: Tensor, learning_rate: float) -> None:
         self._square.mul_(self.decay).addcmul_(gradient, gradient, value=1 - self.decay)

@@ -44,5 +44,11 @@ def core_share(node: Sequence[set[int]] | None = None) -> float:
     return min(share, granted / ranks)
 
 
+def thread_limit() -> float:
+    """The most threads that the user allows. OpenMP's variable may list a number for each level of nesting."""
+    values = [os.environ.get(name, "").partition(",")[0].strip() for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS")]
+    return min((int(value) for value in values if value.isdecimal() and int(value)), default=math.inf)
+
+
 def whole_cores(share: float) -> int:
     return max(1, math.floor(share + 1e-6))

@@ -27,6 +27,10 @@ class World:
     def core_share(self) -> float:
         return cores.core_share([cores.affinity()])
 
+    def __deepcopy__(self, memo: dict) -> "World":
+        """A copy of a model lives among the same ranks."""
+        return self
+
     def sum(self, values: ArrayLike) -> np.ndarray:
         """The sum of an array over all ranks, in double precision."""
         return np.array(values, np.float64)
@@ -127,9 +131,7 @@ class MpiWorld(World):
         self._wait(self.comm.Iallgather(self._mpi.IN_PLACE, shards))
 
     def _abort(self, status: int) -> None:
-        # MPICH's mpirun drops output that it has not yet passed on, which may be the reason for the abort.
-        time.sleep(1)
-        self.comm.Abort(status)
+        _abort(self.comm, status)
 
 
 @functools.cache
@@ -147,6 +149,25 @@ def current() -> World:
     if not (mpi.Is_initialized() and _is_whole(mpi.COMM_WORLD, started)):
         raise UserError(_mismatch(started))
     return of(mpi.COMM_WORLD)
+
+
+def has_joined() -> bool:
+    """Whether this is one of several ranks, and has started MPI. At its exit it then waits for the others."""
+    mpi = sys.modules.get("mpi4py.MPI")
+    return mpi is not None and mpi.Is_initialized() and not mpi.Is_finalized() and mpi.COMM_WORLD.Get_size() > 1
+
+
+def abort_all(status: int) -> None:
+    """End every rank now, with no need of a `World`, which the ranks can only make together."""
+    _abort(library.load().COMM_WORLD, status)
+
+
+def _abort(comm: Communicator, status: int) -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # MPICH's mpirun drops output that it has not yet passed on, which may be the reason for the abort.
+    time.sleep(1)
+    comm.Abort(status)
 
 
 def _is_whole(comm: Communicator, started: launch.Launch) -> bool:

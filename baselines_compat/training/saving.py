@@ -28,7 +28,7 @@ def _refuse_nan(names: Iterable[str], steps: int) -> NoReturn:
     )
 
 
-def _require_finite(weights: Weights, steps: int) -> None:
+def require_finite(weights: Weights, steps: int) -> None:
     if not all(math.isfinite(array.sum()) for array in weights.values()):
         _refuse_nan(["the weights"], steps)
 
@@ -53,7 +53,7 @@ class KeepModels(Hook):
     def on_iteration(self, report: Report) -> None:
         if report.crossed(self._every):
             weights = weights_of(self._algorithm.network)
-            _require_finite(weights, report.progress.steps)
+            require_finite(weights, report.progress.steps)
             with together(self._algorithm.world):
                 if self._algorithm.world.rank == 0:
                     self._model(weights).save(self._folder.model_at(report.progress.steps))
@@ -95,7 +95,7 @@ class RunCheckpointer(Checkpointer):
 
     def _take_snapshot(self) -> None:
         snapshot = take_snapshot(self._trainer)
-        _require_finite(snapshot.shared["network"], snapshot.steps)
+        require_finite(snapshot.shared["network"], snapshot.steps)
         # Only rank 0 writes what is shared, so the others need not hold a copy.
         shared = snapshot.shared if self._world.rank == 0 else {"progress": snapshot.shared["progress"]}
         self._snapshot = Snapshot(shared, snapshot.envs)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs import checks
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.spaces import Space
 from baselines_compat.vec import batch
@@ -13,7 +14,7 @@ from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 
 
 class DummyVecEnv(VecEnv):
-    """Observations are cast to their space's type, and rewards to float32."""
+    """Observations get their space's type, if that keeps their values, and rewards are cast to float32."""
 
     def __init__(self, env_fns: Sequence[Callable[[], Any]]) -> None:
         self.envs = [as_old(make()) for make in env_fns]
@@ -46,13 +47,8 @@ class DummyVecEnv(VecEnv):
     def _cast(self, leaf: np.ndarray, space: Space) -> np.ndarray:
         if getattr(space, "shape", None) is None:
             return leaf
-        shape = (self.num_envs, *space.shape)
-        if leaf.shape == shape:
-            return leaf.astype(space.dtype, copy=False)
-        cast = np.empty(shape, space.dtype)
-        for index, observation in enumerate(leaf):
-            cast[index, ...] = observation
-        return cast
+        dtype = np.dtype(space.dtype)
+        return checks.fitted(leaf, space.shape, dtype) if dtype.kind in "biuf" else leaf.astype(dtype)
 
     def close(self) -> None:
         for env in self.envs:

@@ -9,11 +9,18 @@ import numpy as np
 
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
+from baselines_compat.errors import UserError
 from baselines_compat.logs.monitor import Monitor
 from launchers.evaluation.subject import Subject
 from launchers.evaluation.summary import MAX_EPISODES
 
 _FIRST_SEED = 2**48  # Above every seed that training gives an env.
+
+
+def _require_finite(value: Any, source: str) -> None:
+    array = np.asarray(value)
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise UserError(f"{source} with the value {array[~np.isfinite(array)][0]}, so the model has no score.")
 
 
 class _Watched(Wrapper):
@@ -60,7 +67,7 @@ class Player:
         with contextlib.closing(subject.make_env(env_id, seed, monitored)) as env:
             (monitor,) = monitors
             env.action_space.seed(seed)
-            steps = self._run(env, monitor.env, np.random.default_rng(seed))
+            steps = self._run(env, monitor.env, np.random.default_rng(seed), f"{env_id}, in episode {episode}")
         over, last = monitor.env.over, monitor.env.last_info
         return {
             "env": env_id,
@@ -71,14 +78,17 @@ class Player:
             "cut_by_time_limit": bool(last.get(TRUNCATED)),
         } | ({"success": bool(last["is_success"])} if "is_success" in last else {})
 
-    def _run(self, env: Env, watched: _Watched, stream: np.random.Generator) -> int:
+    def _run(self, env: Env, watched: _Watched, stream: np.random.Generator, name: str) -> int:
         network, steps = self.subject.network, 0
         draws = network.architecture.kind == "actor_critic" and not self.deterministic
         observation, lstm_state = env.reset(), network.initial_lstm_state(1)
         while not watched.over and steps != self.horizon:
+            _require_finite(observation, f"{name} after {steps:,} steps, gave an observation")
             action = network.act(self.subject.prepare(observation)[None], stream if draws else None, lstm_state)[0]
-            observation, _, done, _ = env.step(env.action_space.sample() if stream.random() < self.epsilon else action)
+            is_random = stream.random() < self.epsilon
+            observation, reward, done, _ = env.step(env.action_space.sample() if is_random else action)
             steps += 1
+            _require_finite(reward, f"{name} after {steps:,} steps, gave a reward")
             if done and not watched.over:  # A lost life: the game goes on as it did in training.
                 observation, lstm_state = env.reset(), network.initial_lstm_state(1)
         return steps

@@ -119,7 +119,9 @@ class Job:
             f"workers per rank {self._workers}, threads per rank {threads}, device {self._device.type}, "
             f"folder {self.folder.path}"
         )
-        return Trainer(algorithm, Collector(env), Progress(chosen.num_timesteps, stride=chosen.num_envs))
+        return Trainer(
+            algorithm, Collector(env, self._envs.start), Progress(chosen.num_timesteps, stride=chosen.num_envs)
+        )
 
     def _make_network(self, env: VecEnv) -> Network:
         network = build(env.observation_space, env.action_space, self._settings.architecture(env.observation_space))

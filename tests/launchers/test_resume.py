@@ -112,7 +112,10 @@ def test_signals_save_before_the_exit(tmp_path, finished, mpi):
 
 def test_nan_and_a_hang(tmp_path, finished):
     folder = tmp_path / "run"
-    for fault, cause in [("nan", "turned NaN"), ("hang", "did not answer within 10 s")]:
+    for fault, cause in [
+        ("nan", "steps of training, gave a reward with the value nan"),
+        ("hang", "did not answer within 10 s"),
+    ]:
         victim = Victim(folder)
         victim.trigger.symlink_to(fault)
         output = victim.end(1)

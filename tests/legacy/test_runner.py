@@ -1,6 +1,8 @@
 """`python -m baselines_compat`."""
 
-from tests.support import run
+import pytest
+
+from tests.support import finish, run, start
 
 SCRIPT = """
 import importlib.util
@@ -66,3 +68,11 @@ MPI.COMM_WORLD.Barrier()  # Only ranks that live at the same time can notice eac
 
     results = load_results(tmp_path)
     assert list(results.l) == [50] * 4 and results.is_success.count() == 2
+
+
+@pytest.mark.parametrize(("failure", "status", "said"), [("1 / 0", 1, "ZeroDivisionError"), ("exit(3)", 3, "with 3")])
+def test_a_rank_that_fails_ends_the_job(tmp_path, failure, status, said):
+    script = f"from mpi4py import MPI\nif MPI.COMM_WORLD.Get_rank():\n    {failure}\nMPI.COMM_WORLD.Barrier()"
+    (tmp_path / "old.py").write_text(script)
+    output = finish(start("-m", "baselines_compat", "old.py", ranks=2, cwd=tmp_path), status, timeout=60)
+    assert "rank 1 " in output and said in output

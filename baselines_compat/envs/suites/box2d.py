@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs.core import Step
+from baselines_compat.envs.error import Error
 from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
 from baselines_compat.envs.suites.revived import Revived
 
@@ -36,6 +37,21 @@ class _Box2D(Revived):
         if self._before_reset is not None:
             self._actions.append(copy.copy(action))
         return self._observation, reward, done, info
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """gymnasium's own copy of the env is made anew, and has no episode."""
+        vars(self).update(state)
+        self._hand_over_overrides()
+        self._bare.np_random = vars(self).pop("_stream", self._bare.np_random)
+        stream = stream_state(self._bare.np_random)
+        try:
+            _Box2D.load_state_dict(self, _Box2D.state_dict(self))
+        except CannotRestore:
+            raise Error("This env cannot be copied in mid-episode, as more than its actions has moved it.") from None
+        restore_stream(self._bare.np_random, stream)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_stream": self._bare.np_random}
 
     def state_dict(self) -> dict[str, Any]:
         if self._before_reset is None:

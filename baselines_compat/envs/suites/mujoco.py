@@ -22,6 +22,20 @@ class Simulated(Revived):
         """The two parts of mujoco-py's simulator that scripts read."""
         return types.SimpleNamespace(model=self._bare.model, data=self._bare.data)
 
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """gymnasium's own copy of the env is made anew, and so is at rest."""
+        parts = vars(self._bare).items()
+        unfit = (types.ModuleType, type(self._bare.mujoco_renderer))
+        return vars(self), {name: part for name, part in parts if not (callable(part) or isinstance(part, unfit))}
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        # An earlier release's pickle has only the first part.
+        own, simulation = state if isinstance(state, tuple) else (state, {})
+        vars(self).update(own)
+        vars(self._bare).update(simulation)
+        vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
+        self._hand_over_overrides()
+
     def _prepare_drawing(self) -> None:
         if not display.available() and "MUJOCO_GL" not in os.environ:
             raise UserError(

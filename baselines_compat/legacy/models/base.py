@@ -17,7 +17,7 @@ from baselines_compat.errors import UserError
 from baselines_compat.experience.streams import Streams
 from baselines_compat.legacy.common.normalize import VecNormalize, unwrap_vec_normalize
 from baselines_compat.legacy.files import models, settings, weight_names
-from baselines_compat.legacy.models import envs, policies
+from baselines_compat.legacy.models import envs, overrides, policies
 from baselines_compat.legacy.models.callbacks import Callback
 from baselines_compat.legacy.models.envs import AnyEnv
 from baselines_compat.legacy.models.training import Folder, LearnCall
@@ -120,6 +120,7 @@ class BaseRLModel:
         self._adopt(network, {})
 
     def _adopt(self, network: Network, spare: dict[str, np.ndarray]) -> None:
+        overrides.refuse_unused(type(self), self.policy)
         # A small network is faster on the CPU.
         device = "auto" if network.architecture.extractor else "cpu"
         network.place(choose_device(device, launch.local_rank()))

@@ -201,7 +201,7 @@ class EvalCallback(EventCallback):
         if not mean > self.best_mean_reward:
             return True
         self.best_mean_reward = mean
-        if self.best_model_save_path is not None:
+        if self.best_model_save_path is not None and self._writes_files():
             self.model.save(os.path.join(self.best_model_save_path, "best_model"))
         return self._on_event()
 
@@ -211,7 +211,12 @@ class EvalCallback(EventCallback):
             self.evaluations_results.append(returns)
             self.evaluations_length.append(lengths)
             steps, results = self.evaluations_timesteps, self.evaluations_results
-            np.savez(self.log_path, timesteps=steps, results=results, ep_lengths=self.evaluations_length)
+            if self._writes_files():
+                np.savez(self.log_path, timesteps=steps, results=results, ep_lengths=self.evaluations_length)
+
+    def _writes_files(self) -> bool:
+        """Of the ranks that train one model, only the first does. The others' scores would overwrite its best."""
+        return self.model.learner is None or self.model.learner.world.rank == 0
 
 
 class StopTrainingOnRewardThreshold(BaseCallback):

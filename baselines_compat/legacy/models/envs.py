@@ -14,6 +14,7 @@ from baselines_compat.envs.spaces import Space
 from baselines_compat.errors import UserError
 from baselines_compat.vec import DummyVecEnv, VecEnv, VecEnvWrapper
 from baselines_compat.vec.base import VecStep
+from baselines_compat.vec.batch import stack
 
 AnyEnv = envs.Env | VecEnv | str
 
@@ -42,7 +43,7 @@ class BatchOfOne(VecEnv):
 
     def reset(self) -> np.ndarray:
         self._observation = self._current().reset()
-        return np.asarray(self._observation)[None]
+        return _as_batch_of_one(self._observation)
 
     def render(self, mode: str = "human") -> object:
         return self._current().render()
@@ -57,7 +58,12 @@ class BatchOfOne(VecEnv):
         # The observation before the step, and then the env's own answer.
         self.last_step = (self._observation, observation, reward, done, info)
         self._observation = observation
-        return np.asarray(observation)[None], np.asarray(reward).reshape(1), np.array([bool(done)]), [info]
+        return _as_batch_of_one(observation), np.asarray(reward).reshape(1), np.array([bool(done)]), [info]
+
+
+def _as_batch_of_one(observation: Any) -> np.ndarray:
+    """An array is not copied, since a callback may change it in place."""
+    return observation[None] if isinstance(observation, np.ndarray) else stack(None, [observation])[0]
 
 
 def _first(batch: Any) -> Any:

@@ -13,12 +13,15 @@ from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.replay import Sample
 from baselines_compat.experience.segment import Info, Segment, Step, Transition
 from baselines_compat.legacy.common.buffers import ReplayBuffer, with_ring
+from baselines_compat.legacy.common.normalize import VecNormalize
+from baselines_compat.legacy.common.vec_envs import VecCheckNan, VecVideoRecorder
 from baselines_compat.legacy.models import envs
 from baselines_compat.legacy.models.base import BaseRLModel, LogInterval
 from baselines_compat.legacy.models.callbacks import Callback
 from baselines_compat.legacy.models.hindsight import HindsightExperienceReplayWrapper
 from baselines_compat.legacy.models.training import LearnCall
 from baselines_compat.networks.base import Network
+from baselines_compat.notices import say_once
 from baselines_compat.training.hooks import Hook, Report
 from baselines_compat.training.trainer import Trainer
 
@@ -42,6 +45,19 @@ class OffPolicyRLModel(BaseRLModel):
 
     def _draw(self, batch: np.ndarray) -> np.ndarray:
         return self.network.act(batch, self._stream)
+
+    def _replay_normalizer(self) -> VecNormalize | None:
+        """The `VecNormalize` whose raw values the buffer holds. There is none if a wrapper outside it changes them."""
+        normalizer, layer = self.get_vec_normalize_env(), self.env
+        while normalizer is not None and layer is not normalizer:
+            if type(layer) not in (envs.Unvec, VecCheckNan, VecVideoRecorder):
+                say_once(
+                    f"{type(layer).__name__} lies outside VecNormalize, so the replay buffer keeps values as they were "
+                    "normalised at the time. Put VecNormalize outermost to normalise them as they are sampled."
+                )
+                return None
+            layer = layer.venv
+        return normalizer
 
     def is_using_her(self) -> bool:
         return isinstance(self.replay_buffer, HindsightExperienceReplayWrapper)
@@ -81,7 +97,7 @@ class OffPolicyRLModel(BaseRLModel):
         learner = self._configured_learner(call)
         assert isinstance(learner, OffPolicy)
         learner.attach(env, self._new_streams(call.world), ScriptReplay(self, call))
-        trainer = Trainer(learner, Collector(env), self._progress(call))
+        trainer = Trainer(learner, Collector(env, call.world.rank), self._progress(call))
         trainer.hooks.append(self._hook(call, trainer, env))
         return trainer
 
@@ -109,7 +125,7 @@ class ScriptReplay:
     def __init__(self, model: OffPolicyRLModel, call: LearnCall) -> None:
         self._model = model
         self._world = call.world
-        self._normalizer = model.get_vec_normalize_env()
+        self._normalizer = model._replay_normalizer()
 
     def add(self, segment: Segment) -> None:
         observation, action, reward, next_observation, done = segment.transition(0, 0, bootstrap=False)
@@ -146,7 +162,7 @@ class StepHook(Hook):
         call.locals["episode_successes"] = self.successes
         self._collector = trainer.collector
         self.env = env
-        self._normalizer = model.get_vec_normalize_env()
+        self._normalizer = model._replay_normalizer()
         self._raw_observation = self._latest_raw_observation()
         self._rollout_ended = False
 
@@ -202,7 +218,7 @@ class StepHook(Hook):
         self.call.recent.extend(episode.row for episode in report.segment.episodes)
         *_, done, info = self.env.last_step
         if done:
-            self._collector.observations = self.env.start_episode()
+            self._collector.observe(self.env.start_episode(), self.progress.steps)
             self._raw_observation = self._latest_raw_observation()
             self._end_episode(info)
 
@@ -215,8 +231,9 @@ class StepHook(Hook):
         mean = round(float(np.mean(returns[-100:])), 1)
         returns.append(0.0)
         call.locals |= {"num_episodes": len(returns), "mean_100ep_reward": mean, "mean_reward": mean}
-        if call.due(len(returns)) and (row := self.episode_row()) is not None:
-            call.log({"episodes": len(returns), "mean 100 episode reward": mean} | self.success_rate() | row)
+        ended = len(returns) - 1
+        if call.due(ended) and (row := self.episode_row()) is not None:
+            call.log({"episodes": ended, "mean 100 episode reward": mean} | self.success_rate() | row)
 
     def success_rate(self) -> Metrics:
         return {"success rate": float(np.mean(self.successes[-100:]))} if self.successes else {}

@@ -1,6 +1,7 @@
 """The actor-critic classes: their predictions, and the hook through which their `learn` calls back and logs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from baselines_compat.errors import UserError
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Info, Segment, Step
-from baselines_compat.legacy.models import envs
+from baselines_compat.legacy.models import envs, overrides, policies
 from baselines_compat.legacy.models.base import BaseRLModel
 from baselines_compat.legacy.models.envs import AnyEnv
 from baselines_compat.legacy.models.training import LearnCall
@@ -33,6 +34,7 @@ class ActorCriticRLModel(BaseRLModel):
     network: ActorCritic
     learner: OnPolicy | None
     runner: Collector | None = None
+    _own_policy: Any = None  # An object of the script's policy class, if that replaces a method.
 
     def set_env(self, env: AnyEnv | None) -> None:
         super().set_env(env)
@@ -41,6 +43,10 @@ class ActorCriticRLModel(BaseRLModel):
     def _adopt(self, network: Network, spare: dict[str, np.ndarray]) -> None:
         super()._adopt(network, spare)
         self.runner = None
+        if overrides.replaced(self.policy, overrides.USED_BY_ACTOR_CRITICS):
+            spaces = (self.observation_space, self.action_space)
+            self._own_policy = policies.instance_of(self.policy, *spaces, self.policy_kwargs or {})
+            self._own_policy._model = self
 
     def set_random_seed(self, seed: int | None) -> None:
         super().set_random_seed(seed)
@@ -69,15 +75,27 @@ class ActorCriticRLModel(BaseRLModel):
         deterministic: bool = False,
     ) -> tuple[np.ndarray, np.ndarray | None]:
         batch, batched = envs.as_batch(observation, self.observation_space)
-        lstm_state = self._lstm_state(len(batch), state, mask)
-        actions = self.network.act(batch, None if deterministic else self._stream, lstm_state)
-        return actions if batched else actions[0], _as_array(lstm_state)
+        if self._own_policy is None:
+            lstm_state = self._lstm_state(len(batch), state, mask)
+            actions = self.network.act(batch, None if deterministic else self._stream, lstm_state)
+            next_state = _as_array(lstm_state)
+        else:
+            actions, _, next_state, _ = self.step(batch, state, mask, deterministic)
+            actions = self.network.distribution.for_env(np.asarray(actions))
+        return actions if batched else actions[0], next_state
 
-    @torch.no_grad()
     def step(
         self, obs: ArrayLike, state: ArrayLike | None = None, mask: ArrayLike | None = None, deterministic: bool = False
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray]:
         """For a batch: unclipped actions, values, the next state, and the actions' negative log probabilities."""
+        if self._own_policy is None:
+            return self._network_step(obs, state, mask, deterministic)
+        return self._own_policy.step(obs, state, mask, deterministic=deterministic)
+
+    @torch.no_grad()
+    def _network_step(
+        self, obs: ArrayLike, state: ArrayLike | None, mask: ArrayLike | None, deterministic: bool
+    ) -> tuple:
         batch = np.reshape(np.asarray(obs), (-1, *self.observation_space.shape))
         lstm_state = self._lstm_state(len(batch), state, mask)
         outputs, values = self.network(self.network.tensor(batch), lstm_state)
@@ -86,7 +104,16 @@ class ActorCriticRLModel(BaseRLModel):
         return actions.cpu().numpy(), values.cpu().numpy(), _as_array(lstm_state), -log_probs.cpu().numpy()
 
     def value(self, obs: ArrayLike, state: ArrayLike | None = None, mask: ArrayLike | None = None) -> np.ndarray:
-        return ActorCriticRLModel.step(self, obs, state, mask, deterministic=True)[1]
+        if self._own_policy is None:
+            return self._network_step(obs, state, mask, deterministic=True)[1]
+        return self._own_policy.value(obs, state, mask)
+
+    @torch.no_grad()
+    def _network_probabilities(self, batch: ArrayLike, state: ArrayLike | None, mask: ArrayLike | None) -> Any:
+        observations = self.network.tensor(batch)
+        outputs = self.network.outputs(observations, self._lstm_state(len(observations), state, mask))
+        parts = [part.cpu().numpy() for part in self.network.distribution.describe(outputs)]
+        return parts if hasattr(self.action_space, "nvec") or len(parts) > 1 else parts[0]
 
     @torch.no_grad()
     def action_probability(
@@ -99,14 +126,17 @@ class ActorCriticRLModel(BaseRLModel):
     ) -> np.ndarray | list[np.ndarray]:
         """The probability, or for a Box the density, of `actions`. Without them, the distribution's parameters."""
         batch, batched = envs.as_batch(observation, self.observation_space)
-        distribution = self.network.distribution
-        outputs = self.network.outputs(self.network.tensor(batch), self._lstm_state(len(batch), state, mask))
         if actions is None:
-            parts = [part.cpu().numpy() for part in distribution.describe(outputs)]
-            found = parts if hasattr(self.action_space, "nvec") or len(parts) > 1 else parts[0]
+            describe = self._network_probabilities if self._own_policy is None else self._own_policy.proba_step
+            found = describe(batch, state, mask)
+        elif overrides.replaced(self.policy, ["proba_step"]):
+            raise UserError(
+                f"{self.policy.__name__} has its own proba_step. Leave actions out, and pick from the result."
+            )
         else:
+            outputs = self.network.outputs(self.network.tensor(batch), self._lstm_state(len(batch), state, mask))
             taken = self.network.floats(np.asarray(actions).reshape(len(batch), -1))
-            log_probs = distribution.log_prob_and_entropy(outputs, taken)[0].cpu().numpy()[:, None]
+            log_probs = self.network.distribution.log_prob_and_entropy(outputs, taken)[0].cpu().numpy()[:, None]
             found = log_probs if logp else np.exp(log_probs)
         return found if batched else found[0]
 
@@ -118,9 +148,11 @@ class ActorCriticRLModel(BaseRLModel):
         if self.network.architecture.normalize:
             say_once("This model normalises observations itself. learn() leaves those statistics as they are.")
         learner = self._configured_learner(call)
+        assert isinstance(learner, OnPolicy)
+        learner.own_policy = self._own_policy
         progress = self._progress(call)
         if self.runner is None or not self.MANY_ENVS:
-            self.runner = Collector(envs.as_vector(self.env))
+            self.runner = Collector(envs.as_vector(self.env), call.world.rank * self.n_envs)
             learner.attach(self.runner.env, self._new_streams(call.world))
             self._unfinished = np.zeros((self.n_envs, 2))  # The return and the length of each env's episode.
         return Trainer(learner, self.runner, progress, [RolloutHook(self, call, progress, learner.steps_per_iteration)])

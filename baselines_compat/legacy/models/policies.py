@@ -80,7 +80,19 @@ PolicyT = TypeVar("PolicyT", bound=BasePolicy)
 
 
 class ActorCriticPolicy(BasePolicy):
+    """A subclass may replace these three methods, as to mask actions. The model then goes through them."""
+
     kind = "actor_critic"
+    _model: Any
+
+    def step(self, obs: Any, state: Any = None, mask: Any = None, deterministic: bool = False) -> tuple:
+        return self._model._network_step(obs, state, mask, deterministic)
+
+    def value(self, obs: Any, state: Any = None, mask: Any = None) -> Any:
+        return self._model._network_step(obs, state, mask, True)[1]
+
+    def proba_step(self, obs: Any, state: Any = None, mask: Any = None) -> Any:
+        return self._model._network_probabilities(obs, state, mask)
 
 
 class RecurrentActorCriticPolicy(ActorCriticPolicy):
@@ -358,9 +370,13 @@ for _general in _GENERAL:
         register_policy(_stock.__name__, _stock)
 
 
-def architecture_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Architecture:
+def instance_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Any:
     sizes = () if policy.kind in ("sac", "td3") else (1, 1, None)
-    made = policy(None, observation_space, action_space, *sizes, **kwargs)
+    return policy(None, observation_space, action_space, *sizes, **kwargs)
+
+
+def architecture_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Architecture:
+    made = instance_of(policy, observation_space, action_space, kwargs)
     return made.architecture or made._refuse()
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from baselines_compat.logs.tensorboard import TensorBoardOutputFormat
 
 Folder = str | os.PathLike
+_THREADS_AT_IMPORT = torch.get_num_threads()
 
 
 class Model(Protocol):
@@ -73,7 +74,8 @@ class LearnCall:
         self.log_interval = log_interval
         self.callback = as_callback(callback)
         self.writer: TensorBoardOutputFormat | None = None
-        self.threads = model.network.threads(model.n_cpu_tf_sess or cores.core_share())
+        set_by_script = torch.get_num_threads() != _THREADS_AT_IMPORT and torch.get_num_threads()
+        self.threads = model.network.threads(model.n_cpu_tf_sess or set_by_script or cores.core_share())
         self.board_number: int | None = None
         self.locals: dict[str, Any] = {"self": model, "total_timesteps": self.total, "log_interval": log_interval}
         self.recent = model.ep_info_buf

@@ -21,6 +21,7 @@ from baselines_compat.objects.walk import TRAINING_ENV
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
 from baselines_compat.training.chunks import UNSAVED_BYTES
+from baselines_compat.training.saving import require_finite
 from baselines_compat.training.snapshot import Snapshot, capture_parts, restore_parts
 from baselines_compat.training.stopping import Exit, Stop, together
 from baselines_compat.training.trainer import Trainer
@@ -161,6 +162,7 @@ class ScriptCheckpointer(Checkpointer):
     def _take_snapshot(self) -> None:
         began = time.monotonic()
         shared, envs = capture_parts(self._trainer)
+        require_finite(shared["network"], shared["progress"]["steps"])
         objects, losses = self._tracker.capture()
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):

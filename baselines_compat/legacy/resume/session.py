@@ -6,7 +6,6 @@ import os
 import random
 import signal
 import sys
-import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
@@ -19,7 +18,7 @@ from baselines_compat.notices import say_once
 from baselines_compat.parallel import library, world
 from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import FAILED, together
+from baselines_compat.training.stopping import together
 
 AGAIN = "To continue, run the same command."
 _PARTING_SECONDS = 20
@@ -88,10 +87,6 @@ class Session:
             is_success = isinstance(error, SystemExit) and not error.code
             if os.getpid() == self.process and not (is_success and self.calls):
                 self.put_logs_back()
-            if isinstance(error, Exception) and self.world.size > 1:
-                # The other ranks would otherwise wait for this one.
-                traceback.print_exc()
-                self.world.abort(FAILED)
             raise
         if not self.calls:
             self.put_logs_back()
