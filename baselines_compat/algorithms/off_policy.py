@@ -11,6 +11,7 @@ from torch import Tensor
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics, NetworkT
 from baselines_compat.algorithms.config import Config, flag
 from baselines_compat.algorithms.state import Parts
+from baselines_compat.envs import checks
 from baselines_compat.errors import UserError
 from baselines_compat.experience.hindsight import STRATEGIES, Hindsight
 from baselines_compat.experience.priorities import Priorities
@@ -134,6 +135,11 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
         return [buffer.ring for buffer in self._buffers]
 
     def update(self, segment: Segment, progress: Progress, interrupt: Interrupt) -> Metrics:
+        for (_, env), observation in segment.final_observations.items():
+            try:
+                checks.require_finite_last(env, observation)
+            except checks.BadValue as error:
+                raise error.at(self.streams.envs.start, progress.steps + progress.stride) from None
         self.replay.add(segment)
         losses: dict[str, list[float]] = {}
         # Counting the envs' steps one by one keeps every interval exact, whatever the number of envs.

@@ -11,28 +11,37 @@ import numpy as np
 from baselines_compat import notices
 from baselines_compat.envs.from_gymnasium import FromGymnasium
 
-_SCALARS = (bool, int, float, str)
+_SCALARS = (type(None), bool, int, float, str)
 _CONTAINERS = (list, dict, set, collections.deque, np.ndarray)
 _LIBRARIES = ("baselines_compat", "gym", "gymnasium", "gymnasium_robotics", "shimmy")
 
 
+def _is_users(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] not in _LIBRARIES
+
+
 def _own_layers(env: Any) -> Iterator[Any]:
     while env is not None:
-        if type(env).__module__.partition(".")[0] not in _LIBRARIES:
+        if _is_users(type(env)):
             yield env
         env = vars(env).get("_inner" if isinstance(env, FromGymnasium) else "env")
 
 
 def _offers_state(layer: Any) -> bool:
-    return hasattr(type(layer), "state_dict") and hasattr(type(layer), "load_state_dict")
+    own = {name for base in type(layer).__mro__ if _is_users(base) for name in vars(base)}
+    return {"state_dict", "load_state_dict"} <= own
 
 
 class Carried:
-    """For each of the user's layers: its `state_dict`, or else its numbers and strings that have changed."""
+    """For each of the user's layers: its `state_dict`, or else its numbers and strings that have changed.
+
+    It is made after the env's first reset, which a resumed job does too. What was set by then, such as a port or a
+    scratch folder, belongs to the process.
+    """
 
     def __init__(self, env: Any) -> None:
         self._layers = list(_own_layers(env))
-        self._as_made = [dict(vars(layer)) for layer in self._layers]
+        self._as_made = [_scalars(layer) for layer in self._layers]
 
     def state_dict(self) -> list[Any]:
         return [
@@ -75,12 +84,16 @@ def _is_plain(value: Any) -> bool:
         return all(map(_is_plain, value))
     if isinstance(value, np.ndarray | np.generic):
         return value.dtype.kind in "biufU"
-    return value is None or isinstance(value, _SCALARS)
+    return isinstance(value, _SCALARS)
+
+
+def _scalars(layer: Any) -> dict[str, Any]:
+    values = {name: value.item() if isinstance(value, np.generic) else value for name, value in vars(layer).items()}
+    return {name: value for name, value in values.items() if type(value) in _SCALARS}
 
 
 def _changed_scalars(layer: Any, as_made: dict[str, Any]) -> dict[str, Any]:
-    values = {name: value.item() if isinstance(value, np.generic) else value for name, value in vars(layer).items()}
-    return {name: value for name, value in values.items() if type(value) in _SCALARS and value is not as_made.get(name)}
+    return {name: value for name, value in _scalars(layer).items() if name not in as_made or value != as_made[name]}
 
 
 def _digest(value: Any) -> str:

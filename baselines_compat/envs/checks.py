@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from baselines_compat.errors import UserError
+from baselines_compat.notices import say_once
 
 
 class BadValue(UserError):
@@ -31,14 +32,24 @@ def fitted(batch: Any, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
         return batch.astype(dtype, copy=False)
     with np.errstate(invalid="ignore"):
         cast = batch.astype(dtype)
-    if not (is_same := cast == batch).all():
-        _refuse(batch, is_same, "an observation", f", which its space's {dtype} cannot hold. Correct the space's dtype")
-    return cast
+    if (is_same := cast == batch).all():
+        return cast
+    # A wrapper that turns pixels grey often leaves fractions, and the old stack dropped those.
+    if dtype == np.uint8 and len(shape) > 1 and batch.min() >= 0 and 1 < batch.max() < 256:
+        say_once("The env's pixels have fractions, which are dropped, since its space is of uint8.")
+        return cast
+    _refuse(batch, is_same, "an observation", f", which its space's {dtype} cannot hold. Correct the space's dtype")
 
 
 def require_finite(batch: np.ndarray, what: str) -> None:
     if batch.dtype.kind == "f" and not (is_finite := np.isfinite(batch)).all():
         _refuse(batch, is_finite, what, "")
+
+
+def require_finite_last(env: int, observation: np.ndarray) -> None:
+    """Only for one that is learnt from. A simulator that diverges often ends with a NaN that nobody uses."""
+    if observation.dtype.kind == "f" and not (is_finite := np.isfinite(observation)).all():
+        raise BadValue(env, f"a last observation with the value {observation[~is_finite][0]}")
 
 
 def _reshaped(env: int, observation: Any, shape: tuple[int, ...]) -> np.ndarray:

@@ -26,7 +26,7 @@ class Replayable(Wrapper):
         self._seed, self._episode = seed, 0
         self._actions: list[Any] = []
         self._observation: Any = None
-        self._carried = Carried(self.env)
+        self._carried = Carried(None)
         self._carried_in: list[Any] = []  # As it was before this episode's reset.
         builtin = isinstance(self.unwrapped, Revived)
         self._streams: Any = contextlib.nullcontext if builtin else self._own_global_streams
@@ -45,10 +45,12 @@ class Replayable(Wrapper):
             random.setstate(outer_python)
 
     def reset(self) -> Any:
-        # An env may have no state to give before its first reset.
-        self._carried_in = self._carried.state_dict() if self._episode else []
+        self._carried_in = self._carried.state_dict()
         self._episode += 1
-        return self._begin_episode()
+        observation = self._begin_episode()
+        if self._episode == 1:
+            self._carried = Carried(self.env)
+        return observation
 
     def _begin_episode(self) -> Any:
         seed = seeding.hash_seed(self._seed * 2**40 + self._episode, max_bytes=4) // 2
@@ -77,6 +79,8 @@ class Replayable(Wrapper):
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        if not self._episode:
+            self.reset()
         is_at_that_start = state["episode"] == self._episode == 1 and not self._actions
         if not is_at_that_start:
             self._episode, self._carried_in = state["episode"], state.get("carried", [])

@@ -105,16 +105,9 @@ class Collector:
             if isinstance(info.get("episode"), dict):
                 segment.episodes.append(Episode(index, env, info["episode"]))
             if "terminal_observation" in info and step.dones[env]:
-                segment.final_observations[index, env] = _final_observation(env, info["terminal_observation"])
+                segment.final_observations[index, env] = np.asarray(info["terminal_observation"])
             if info.get(CUTS_RETURN):
                 segment.starts[index + 1, env] = True
             elif info.get(TRUNCATED) and step.dones[env]:
                 segment.truncated[index, env] = True
-
-
-def _final_observation(env: int, observation: object) -> np.ndarray:
-    """Its shape is not checked, since a script's vector wrapper may well leave it as the inner env gave it."""
-    final = np.asarray(observation)
-    if final.dtype.kind == "f" and not np.isfinite(final).all():
-        raise BadValue(env, f"a last observation with the value {final[~np.isfinite(final)][0]}")
-    return final
+                checks.require_finite_last(env, segment.final_observations.get((index, env), np.zeros(0)))

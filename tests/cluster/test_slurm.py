@@ -6,13 +6,14 @@ import pytest
 
 from tests.support import ROOT, find_mpi, logs, run
 
-SMALL = "--num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 1 --num-timesteps 1600"
+SMALL = "--num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 1 --num-timesteps 1920"
+ATARI = f"{SMALL} --size 36"
 
 
 @pytest.fixture(scope="module")
 def uninterrupted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("uninterrupted")
-    run("-m", "launchers.run_atari", *SMALL.split(), "--log-dir", folder, ranks=2)
+    run("-m", "launchers.run_atari", *ATARI.split(), "--log-dir", folder, ranks=2)
     return logs(folder)
 
 
@@ -25,7 +26,7 @@ def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, mpi, unin
         drain
         state 1
     """
-    output = cluster(script, SMALL=SMALL, **mpi.env)
+    output = cluster(script, SMALL=ATARI, **mpi.env)
     assert f"srun --mpi={'pmi2' if mpi.env else 'pmix'} --ntasks=2" in output
     assert "Stopped by SIGTERM" in output and "Resuming" in output and "COMPLETED" in output
     (folder,) = (tmp_path / "runs").iterdir()

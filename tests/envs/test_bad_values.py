@@ -1,5 +1,6 @@
 """What an env must not give, and what it may."""
 
+import io
 from types import SimpleNamespace
 
 import gym
@@ -8,11 +9,14 @@ import pytest
 from stable_baselines import A2C, DQN
 from stable_baselines.common.vec_env import DummyVecEnv
 
+from baselines_compat.envs import checks
 from baselines_compat.errors import UserError
+from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
 from baselines_compat.training.hooks import Report
 from baselines_compat.training.saving import StopOnNaN
 from baselines_compat.training.stopping import Exit
+from baselines_compat.training.trainer import Trainer
 from launchers.evaluation.player import Player
 
 
@@ -21,9 +25,9 @@ class Cued(gym.Env):
 
     action_space = gym.spaces.Discrete(2)
 
-    def __init__(self, dtype=np.float32, observation=None, reward=0.0, done=False):
+    def __init__(self, dtype=np.float32, observation=None, reward=0.0, done=False, **info):
         self.observation_space = gym.spaces.Box(0, 1, (2,), dtype)
-        self.cue = (np.zeros(2) if observation is None else observation, reward, done, {})
+        self.cue = (np.zeros(2) if observation is None else observation, reward, done, info)
         self.steps = 0
 
     def reset(self):
@@ -40,7 +44,7 @@ class Cued(gym.Env):
     [
         ({"observation": [0, np.inf]}, r"an observation with the value inf at \[1\]"),
         ({"observation": [1e300, 0]}, r"an observation with the value inf at \[0\]"),
-        ({"observation": [np.nan, 0], "done": True}, "observation with the value nan"),
+        ({"observation": [np.nan, 0], "done": True, "TimeLimit.truncated": True}, "observation with the value nan"),
         ({"reward": np.nan}, "a reward with the value nan"),
         ({"observation": 1.0}, r"an observation of shape \(\), where its space has \(2,\)"),
         ({"observation": [[0], [1, 2]]}, "parts of unequal length"),
@@ -62,6 +66,21 @@ def test_spare_axes_and_values_outside_the_box_pass(cue):
     env = DummyVecEnv([lambda: Cued(**cue)])
     env.reset()
     assert [env.step([0])[0] for _ in range(3)][-1].tolist() == [np.ravel(cue["observation"]).tolist()]
+
+
+def test_a_last_observation_may_be_nan_unless_it_is_learnt_from():
+    A2C("MlpPolicy", Cued(observation=[np.nan, 0], done=True)).learn(10).save(io.BytesIO())
+    learner = DQN("MlpPolicy", Cued()).learn(1).learner
+    env = DummyVecEnv([lambda: Cued(observation=[np.nan, 0], done=True)])
+    learner.attach(env, learner.streams)
+    with pytest.raises(UserError, match="after 3 steps of training, gave a last observation with the value nan"):
+        Trainer(learner, Collector(env), Progress(5, 1)).run()
+
+
+def test_grey_pixels_lose_their_fractions_as_they_did_but_scaled_ones_are_refused():
+    assert checks.fitted([[[1.5, 20.9]]], (1, 2), np.dtype(np.uint8)).tolist() == [[[1, 20]]]
+    with pytest.raises(UserError, match="the value 0.5"):
+        checks.fitted([[[0.5, 1.0]]], (1, 2), np.dtype(np.uint8))
 
 
 def test_a_loss_that_turns_nan_stops_a_launcher():

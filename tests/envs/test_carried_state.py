@@ -12,10 +12,12 @@ from tests.resume.test_objects import through_a_file
 
 class Levels(gym.Env):
     observation_space, action_space = gym.spaces.Box(-99, 99, (1,)), gym.spaces.Discrete(2)
-    level = 0
+
+    def __init__(self):
+        self.level = 0
 
     def reset(self):
-        self.level += 1
+        self.level = (self.level + 1) % 3
         self.time = 0
         return np.zeros(1)
 
@@ -26,6 +28,7 @@ class Levels(gym.Env):
 
 class Forgets(Levels):
     def __init__(self):
+        super().__init__()
         self.history = []
 
     def step(self, action):
@@ -50,7 +53,7 @@ def play(env, steps):
     return results
 
 
-@pytest.mark.parametrize("steps", [0, 1, 3, 7])
+@pytest.mark.parametrize("steps", [0, 1, 3, 7, 10])
 @pytest.mark.parametrize("cls", [Levels, Offers, Forgets])
 def test_it_is_restored_or_named(cls, steps, capsys, monkeypatch):
     monkeypatch.setattr(notices, "_said", set())

@@ -23,6 +23,8 @@ def signalling(self, step):
 
 
 Trainer._on_step = signalling
+# mpirun keeps no order between its two pipes.
+sys.stderr = sys.stdout
 for module, arguments, stop in json.loads(sys.argv[1]):  # noqa: B007
     sys.argv[1:] = arguments
     status = 0

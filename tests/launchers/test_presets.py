@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from baselines_compat import archive
+from tests.launchers.test_algorithms import several
 from tests.launchers.test_run_atari import spy
 from tests.support import logs, rows, run
 
@@ -43,14 +44,12 @@ def test_play_uses_the_statistics_saved_with_the_model(tmp_path):
     assert archive.read(tmp_path / "model.zip", "model", 1)["weights"]["encoder.normalizer.count"] == 128.01
 
 
-@pytest.mark.parametrize(
-    ("launcher", "env_id", "cause"),
-    [
-        ("run_robotics", "CartPole-v1", "not a goal env"),
-        ("run_gym", "absent:Env-v0", "needs the module absent"),
-        ("run_atari", "CartPole-v1", "not an Atari game"),
-    ],
-)
-def test_an_unfit_env_gets_one_message(tmp_path, launcher, env_id, cause):
-    output = run("-m", f"launchers.{launcher}", "--env", env_id, ranks=2, cwd=tmp_path, status=2)
-    assert output.count(cause) == 1 and "Traceback" not in output
+def test_an_unfit_env_gets_one_message(tmp_path):
+    causes = {
+        "run_robotics --env CartPole-v1": "not a goal env",
+        "run_gym --env absent:Env-v0": "needs the module absent",
+        "run_atari --env CartPole-v1": "not an Atari game",
+    }
+    results = several([(command,) for command in causes], ranks=2, cwd=tmp_path)
+    for (output, status), cause in zip(results, causes.values(), strict=True):
+        assert status == 2 and output.count(cause) == 1 and "Traceback" not in output

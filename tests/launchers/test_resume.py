@@ -9,18 +9,19 @@ import subprocess
 import psutil
 import pytest
 
+from tests.launchers.test_algorithms import assert_same_run
 from tests.support import find_mpi, finish, logs, need, rows, run, running, start, wait_until
 
 RUN = ("-m", "launchers.run_atari")
 # Sticky actions, so that the state which ale-py does not save matters.
 SMALL = "--env BreakoutNoFrameskip-v0 --num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 2".split()
-SMALL += ["--num-timesteps", 960]
+SMALL += ["--size", 36, "--num-timesteps", 1440]
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
-    run(*RUN, *SMALL, "--log-dir", folder, "--checkpoint-every", 0, "--save-every", 400, ranks=2)
+    run(*RUN, *SMALL, "--log-dir", folder, "--checkpoint-every", 0, "--save-every", 600, ranks=2)
     assert rows(folder / "1.monitor.csv")
     return folder
 
@@ -28,11 +29,6 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def copy(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copy")
-
-
-def assert_same_run(folder, finished):
-    assert logs(folder) == logs(finished)
-    assert (folder / "model.zip").read_bytes() == (finished / "model.zip").read_bytes()
 
 
 class Victim:
@@ -133,7 +129,7 @@ def test_a_hang_in_process(tmp_path):
 def test_a_full_disk(tmp_path, finished):
     disk = tmp_path / "disk"
     disk.mkdir()
-    need(subprocess.run(["mount", "-t", "tmpfs", "-o", "size=60m", "tmpfs", disk]).returncode == 0, "root")
+    need(subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4500k", "tmpfs", disk]).returncode == 0, "root")
     try:
         args = (*RUN, *SMALL, "--log-dir", disk, "--checkpoint-every", 0)
         output = run(*args, ranks=2, status=1)
@@ -159,10 +155,10 @@ def test_two_live_jobs_cannot_share_a_folder(tmp_path):
 
 def test_what_a_finished_run_keeps_and_says(copy):
     assert sorted(path.name for path in copy.glob("*/*")) == [
-        "000000000928",
-        "000000000960",
-        "416.zip",
-        "800.zip",
+        "000000001408",
+        "000000001440",
+        "1216.zip",
+        "608.zip",
     ]
     assert "already finished" in run(*RUN, *SMALL, "--log-dir", copy)
     output = run(*RUN, *SMALL, "--log-dir", copy, "--seed", 1, "--gamma", 0.9, status=2)
@@ -170,12 +166,12 @@ def test_what_a_finished_run_keeps_and_says(copy):
 
 
 def test_a_damaged_checkpoint_falls_back_aloud_but_never_to_the_start(copy, finished):
-    os.truncate(copy / "checkpoints/000000000960/shared.zip", 10**6)
-    assert "Falling back on 000000000928." in run(*RUN, *SMALL, "--log-dir", copy, ranks=2)
+    os.truncate(copy / "checkpoints/000000001440/shared.zip", 10**5)
+    assert "Falling back on 000000001408." in run(*RUN, *SMALL, "--log-dir", copy, ranks=2)
     assert_same_run(copy, finished)
     for path in copy.glob("checkpoints/*/shared.zip"):
         with open(path, "r+b") as file:
-            file.seek(10**6)
+            file.seek(10**5)
             file.write(b"damage")
     assert "No checkpoint can be read" in run(*RUN, *SMALL, "--log-dir", copy, status=2)
     shutil.rmtree(copy / "checkpoints")
@@ -185,10 +181,10 @@ def test_a_damaged_checkpoint_falls_back_aloud_but_never_to_the_start(copy, fini
 
 def test_an_extension_on_another_rank_count_continues_the_same_episodes(copy, tmp_path):
     other = shutil.copytree(copy, tmp_path / "other")
-    longer = (*RUN, *SMALL[:2], *SMALL[4:], "--num-timesteps", 1400)
-    assert "Extending the run from 960 to 1,400" in run(*longer, "--log-dir", copy)
+    longer = (*RUN, *SMALL[:2], *SMALL[4:], "--num-timesteps", 1880)
+    assert "Extending the run from 1,440 to 1,880" in run(*longer, "--log-dir", copy)
     run(*longer, "--log-dir", other, ranks=2)
     for name in ("0.monitor.csv", "1.monitor.csv"):
         assert rows(copy / name) == rows(other / name)
-    output = run(*longer, "--num-timesteps", 1500, "--num-envs", 3, "--log-dir", copy)
-    assert "Going from 2 to 3 envs" in output and rows(copy / "progress.csv")[-1]["total_timesteps"] == "1504"
+    output = run(*longer, "--num-timesteps", 1980, "--num-envs", 3, "--log-dir", copy)
+    assert "Going from 2 to 3 envs" in output and rows(copy / "progress.csv")[-1]["total_timesteps"] == "1984"

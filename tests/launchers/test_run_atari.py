@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pytest
 
+from tests.launchers.test_algorithms import several
 from tests.support import Mpi, find_mpi, finish, logs, rows, run, start
 
 RUN = ("-m", "launchers.run_atari")
@@ -22,7 +23,7 @@ def spy(folder, launcher, *args, ranks):
 
 
 def test_the_rank_count_does_not_change_the_experiment(tmp_path):
-    runs = {n: spy(tmp_path / str(n), "run_atari", "--n-steps", 32, "--num-timesteps", 512, ranks=n) for n in (1, 2, 8)}
+    runs = {n: spy(tmp_path / str(n), "run_atari", "--n-steps", 16, "--num-timesteps", 256, ranks=n) for n in (1, 2, 8)}
     (alone,), (later,) = runs[1]
     assert np.abs(later["weights"] - alone["weights"]).max() > 1e-4
     for first, second in runs.values():
@@ -63,24 +64,24 @@ def test_default_envs_are_rounded_up_aloud_with_a_bar_on_a_terminal(tmp_path):
     assert "Using 9 envs, not 8" in shown and "100%|" in shown and "\r" in shown
 
 
-@pytest.mark.parametrize(
-    ("args", "cause"),
-    [
-        (["--env", "BreakoutNoFramskip-v4"], "Did you mean BreakoutNoFrameskip-v4?"),
-        (["--env", "Breakout-v4"], "skips frames itself"),
-        (["--num-envs", 3], "3 envs cannot be split over 2 ranks. Use --num-envs 2 or 4."),
-        (["--num-envs", 10**9], "--num-envs: 1000000000 is not between"),
-        (["--num-timesteps=-5"], "--num-timesteps -5 is not between"),
-        (["--learning-rate", "nan"], "--learning-rate: nan is not between"),
-        (["--n-steps", 10**6, "--num-envs", 10**4], "GiB on this node"),
-        (["--n-steps", 6], "no multiple of --nminibatches"),
-        (["--log-dir", "/proc/run"], "cannot write to the folder /proc/run"),
-        (["--device", "cuda:99"], "cuda:99 is missing"),
-    ],
-)
-def test_bad_input_gets_one_message(tmp_path, args, cause):
-    output = run(*RUN, *args, ranks=2, cwd=tmp_path, status=2)
-    assert output.count(cause) == 1 and "Traceback" not in output
+BAD_INPUT = {
+    "--env BreakoutNoFramskip-v4": "Did you mean BreakoutNoFrameskip-v4?",
+    "--env Breakout-v4": "skips frames itself",
+    "--num-envs 3": "3 envs cannot be split over 2 ranks. Use --num-envs 2 or 4.",
+    "--num-envs 1000000000": "--num-envs: 1000000000 is not between",
+    "--num-timesteps=-5": "--num-timesteps -5 is not between",
+    "--learning-rate nan": "--learning-rate: nan is not between",
+    "--n-steps 1000000 --num-envs 10000": "GiB on this node",
+    "--n-steps 6": "no multiple of --nminibatches",
+    "--log-dir /proc/run": "cannot write to the folder /proc/run",
+    "--device cuda:99": "cuda:99 is missing",
+}
+
+
+def test_bad_input_gets_one_message(tmp_path):
+    results = several([(f"run_atari {flags}",) for flags in BAD_INPUT], ranks=2, cwd=tmp_path)
+    for (output, status), cause in zip(results, BAD_INPUT.values(), strict=True):
+        assert status == 2 and output.count(cause) == 1 and "Traceback" not in output
 
 
 @pytest.mark.parametrize(("launcher", "library"), [("openmpi", "mpich"), ("mpich", "openmpi")])

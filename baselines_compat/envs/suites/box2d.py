@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs.core import Step
-from baselines_compat.envs.error import Error
+from baselines_compat.envs.error import ResetNeeded
 from baselines_compat.envs.state import CannotRestore, restore_stream, stream_state
 from baselines_compat.envs.suites.revived import Revived
 
@@ -17,10 +17,12 @@ class _Box2D(Revived):
     needs = ("Box2D", "box2d")
     UNTRACKED = ("_before_reset", "_actions", "_observation")
     _before_reset: Any = None
+    _needs_reset = False
 
     def reset(self, **kwargs: Any) -> Any:
         self._before_reset = stream_state(self._bare.np_random)
         self._actions: list[Any] = []
+        self._needs_reset = False
         self._renew_world()
         self._observation = super().reset(**kwargs)
         return self._observation
@@ -33,6 +35,10 @@ class _Box2D(Revived):
             bare.world = type(bare.world)(gravity=tuple(bare.world.gravity))
 
     def step(self, action: Any) -> Step:
+        if self._needs_reset:
+            raise ResetNeeded(
+                "Reset this copy. More than its actions had moved the env, so its episode was not copied."
+            )
         self._observation, reward, done, info = super().step(action)
         if self._before_reset is not None:
             self._actions.append(copy.copy(action))
@@ -47,7 +53,7 @@ class _Box2D(Revived):
         try:
             _Box2D.load_state_dict(self, _Box2D.state_dict(self))
         except CannotRestore:
-            raise Error("This env cannot be copied in mid-episode, as more than its actions has moved it.") from None
+            self._needs_reset = True
         restore_stream(self._bare.np_random, stream)
 
     def __getstate__(self) -> dict[str, Any]:

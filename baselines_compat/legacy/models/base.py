@@ -114,13 +114,13 @@ class BaseRLModel:
         )
 
     def setup_model(self) -> None:
+        overrides.refuse_unused(type(self), self.policy)
         self.set_random_seed(self.seed)
         network = build(self.observation_space, self.action_space, self._architecture())
         network.initialize(int(self._stream.integers(2**31)))
         self._adopt(network, {})
 
     def _adopt(self, network: Network, spare: dict[str, np.ndarray]) -> None:
-        overrides.refuse_unused(type(self), self.policy)
         # A small network is faster on the CPU.
         device = "auto" if network.architecture.extractor else "cpu"
         network.place(choose_device(device, launch.local_rank()))
@@ -147,6 +147,7 @@ class BaseRLModel:
             raise UserError("The model has no env to learn in. Pass one to load(), or call set_env().")
         if self.network is None:
             self.setup_model()
+        overrides.refuse_unused(type(self), self.policy)
         if seed is not None:
             self.set_random_seed(seed)
         if reset_num_timesteps:
@@ -255,6 +256,8 @@ class BaseRLModel:
             save_path = os.fspath(save_path) + (".pkl" if cloudpickle else ".zip")
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
         stored |= self._also_saved | {"policy": self.policy.__name__}
+        if methods := overrides.replaced(self.policy, overrides.USED_BY_ACTOR_CRITICS):
+            stored["policy_methods"] = methods
         described = (self.observation_space, self.action_space, self.network.architecture)
         ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare).save(save_path)
 
@@ -275,6 +278,7 @@ class BaseRLModel:
         model._take_settings(file.settings)
         vars(model).update(observation_space=file.observation_space, action_space=file.action_space)
         vars(model).update({name: value for name, value in given.items() if name != "policy"})
+        model.policy = overrides.for_loading(model.policy, file, model.policy_kwargs or {})
         model.set_env(env)
         model.set_random_seed(model.seed)
         model._adopt(file.network(), file.spare)

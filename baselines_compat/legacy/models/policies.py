@@ -7,11 +7,13 @@ from typing import Any, NoReturn, TypeVar
 
 from baselines_compat.envs.spaces import Space
 from baselines_compat.errors import UserError
+from baselines_compat.legacy import tensorflow
 from baselines_compat.legacy.unsupported import TENSORFLOW
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.notices import say_once
 
 ACTIVATIONS = "tanh relu sigmoid leaky_relu swish elu selu relu6 softplus softsign identity".split()
+_TENSORS = "action deterministic_action neglogp value_flat policy_proba snew states_ph dones_ph".split()
 _REGISTERED: dict[tuple[str, str], type] = {}
 
 
@@ -84,6 +86,11 @@ class ActorCriticPolicy(BasePolicy):
 
     kind = "actor_critic"
     _model: Any
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "initial_state":
+            return self._model.initial_state
+        return self._refuse() if name in _TENSORS else object.__getattribute__(self, name)
 
     def step(self, obs: Any, state: Any = None, mask: Any = None, deterministic: bool = False) -> tuple:
         return self._model._network_step(obs, state, mask, deterministic)
@@ -372,7 +379,7 @@ for _general in _GENERAL:
 
 def instance_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Any:
     sizes = () if policy.kind in ("sac", "td3") else (1, 1, None)
-    return policy(None, observation_space, action_space, *sizes, **kwargs)
+    return policy(tensorflow.session(), observation_space, action_space, *sizes, **kwargs)
 
 
 def architecture_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Architecture:
