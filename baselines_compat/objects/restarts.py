@@ -132,7 +132,7 @@ def _is_path(fingerprint: str) -> bool:
 def _is_dated(old: str, new: str) -> bool:
     """Whether two texts differ only in their digits, and the new one has today's date or the job's number."""
     marks = [time.strftime("%Y"), time.strftime("%m%d"), time.strftime("%m-%d"), str(time.time())[:5]]
-    marks += os.environ.get("SLURM_JOB_ID", "").split()
+    marks += re.findall(r"\d{4,}", os.environ.get("SLURM_JOB_ID", ""))
     return _is_text(new) and re.sub(r"\d", "", old) == re.sub(r"\d", "", new) and any(mark in new for mark in marks)
 
 

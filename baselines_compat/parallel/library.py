@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from baselines_compat.errors import UserError
 
@@ -28,6 +28,16 @@ def load() -> Any:
             f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
             "Load your site's MPI module, or run: pip install mpich"
         ) from None
+
+
+def leave(status: int) -> NoReturn:
+    """Finalise MPI and exit, with none of Python's clean-up.
+
+    MPICH takes leave of its launcher only in C's `exit`. After `os._exit`, the launcher would report a crash.
+    """
+    load().Finalize()
+    ctypes.CDLL(None).exit(status)
+    os._exit(status)
 
 
 def name() -> str:

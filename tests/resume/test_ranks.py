@@ -1,7 +1,7 @@
 """Scripts that are stopped and resumed under mpirun."""
 
 from tests.resume.test_exactness import CASES
-from tests.support import logs, run
+from tests.support import find_mpi, logs, run
 
 SCRIPT = """
 import os, signal
@@ -55,9 +55,10 @@ def test_the_old_mpi_algorithms_resume(tmp_path):
     run("-m", "baselines_compat", "../old.py", ranks=2, cwd=plain)
     command = ("-m", "baselines_compat", "--checkpoint-dir", "state", "--checkpoint-every", 0, "../old.py")
     # Each model takes 64 steps on each rank. These fall in DDPG, and in ppo2.learn.
-    for step, cause, status in ((170, "SIGKILL", None), (290, "SIGUSR1", 0)):
+    stops = ((170, "SIGKILL", None, "openmpi"), (290, "SIGUSR1", 0, "mpich"))
+    for step, cause, status, family in stops:
         (disturbed / f"stop-at-{step}").write_text(cause)
-        output = run(*command, ranks=2, cwd=disturbed, status=status)
+        output = run(*command, ranks=2, mpi=find_mpi(family), cwd=disturbed, status=status)
         assert output.count("Stopped by") == (cause != "SIGKILL") and "restore" not in output
         assert not list(disturbed.glob("weights*"))
     assert "was 2" in run(*command, cwd=disturbed, status=2)

@@ -108,5 +108,5 @@ class Session:
             # The first exit ends the job, so wait for the others to save. A rank that had no signal never comes.
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(_PARTING_SECONDS)
-            library.load().Finalize()
+            library.leave(status)
         os._exit(status)

@@ -1,7 +1,7 @@
 """A short-lived fork that joins the MPI world on a rank's behalf.
 
-The rank itself never starts MPI. MPICH takes leave of its launcher only in C's `exit`, so the launcher would take a
-rank that ends by `os._exit` for one that crashed, kill the others, and report a status of its own.
+The rank itself never starts MPI, and so may end in any way. MPICH's launcher would otherwise take a rank that ends by
+`os._exit` for one that crashed, kill the others, and report a status of its own.
 """
 
 import contextlib
@@ -50,7 +50,6 @@ def sent() -> Iterator[Envoy]:
         try:
             near.close()
             _represent(far)
-            ctypes.CDLL(None).exit(0)
         except Exception:
             traceback.print_exc()
         finally:
@@ -66,10 +65,10 @@ def _represent(line: Connection) -> None:
         ranks = world.current()
     except UserError as error:
         line.send(error)
-        return
+        ctypes.CDLL(None).exit(0)
     line.send((ranks.rank, ranks.size, ranks.local_size, ranks.core_share))
     with contextlib.suppress(EOFError):
         while True:
             collective, value = line.recv()
             line.send(getattr(ranks, collective)(value))
-    library.load().Finalize()
+    library.leave(0)
