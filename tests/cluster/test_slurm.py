@@ -17,7 +17,9 @@ def uninterrupted(tmp_path_factory):
     return logs(folder)
 
 
-def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, mpi, uninterrupted):
+def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, uninterrupted):
+    # The other jobs here run under Open MPI.
+    mpi = find_mpi("mpich")
     # With more CPUs a rank would have more threads, which round differently.
     script = """
         sbatch --nodes 2 --ntasks-per-node 1 --mincpus 1 slurm/atari.sh $SMALL
@@ -27,7 +29,7 @@ def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, mpi, unin
         state 1
     """
     output = cluster(script, SMALL=ATARI, **mpi.env)
-    assert f"srun --mpi={'pmi2' if mpi.env else 'pmix'} --ntasks=2" in output
+    assert "srun --mpi=pmi2 --ntasks=2" in output
     assert "Stopped by SIGTERM" in output and "Resuming" in output and "COMPLETED" in output
     (folder,) = (tmp_path / "runs").iterdir()
     assert logs(folder) == uninterrupted
@@ -81,7 +83,8 @@ def test_an_old_script_is_spread_over_two_nodes_and_requeued(cluster, tmp_path):
         state 1
     """
     output = cluster(script)
-    assert "Requeued job 1" in output and "COMPLETED" in output and output.count("An env on node2") == 2
+    assert "srun --mpi=pmix --ntasks=2" in output and output.count("An env on node2") == 2
+    assert "Requeued job 1" in output and "COMPLETED" in output
     undisturbed, requeued = re.findall(r"Result (.*)", output)
     assert requeued == undisturbed and (tmp_path / "runs/old-job1").is_dir()
 

@@ -43,6 +43,11 @@ def several(commands, ranks=None, **options):
     return list(zip(parts[::2], map(int, parts[1::2]), strict=False))
 
 
+def in_turn(*commands):
+    """`several`, for commands that are given as a launcher and its flags."""
+    return several([(" ".join(map(str, command)),) for command in commands])
+
+
 def weights(folder):
     return archive.read(folder / "model.zip", "model", 1)["weights"]
 

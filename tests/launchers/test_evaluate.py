@@ -7,6 +7,7 @@ from stable_baselines import DQN, PPO2
 from stable_baselines.common.vec_env import VecFrameStack
 
 from baselines_compat import make_atari_env
+from tests.launchers.test_algorithms import in_turn
 from tests.launchers.test_run_atari import RUN, spy
 from tests.legacy.test_model_files import MODELS
 from tests.support import logs, rows, run
@@ -24,12 +25,19 @@ def frames_of(path):
 
 def test_several_games_under_a_protocol_resume_and_are_evaluated_alike(tmp_path):
     whole, parts = tmp_path / "whole", tmp_path / "parts"
-    assert "ALE/Pong-v5 " in run(*RUN, *SMALL, "--num-timesteps", 192, "--log-dir", whole, "--tensorboard")
-    for steps in (64, 192):
-        run(*RUN, *SMALL, "--num-timesteps", steps, "--log-dir", parts)
+    train = ("run_atari", *SMALL, "--num-timesteps")
+    outputs, statuses = zip(
+        *in_turn(
+            (*train, 192, "--log-dir", whole, "--tensorboard"),
+            (*train, 64, "--log-dir", parts),
+            (*train, 192, "--log-dir", parts),
+            (*train, 192, "--log-dir", whole, "--stack", 2),
+        ),
+        strict=True,
+    )
+    assert statuses == (0, 0, 0, 2) and "ALE/Pong-v5 " in outputs[0] and "--stack was 4" in outputs[-1]
     assert logs(parts) == logs(whole) and list(whole.glob("tensorboard/events*"))
     assert rows(whole / "progress.csv")[-1]["ep_reward_mean/ALE/Pong-v5"] != "nan"
-    assert "--stack was 4" in run(*RUN, *SMALL, "--stack", 2, "--log-dir", whole, status=2)
     assert PPO2.load(whole / "model.zip").predict(np.zeros((42, 42, 4)))[0] in range(18)
 
     flags = (whole, "--episodes", 3, "--epsilon", 0.1, "--max-steps", 0, "--horizon", 150)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from baselines_compat import archive
-from tests.launchers.test_algorithms import several
+from tests.launchers.test_algorithms import in_turn, several
 from tests.launchers.test_run_atari import spy
 from tests.support import logs, rows, run
 
@@ -24,15 +24,12 @@ def test_the_rank_count_does_not_change_the_experiment(tmp_path, command):
 
 @pytest.mark.parametrize("command", [("run_mujoco", "--env", "Hopper-v2"), ("run_robotics",), OWN])
 def test_resume_is_exact(tmp_path, command):
-    def train(folder, steps):
-        launcher, *flags = command
-        return run(
-            "-m", f"launchers.{launcher}", *flags, *SMALL, "--num-timesteps", steps, "--log-dir", tmp_path / folder
-        )
-
-    train("whole", 512)
-    train("parts", 128)
-    assert "could not be restored" not in train("parts", 512)
+    jobs = (("whole", 512), ("parts", 128), ("parts", 512))
+    results = in_turn(
+        *((*command, *SMALL, "--num-timesteps", steps, "--log-dir", tmp_path / name) for name, steps in jobs)
+    )
+    assert [status for _, status in results] == [0, 0, 0]
+    assert "Resuming" in results[-1][0] and "could not be restored" not in results[-1][0]
     assert logs(tmp_path / "parts") == logs(tmp_path / "whole")
     assert (tmp_path / "parts/model.zip").read_bytes() == (tmp_path / "whole/model.zip").read_bytes()
     assert ("success_rate" in rows(tmp_path / "whole/progress.csv")[-1]) == (command == ("run_robotics",))

@@ -9,7 +9,7 @@ import subprocess
 import psutil
 import pytest
 
-from tests.launchers.test_algorithms import assert_same_run
+from tests.launchers.test_algorithms import assert_same_run, in_turn
 from tests.support import find_mpi, finish, logs, need, rows, run, running, start, wait_until
 
 RUN = ("-m", "launchers.run_atari")
@@ -160,9 +160,10 @@ def test_what_a_finished_run_keeps_and_says(copy):
         "1216.zip",
         "608.zip",
     ]
-    assert "already finished" in run(*RUN, *SMALL, "--log-dir", copy)
-    output = run(*RUN, *SMALL, "--log-dir", copy, "--seed", 1, "--gamma", 0.9, status=2)
-    assert "--seed was 0, and is now 1; --gamma was 0.99" in output
+    command = ("run_atari", *SMALL, "--log-dir", copy)
+    (same, same_status), (changed, changed_status) = in_turn(command, (*command, "--seed", 1, "--gamma", 0.9))
+    assert same_status == 0 and "already finished" in same
+    assert changed_status == 2 and "--seed was 0, and is now 1; --gamma was 0.99" in changed
 
 
 def test_a_damaged_checkpoint_falls_back_aloud_but_never_to_the_start(copy, finished):
