@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, mse_loss
 
+from baselines_compat.envs.spaces import kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.experience.demonstrations import Batch, fitted
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -27,8 +28,8 @@ class Cloning:
         self, network: Network, world: World, epsilon: float, stream: np.random.Generator | None = None
     ) -> None:
         space = network.action_space
-        self._is_discrete = type(space).__name__ == "Discrete"
-        if not (self._is_discrete or hasattr(space, "low")):
+        self._is_discrete = kind_of(space) == "Discrete"
+        if kind_of(space) not in ("Discrete", "Box"):
             raise UserError(f"Behaviour cloning needs a Discrete or Box action space, not {space}.")
         if network.architecture.lstm:
             raise UserError("Behaviour cloning shuffles single steps, and so cannot train an LSTM. Use another policy.")

@@ -25,20 +25,20 @@ def as_old(env: Any) -> Any:
 
 
 def old_space(space: Any) -> Any:
-    kinds = {cls.__name__ for cls in type(space).__mro__}
+    kind = spaces.kind_of(space)
     if isinstance(space, spaces.Space) or np.any(getattr(space, "start", 0)):
         return space
-    if "Box" in kinds:
+    if kind == "Box":
         return spaces.Box(space.low, space.high, space.shape, space.dtype)
-    if "Discrete" in kinds:
+    if kind == "Discrete":
         return spaces.Discrete(int(space.n))
-    if "MultiDiscrete" in kinds:
+    if kind == "MultiDiscrete":
         return spaces.MultiDiscrete(space.nvec)
-    if "MultiBinary" in kinds:
+    if kind == "MultiBinary":
         return spaces.MultiBinary(space.n)
-    if "Tuple" in kinds:
+    if kind == "Tuple":
         return spaces.Tuple(map(old_space, space.spaces))
-    if "Dict" in kinds:
+    if kind == "Dict":
         return spaces.Dict(OrderedDict((key, old_space(part)) for key, part in space.spaces.items()))
     return space  # It has no old counterpart.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,6 +10,26 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs import seeding
+
+_LIBRARIES = (__name__, "gym.spaces.", "gymnasium.spaces.")
+_KINDS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
+
+
+def kind_of(space: object) -> str | None:
+    """The standard space that this one is or derives from, be it ours, gymnasium's or a real gym's."""
+    return _kind_of_class(type(space))
+
+
+@functools.cache
+def _kind_of_class(cls: type) -> str | None:
+    names = (base.__name__ for base in cls.__mro__ if base.__module__.startswith(_LIBRARIES))
+    return next((name for name in names if name in _KINDS), None)
+
+
+def classes_of(space: Any) -> Any:
+    """How many values a Discrete has, or each entry of a MultiDiscrete. Any other space gives None."""
+    kind = kind_of(space)
+    return space.n if kind == "Discrete" else space.nvec if kind == "MultiDiscrete" else None
 
 
 class Space:

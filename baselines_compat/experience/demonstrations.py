@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from baselines_compat import archive, safe_pickle
 from baselines_compat.archive import DamagedFile
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, classes_of
 from baselines_compat.errors import UserError
 
 Arrays = dict[str, np.ndarray]
@@ -150,7 +150,7 @@ def _fitted(values: ArrayLike, space: Space, name: str) -> np.ndarray:
             "Record them in an env with the same wrappers."
         )
     rows = rows.reshape(len(rows), *space.shape)
-    classes = getattr(space, "n" if type(space).__name__ == "Discrete" else "nvec", None)
+    classes = classes_of(space)
     if classes is not None and (outside := (rows < 0) | (rows >= classes) | (rows % 1 != 0)).any():
         raise UserError(f"The expert's {name} have the value {rows[outside][0]}, which is not in {space}.")
     return rows

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.experience.frames import Frames, stack_depth
 from baselines_compat.experience.segment import Transition, observation_dtype
 
@@ -23,7 +23,7 @@ class Ring:
         shape, dtype = tuple(observation_space.shape), observation_dtype(observation_space)
         self.frames = Frames(shape, dtype) if math.prod(shape) * dtype.itemsize >= _LARGE_BYTES else None
         observations = np.empty((0, *shape), dtype) if self.frames is None else np.empty((0, stack_depth(shape)), int)
-        discrete = type(action_space).__name__ == "Discrete"
+        discrete = kind_of(action_space) == "Discrete"
         self._columns = {
             "observation": observations,
             "action": np.empty(0, int) if discrete else np.empty((0, math.prod(action_space.shape)), np.float32),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 
 Info = dict[str, Any]
 
@@ -78,5 +78,5 @@ class Segment:
 
 def observation_dtype(space: Space) -> np.dtype:
     """The type in which observations are kept. Networks need no more than single precision."""
-    exact = space.dtype == np.uint8 or type(space).__name__ in ("Discrete", "MultiDiscrete")
+    exact = space.dtype == np.uint8 or kind_of(space) in ("Discrete", "MultiDiscrete")
     return space.dtype if exact else np.dtype(np.float32)

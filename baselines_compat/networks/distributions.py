@@ -4,13 +4,14 @@ Sampling takes its noise as an argument, so that each env can have a stream of i
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import kind_of
 from baselines_compat.errors import UserError
 
 HALF_LOG_TAU = 0.5 * math.log(math.tau)
@@ -198,11 +199,12 @@ def _gaussian_kl(old: list[Tensor], mean: Tensor, log_std: Tensor) -> Tensor:
     return (log_std - old_std.log() + mismatch - 0.5).sum(-1)
 
 
-def distribution_for(space: Space) -> Distribution:
-    if hasattr(space, "low") and hasattr(space, "high"):
+def distribution_for(space: Any) -> Distribution:
+    kind = kind_of(space)
+    if kind == "Box":
         return Gaussian(space.low, space.high)
-    if hasattr(space, "nvec"):
+    if kind == "MultiDiscrete" and not np.any(getattr(space, "start", 0)):
         return MultiCategorical(space.nvec)
-    if hasattr(space, "n") and np.ndim(space.n) == 0 and not getattr(space, "start", 0):
-        return Bernoulli(space.n) if space.shape else Categorical(space.n)
+    if kind in ("Discrete", "MultiBinary") and np.ndim(space.n) == 0 and not getattr(space, "start", 0):
+        return Bernoulli(space.n) if kind == "MultiBinary" else Categorical(space.n)
     raise UserError(f"Actions must come from a Discrete, Box, MultiDiscrete or MultiBinary space, not {space}.")

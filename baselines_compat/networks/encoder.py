@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, classes_of, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.parallel.world import World
@@ -77,12 +77,17 @@ class Encoder(nn.Module):
                 "desired_goal" in getattr(space, "spaces", ())
             )
             raise UserError(f"A network cannot take observations from {space}. {advice}.")
+        if kind_of(space) is None:
+            raise UserError(
+                f"A network does not know how to encode observations from a {type(space).__name__}. "
+                "Derive that class from Box, Discrete, MultiDiscrete or MultiBinary."
+            )
         if np.any(getattr(space, "start", 0)):
             raise UserError(
                 f"A network needs values that start at 0, unlike {space}. Shift them in an ObservationWrapper."
             )
-        classes = getattr(space, "n" if type(space).__name__ == "Discrete" else "nvec", [])
-        self._classes: list[int] = np.ravel(classes).tolist()
+        classes = classes_of(space)
+        self._classes: list[int] = [] if classes is None else np.ravel(classes).tolist()
         self.shape = (sum(self._classes),) if self._classes else tuple(space.shape)
         self._scales = self._shifts = False
         self._clip = architecture.clip

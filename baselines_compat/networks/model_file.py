@@ -34,14 +34,14 @@ def load_weights(network: nn.Module, weights: dict[str, np.ndarray]) -> None:
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
-def describe_space(space: spaces.Space) -> dict[str, Any]:
-    if hasattr(space, "spaces"):
-        return {"type": "Dict", "spaces": {key: describe_space(part) for key, part in space.spaces.items()}}
-    if hasattr(space, "nvec"):
-        return {"type": "MultiDiscrete", "nvec": space.nvec}
-    if hasattr(space, "n"):
-        return {"type": "MultiBinary" if space.shape else "Discrete", "n": space.n}
-    assert hasattr(space, "low") and hasattr(space, "high")
+def describe_space(space: Any) -> dict[str, Any]:
+    kind = spaces.kind_of(space)
+    if kind == "Dict":
+        return {"type": kind, "spaces": {key: describe_space(part) for key, part in space.spaces.items()}}
+    if kind == "MultiDiscrete":
+        return {"type": kind, "nvec": space.nvec}
+    if kind in ("Discrete", "MultiBinary"):
+        return {"type": kind, "n": space.n}
     return {"type": "Box", "low": space.low, "high": space.high, "dtype": space.dtype.name}
 
 

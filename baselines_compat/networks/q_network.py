@@ -1,11 +1,13 @@
 """The value of each discrete action."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.errors import FailedCheck, UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
@@ -43,8 +45,8 @@ class QValues(nn.Module):
         return without_norms(self.advantage)
 
 
-def count_actions(action_space: Space) -> int:
-    if type(action_space).__name__ != "Discrete" or not hasattr(action_space, "n"):
+def count_actions(action_space: Any) -> int:
+    if kind_of(action_space) != "Discrete":
         raise FailedCheck(f"DQN needs a Discrete action space, not {action_space}. Use PPO.")
     if getattr(action_space, "start", 0):
         raise UserError(f"DQN numbers its actions from 0, unlike {action_space}. Shift them in an ActionWrapper.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.experience.priorities import Priorities, importance_weights
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import Transition
@@ -135,7 +135,7 @@ class RingStorage(MutableSequence):
     def __init__(self, size: int, observation_space: Space, action_space: Space) -> None:
         self.edits = 0  # The changes other than adding a transition, which a checkpoint does not follow.
         self._spaces = (observation_space, action_space)
-        self._action_shape = () if type(action_space).__name__ == "Discrete" else (-1,)
+        self._action_shape = () if kind_of(action_space) == "Discrete" else (-1,)
         self.ring = Ring(size, observation_space, action_space)
 
     def emptied(self, size: int) -> "RingStorage":

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.spaces import kind_of
 from baselines_compat.legacy.models import own_graphs, policy_objects
 from baselines_compat.legacy.models.absent import absent_attribute
 from baselines_compat.parallel import launch
@@ -56,7 +57,7 @@ _BY_ALGORITHM: dict[str, Getters] = {
     "ACKTR": _SCHEDULED
     | {
         "trained": lambda model: model.learner is not None,
-        "continuous_actions": lambda model: hasattr(model.action_space, "low"),
+        "continuous_actions": lambda model: kind_of(model.action_space) == "Box",
     },
     "ACER": _SCHEDULED | {"n_act": lambda model: model.action_space.n},
     "PPO1": {"loss_names": lambda _: ["pol_surr", "pol_entpen", "vf_loss", "kl", "ent"]},

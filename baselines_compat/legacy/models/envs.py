@@ -9,7 +9,7 @@ import numpy as np
 from baselines_compat import envs
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.goals import HERGoalEnvWrapper
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.errors import FailedCheck, UserError
 from baselines_compat.notices import say_once
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnv, VecEnvWrapper
@@ -159,7 +159,7 @@ def _check_members(env: Any) -> None:
 
 
 def _has_same_form(own: Space, given: Space) -> bool:
-    return type(own).__name__ == type(given).__name__ and own.shape == given.shape
+    return kind_of(own) == kind_of(given) and own.shape == given.shape
 
 
 def _is_same(own: Space, given: Space) -> bool:

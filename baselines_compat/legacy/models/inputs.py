@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from baselines_compat.envs import checks
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, classes_of, kind_of
 from baselines_compat.errors import FailedCheck, NotFound, UserError
 from baselines_compat.experience.segment import observation_dtype
 from baselines_compat.notices import say_once
@@ -50,12 +50,12 @@ def as_rows(observations: ArrayLike, space: Space) -> np.ndarray:
 def action_rows(actions: ArrayLike, count: int, space: Space) -> np.ndarray:
     """A row for each of `count` actions, whose probabilities are wanted. One action of a Box stands for all."""
     given = np.asarray(actions)
-    if hasattr(space, "low") and given.size == math.prod(space.shape):
+    if kind_of(space) == "Box" and given.size == math.prod(space.shape):
         return np.tile(given.reshape(1, -1), (count, 1))
     if given.size != count * math.prod(space.shape):
         raise FailedCheck(f"{count} observations need actions of shape {(count, *space.shape)}, not {given.shape}.")
     rows = given.reshape(count, -1)
-    classes = getattr(space, "n" if type(space).__name__ == "Discrete" else "nvec", None)
+    classes = classes_of(space)
     if classes is not None and ((rows < 0) | (rows >= np.ravel(classes))).any():
         raise NotFound(f"The actions {given.tolist()!s:.100} are not all in {space}.")
     return rows

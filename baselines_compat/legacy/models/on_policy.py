@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms.base import Metrics
 from baselines_compat.algorithms.on_policy import OnPolicy
+from baselines_compat.envs.spaces import kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
@@ -125,7 +126,7 @@ class ActorCriticRLModel(BaseRLModel):
         observations = self.network.tensor(batch)
         outputs = self.network.outputs(observations, self._lstm_state(len(observations), state, mask))
         parts = [part.cpu().numpy() for part in self.network.distribution.describe(outputs)]
-        return parts if hasattr(self.action_space, "nvec") or len(parts) > 1 else parts[0]
+        return parts if kind_of(self.action_space) == "MultiDiscrete" or len(parts) > 1 else parts[0]
 
     @torch.no_grad()
     def action_probability(
@@ -154,7 +155,7 @@ class ActorCriticRLModel(BaseRLModel):
         taken = network.floats(inputs.action_rows(actions, len(batch), self.action_space))
         if "proba_step" in overrides.of_acting(self):
             found = self.proba_step(batch, state, mask)
-            has_parts = hasattr(self.action_space, "nvec") or hasattr(self.action_space, "low")
+            has_parts = kind_of(self.action_space) in ("MultiDiscrete", "Box")
             parts = [network.floats(part) for part in (found if has_parts else [found])]
             return network.distribution.described_log_prob(parts, taken)
         outputs = network.outputs(network.tensor(batch), self._lstm_state(len(batch), state, mask))

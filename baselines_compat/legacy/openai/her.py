@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms import ddpg
 from baselines_compat.envs.goals import KEY_ORDER
-from baselines_compat.envs.spaces import Box
+from baselines_compat.envs.spaces import Box, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.experience.goal_episodes import ROWS, GoalEpisodes, GoalRows
 from baselines_compat.experience.replay import Replay
@@ -247,7 +247,7 @@ def _rows_of(env: VecEnv, params: dict[str, Any]) -> GoalRows:
     parts = getattr(env.observation_space, "spaces", {})
     if not all(key in parts and len(parts[key].shape) == 1 for key in KEY_ORDER):
         raise UserError(f"her.learn needs a goal env that is not flattened, with vectors as {', '.join(KEY_ORDER)}.")
-    if not hasattr(env.action_space, "low"):
+    if kind_of(env.action_space) != "Box":
         raise UserError(f"her.learn needs a Box of actions, not {env.action_space}. Use stable_baselines' HER.")
     env.reset()
     info = env.step(np.zeros((env.num_envs, *env.action_space.shape), np.float32))[3][0]

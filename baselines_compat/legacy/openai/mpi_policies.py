@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files.weight_names import Variable
 from baselines_compat.legacy.models import first_weights, overrides, policies
@@ -123,7 +123,7 @@ class Policy:
 
 
 def _refuse_box(ac_space: Space, policy: str) -> None:
-    if hasattr(ac_space, "low"):
+    if kind_of(ac_space) == "Box":
         raise NeedsGraph(
             f"For a Box of actions, {policy} has a standard deviation that depends on the observation. That "
             f"{TENSORFLOW[1:]}"

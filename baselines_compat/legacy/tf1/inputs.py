@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs import spaces
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.tf1.api import tf
 from baselines_compat.legacy.tf1.layers import Tensor
@@ -13,10 +14,9 @@ _KINDS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary")
 
 
 def kind_of(space: Space) -> str:
-    """The name of the class that a space has, or derives from, in gym or gymnasium."""
-    for cls in type(space).__mro__:
-        if cls.__name__ in _KINDS:
-            return cls.__name__
+    """Refuses any space that a network cannot take."""
+    if (kind := spaces.kind_of(space)) in _KINDS:
+        return str(kind)
     raise UserError(f"A network takes one of the spaces {', '.join(_KINDS)}, and not {space}.")
 
 

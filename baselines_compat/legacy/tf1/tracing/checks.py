@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import torch
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, classes_of, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.tf1 import translation
 from baselines_compat.legacy.tf1.api import tf
@@ -28,7 +28,7 @@ def _observations(space: Space, rows: int, plain: bool = False) -> np.ndarray:
     """From a stream of their own. Plain ones are all as near to 0 as the space allows."""
     stream, shape = np.random.default_rng(0), (rows, *space.shape)
     if not hasattr(space, "low") or not hasattr(space, "high"):
-        classes = getattr(space, "n" if type(space).__name__ == "Discrete" else "nvec", 2)
+        classes = 2 if kind_of(space) == "MultiBinary" else classes_of(space)
         return stream.integers(1 if plain else classes, size=shape)
     reach = 0 if plain else 2 if np.dtype(space.dtype).kind == "f" else 255
     low, high = (np.clip(side * reach, space.low, space.high) for side in np.array([-1.0, 1.0]))
