@@ -1,8 +1,12 @@
 """Files that are either whole or absent, and files that people move, change or delete."""
 
 import contextlib
+import errno
+import functools
+import io
 import itertools
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,22 +29,62 @@ def sync(path: str | os.PathLike) -> None:
         os.close(descriptor)
 
 
+def _require_writable(path: str | os.PathLike) -> None:
+    """Renaming needs only the folder's permission, but a file that is read-only must stay as it is."""
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    """Give `target` the group, mode and access list of `source`. Where that fails, it stays private."""
+    found = source.stat()
+    with contextlib.suppress(OSError):
+        os.chown(target, -1, found.st_gid)
+    with contextlib.suppress(OSError):
+        os.removexattr(target, "system.posix_acl_access")  # It came from the folder.
+    with contextlib.suppress(OSError):
+        if target.stat().st_gid == found.st_gid:
+            shutil.copystat(source, target)
+            target.touch()
+        else:
+            target.chmod(found.st_mode & 0o707)
+
+
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike, mode: str = "wb") -> Iterator[IO[Any]]:
-    """A file that takes the place of `path` once it is complete and on the disk."""
-    path = Path(path)
-    aside = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
+def replacing(path: str | os.PathLike, mode: str = "wb", follow_symlinks: bool = True) -> Iterator[IO[Any]]:
+    """A new file that takes the place and the permissions of `path` once it is complete and on the disk.
+
+    Other hard links keep the old content, so a run's files never change a copy of its folder.
+    """
+    target = Path(os.path.realpath(path) if follow_symlinks else path)
+    aside = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}{PARTIAL}")
     text: dict[str, Any] = {} if "b" in mode else {"newline": "", "encoding": "utf-8"}
+    _require_writable(path)
     try:
-        with open(aside, mode, **text) as file:
+        is_new = not target.exists()
+        with open(aside, mode, opener=functools.partial(os.open, mode=0o666 if is_new else 0o600), **text) as file:
             yield file
         sync(aside)
-        os.replace(aside, path)
-        sync(path.parent)
+        with contextlib.suppress(FileNotFoundError):
+            _copy_access(target, aside)
+        os.replace(aside, target)
+        sync(target.parent)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         aside.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _overwriting(path: Path, mode: str) -> Iterator[IO[Any]]:
+    """Content that goes into the very file at `path` once it is complete."""
+    _require_writable(path)
+    content: Any = io.BytesIO() if "b" in mode else io.StringIO(newline="")
+    yield content
+    with open(path, "r+b") as file:
+        file.write(content.getvalue() if "b" in mode else content.getvalue().encode())
+        file.truncate()
+    sync(path)
 
 
 def check_writable(folder: Path) -> None:
@@ -57,18 +101,29 @@ def _is_stream(path: Path) -> bool:
     return (path.exists() and not path.is_file()) or path in (Path("/dev/stdout"), Path("/dev/stderr"))
 
 
+def _cannot_be_replaced(path: Path) -> bool:
+    """Whether a new file would lose this one's other names or its owner, or could not be made."""
+    if not path.exists():
+        return False
+    found = path.stat()
+    return found.st_nlink > 1 or found.st_uid != os.geteuid() or not os.access(path.resolve().parent, os.W_OK)
+
+
 def check_output(path: Path, flag: str) -> None:
     if path.is_dir():
         raise UserError(f"{flag} {path} is a folder. Name a file.")
-    if not _is_stream(path):
+    if not path.exists():
         check_writable(path.resolve().parent)
+    elif not _is_stream(path) and not os.access(path, os.W_OK):
+        raise UserError(f"{flag} {path} is read-only. Name another file.")
 
 
-def output(path: Path, mode: str = "wb") -> contextlib.AbstractContextManager[IO[Any]]:
-    """A file that the user has named. It may be a link, a pipe or /dev/stdout, none of which may be replaced."""
+def output(path: str | os.PathLike, mode: str = "wb") -> contextlib.AbstractContextManager[IO[Any]]:
+    """A file that the user has named. It ends up as after a plain write, but an error leaves it as it was."""
+    path = Path(path)
     if _is_stream(path):
         return open(path, mode.replace("w", "a"), encoding=None if "b" in mode else "utf-8")
-    return replacing(path.resolve(), mode)
+    return _overwriting(path, mode) if _cannot_be_replaced(path) else replacing(path, mode)
 
 
 def content(path: Path) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any
 
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Env
-from baselines_compat.files import replacing
+from baselines_compat.files import output
 
 
 def zipsame(*seqs: Sequence[Any]) -> Iterable[tuple]:
@@ -62,7 +62,7 @@ class RunningAvg:
 
 
 def relatively_safe_pickle_dump(obj: Any, path: str | os.PathLike, compression: bool = False) -> None:
-    with replacing(path) as file:
+    with output(path) as file:
         if compression:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr("data", pickle.dumps(obj))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.errors import FailedCheck, UserError
-from baselines_compat.files import replacing
+from baselines_compat.files import output
 from baselines_compat.legacy.files import pickles
 from baselines_compat.running_stats import RunningMeanStd
 from baselines_compat.safe_pickle import name_of
@@ -105,7 +105,7 @@ class VecNormalize(VecEnvWrapper):
             raise UserError(f"The statistics are for observations of shape {saved}, but the env's are {shape}.")
 
     def save(self, save_path: str | os.PathLike) -> None:
-        with replacing(save_path) as file:
+        with output(save_path) as file:
             pickle.dump(self, file)
 
     @classmethod
@@ -121,7 +121,7 @@ class VecNormalize(VecEnvWrapper):
 
     def save_running_average(self, path: str | os.PathLike) -> None:
         for name in _STATISTICS:
-            with replacing(os.path.join(path, f"{name}.pkl")) as file:
+            with output(os.path.join(path, f"{name}.pkl")) as file:
                 pickle.dump(vars(self)[name], file)
 
     def load_running_average(self, path: str | os.PathLike) -> None:

@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from baselines_compat.errors import FailedCheck, UserError, WrongType
-from baselines_compat.files import replacing
+from baselines_compat.files import output
 from baselines_compat.legacy.common.normalize import sync_envs_normalization
 from baselines_compat.legacy.models import fit, shared_folders
 from baselines_compat.legacy.models.envs import AnyEnv, as_vector, require_one
@@ -242,7 +242,7 @@ class EvalCallback(EventCallback):
             self.evaluations_length.append(lengths)
             steps, results = self.evaluations_timesteps, self.evaluations_results
             if self._writes_files():
-                with replacing(shared_folders.own_name(str(self.log_path).removesuffix(".npz")) + ".npz") as file:
+                with output(shared_folders.own_name(str(self.log_path).removesuffix(".npz")) + ".npz") as file:
                     np.savez(file, timesteps=steps, results=results, ep_lengths=self.evaluations_length)
 
     def _writes_files(self) -> bool:

@@ -111,7 +111,7 @@ def generate_expert_traj(
         "episode_starts": np.append(True, dones[:-1]),
     }
     if save_path is not None:
-        with files.replacing(path) as file:
+        with files.output(path) as file:
             np.savez(file, **data)  # type: ignore[arg-type]
     return data
 

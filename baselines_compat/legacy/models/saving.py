@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
+from baselines_compat import files
 from baselines_compat.envs.spaces import Space
 from baselines_compat.errors import FailedCheck, UserError
 from baselines_compat.legacy.files import models, settings, weight_names
@@ -129,9 +130,11 @@ class Saved:
 
     def save(self, save_path: File, cloudpickle: bool = False) -> None:
         """Write the launchers' model format. `cloudpickle` only chooses the ending for a name that has none."""
-        if isinstance(save_path, Folder) and not os.path.splitext(save_path)[1]:
-            save_path = os.fspath(save_path) + (".pkl" if cloudpickle else ".zip")
-        self._as_file().save(save_path)
+        if not isinstance(save_path, Folder):
+            return self._as_file().save(save_path)
+        ending = "" if os.path.splitext(save_path)[1] else ".pkl" if cloudpickle else ".zip"
+        with files.output(os.fspath(save_path) + ending) as file:
+            self._as_file().save(file)
 
     def _as_file(self) -> ModelFile:
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})

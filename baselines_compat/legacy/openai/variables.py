@@ -11,7 +11,7 @@ import numpy as np
 
 from baselines_compat import archive
 from baselines_compat.errors import UserError
-from baselines_compat.files import replacing
+from baselines_compat.files import output
 from baselines_compat.legacy.files import models, pickles, weight_names
 from baselines_compat.legacy.files.weight_names import Variable
 from baselines_compat.legacy.openai import env_statistics, variable_names
@@ -65,7 +65,7 @@ def save(model: Any, path: Path) -> None:
     stored = model._as_file()
     if statistics := env_statistics.arrays():
         stored.settings["variables"] = statistics
-    with replacing(_make_folder_for(path)) as file:
+    with output(_make_folder_for(path)) as file:
         stored.save(file)
 
 
@@ -95,8 +95,8 @@ def _save(path: Path, variables: Variables, sess: object, with_checkpoint: bool)
         raise UserError(f"{odd[0]} does not hold real numbers. Save it with tf.train.Saver, or list the others.")
     if listed is None:
         arrays |= env_statistics.arrays()
-    path = _make_folder_for(path)
-    archive.write(path, KIND, VERSION, {"arrays": arrays} | ({"graph": graph} if graph else {}))
+    with output(path := _make_folder_for(path)) as file:
+        archive.write(file, KIND, VERSION, {"arrays": arrays} | ({"graph": graph} if graph else {}))
     if graph and with_checkpoint:
         checkpoints.write_checkpoint(path, sess, variables)
 
