@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import os
 import sys
 from types import ModuleType
 
@@ -38,6 +39,22 @@ def hold() -> None:
 
 def take_held() -> list[str]:
     return [_held.pop(0) for _ in range(len(_held))] if _held else []
+
+
+def release() -> None:
+    """Nobody speaks for this process any more, so it says what it still holds, and all that comes."""
+    global _held
+    held, _held = take_held(), None
+    for message in held:
+        say(message)
+
+
+def _speak_in_fork() -> None:
+    global _held
+    _held = None
+
+
+os.register_at_fork(after_in_child=_speak_in_fork)
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -85,9 +85,7 @@ class Pool:
             patience.awaited = None
         answers = [self._replies.pop(worker) for worker in self._asked]
         self._asked.clear()
-        for (failure, _, news), _ in answers:
-            for notice in news:
-                notices.say_once(notice)
+        for (failure, _, _), _ in answers:
             if failure is not None:
                 raise failure[0] from WorkerError(failure[1])
         return [(result, arrays) for (_, result, _), arrays in answers]
@@ -121,6 +119,11 @@ class Pool:
         except Exception as error:
             failure = (error, f"the answer from {self._name(worker)} does not unpickle")
             self._replies[worker] = (failure, None, []), ()
+        else:
+            # Said at once, since another worker may yet fail.
+            (_, _, news), _ = self._replies[worker]
+            for notice in news:
+                notices.say_once(notice)
 
     def _check_on(self, workers: list[int], waited: float) -> None:
         for worker in workers:

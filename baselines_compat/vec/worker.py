@@ -103,6 +103,7 @@ class Worker:
         with contextlib.suppress(EOFError, ConnectionError):
             while self._answer(channel):
                 pass
+        notices.release()
         for index, env in self._envs.items():
             turns.give_to(index)
             with contextlib.suppress(OSError):  # A failed write was reported when it happened.
@@ -120,11 +121,13 @@ class Worker:
         if request == "close":
             return False
         self._heard_at = time.monotonic()
+        news = []
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))
-            channel.send((None, result, notices.take_held()), arrays, plain=request == "step")
+            news = notices.take_held()
+            channel.send((None, result, news), arrays, plain=request == "step")
         except Exception as error:
-            channel.send((self._report(error), None, []))
+            channel.send((self._report(error), None, news + notices.take_held()))
         return True
 
     def _report(self, error: Exception) -> tuple[Exception, str]:
