@@ -6,6 +6,8 @@ import subprocess
 
 from baselines_compat.errors import UserError
 
+VERIFIED = "BASELINES_COMPAT_JOB"  # The id of the job whose batch script has last dropped inherited variables.
+
 
 def name() -> str:
     """The job as SLURM's commands take it, or nothing outside a job.
@@ -13,9 +15,12 @@ def name() -> str:
     One task of each array has the array's id for its own, and a command given that id acts on all the tasks.
     """
     env = os.environ
-    if env.get("SLURM_ARRAY_JOB_ID") and env.get("SLURM_ARRAY_TASK_ID"):
-        return f"{env['SLURM_ARRAY_JOB_ID']}_{env['SLURM_ARRAY_TASK_ID']}"
-    return env.get("SLURM_JOB_ID", "")
+    job, array, task = (env.get(f"SLURM_{key}_ID", "") for key in ("JOB", "ARRAY_JOB", "ARRAY_TASK"))
+    if not (array and task):
+        return job
+    # A job that an array task has submitted inherits that task's variables.
+    known = {} if job in (array, env.get(VERIFIED)) else record()
+    return job if known and "ArrayJobId" not in known else f"{array}_{task}"
 
 
 def restarts() -> int:
@@ -37,6 +42,21 @@ def _find(pattern: str, *subject: str) -> str:
     """The pattern's group in what `scontrol show` says, or nothing."""
     found = re.search(pattern, ask("scontrol", "show", *subject), re.MULTILINE)
     return found[1].strip() if found else ""
+
+
+def record() -> dict[str, str]:
+    """This job's fields in `scontrol show job`, or none if SLURM does not tell.
+
+    Each value ends at its first space or colon, and those that are 0 are left out.
+    """
+    job = os.environ.get("SLURM_JOB_ID", "")
+    try:
+        # The id of an array's last task shows the other tasks too.
+        own = _find(rf"^(JobId={re.escape(job)} .*(?:\n .*)*)", "job", job)
+    except UserError:
+        return {}
+    fields = re.findall(r"(?<!\S)(\w+)[^\s=]*=([^\s:]*)", own)
+    return {key: value for key, value in fields if value != "0"}
 
 
 def site_setting(key: str) -> str:

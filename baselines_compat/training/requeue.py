@@ -15,7 +15,9 @@ _TALLY = "own-requeues:"
 
 def apply_array_task(args: argparse.Namespace) -> None:
     """Give each task of a job array its own seed and folder."""
-    if task := os.environ.get(ARRAY_TASK):
+    env = os.environ
+    is_inherited = env.get(slurm_job.VERIFIED) not in (None, env.get("SLURM_JOB_ID"))
+    if (task := env.get(ARRAY_TASK)) and not is_inherited:
         args.seed += int(task)
         args.log_dir = args.log_dir and os.path.join(args.log_dir, f"seed{args.seed}")
 

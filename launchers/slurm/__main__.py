@@ -12,9 +12,9 @@ from pathlib import Path
 
 from baselines_compat.errors import UserError
 from baselines_compat.training.requeue import ARRAY_TASK
-from launchers.slurm import old_script, starters
-from launchers.slurm.starters import RANKS_PER_NODE
+from launchers.slurm import inherited, old_script, tasks
 from launchers.slurm.supervisor import say, supervise
+from launchers.slurm.tasks import RANKS_PER_NODE
 
 
 def batch_script(name: str) -> str:
@@ -27,10 +27,10 @@ def batch_script(name: str) -> str:
     return scripts[name].read_text()
 
 
-def _note_spare_cpus(tasks: int) -> None:
+def _note_spare_cpus(ranks: int) -> None:
     """sbatch has no default that gives way to both `--ntasks` and `--ntasks-per-node`, so ours is `--mincpus`."""
     env = os.environ
-    asked = tasks * int(env.get("SLURM_CPUS_PER_TASK", 1)) / int(env.get("SLURM_JOB_NUM_NODES", 1))
+    asked = ranks * int(env.get("SLURM_CPUS_PER_TASK", 1)) / int(env.get("SLURM_JOB_NUM_NODES", 1))
     if asked < int(env.get("SLURM_CPUS_ON_NODE", 0)) == RANKS_PER_NODE:
         say(f"The tasks share this node's {RANKS_PER_NODE} CPUs. For a smaller job, give sbatch --mincpus 1.")
 
@@ -38,16 +38,19 @@ def _note_spare_cpus(tasks: int) -> None:
 def _run(what: str, arguments: list[str]) -> int:
     if "SLURM_JOB_ID" not in os.environ or not shutil.which("srun"):
         raise UserError("This is not a SLURM job. Submit the script with sbatch.")
+    inherited.disown()
     os.environ[ARRAY_TASK] = os.environ.get("SLURM_ARRAY_TASK_ID", "")
     if what != "script":
-        tasks = starters.tasks(RANKS_PER_NODE)
-        _note_spare_cpus(tasks)
-        return supervise(["-m", f"launchers.{what}", *arguments], tasks).status
-    tasks = starters.tasks(1)
-    command = old_script.command(arguments, tasks)
-    if tasks == 1 and os.environ.get("SLURM_CPUS_ON_NODE") == "1":
+        is_per_gpu = tasks.default_to_one_per_gpu(arguments)
+        ranks = tasks.count(RANKS_PER_NODE)
+        if not is_per_gpu:
+            _note_spare_cpus(ranks)
+        return supervise(["-m", f"launchers.{what}", *arguments], ranks).status
+    ranks = tasks.count(1)
+    command = old_script.command(arguments, ranks)
+    if ranks == 1 and os.environ.get("SLURM_CPUS_ON_NODE") == "1":
         say("The job has one core. If the script has workers, ask sbatch for more --cpus-per-task or --ntasks.")
-    return supervise(command, tasks).status
+    return supervise(command, ranks).status
 
 
 def main(arguments: list[str]) -> None:

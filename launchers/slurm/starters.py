@@ -12,7 +12,6 @@ from baselines_compat.errors import UserError
 from baselines_compat.parallel import library, slurm_job
 
 OVERRIDE = "BASELINES_COMPAT_MPI"
-RANKS_PER_NODE = 8  # A launcher's default. Its batch script asks for as many CPUs.
 TRIAL_SECONDS = 60
 _TRIAL = f"""
 import sys
@@ -88,16 +87,6 @@ class OpenMpirun(Mpirun):
 
 def _mpirun(tasks: int) -> Mpirun:
     return OpenMpirun(tasks) if library.is_open_mpi() else Mpirun(tasks)
-
-
-def tasks(most_per_node: int) -> int:
-    """The tasks that sbatch was asked for. Without a number, as many as the CPUs hold, up to `most_per_node`."""
-    env = os.environ
-    if "SLURM_NTASKS" in env:
-        return int(env["SLURM_NTASKS"])
-    fitting = int(env.get("SLURM_CPUS_ON_NODE", 1)) // int(env.get("SLURM_CPUS_PER_TASK", 1))
-    per_node = int(env.get("SLURM_NTASKS_PER_NODE", min(max(fitting, 1), most_per_node)))
-    return per_node * int(env.get("SLURM_JOB_NUM_NODES", 1))
 
 
 def _fault(srun: Srun) -> str | None:

@@ -6,20 +6,21 @@ from pathlib import Path
 
 from baselines_compat.errors import UserError
 from baselines_compat.training.stopping import BAD_INPUT
-from launchers.slurm import starters
+from launchers.slurm import inherited, tasks
 from launchers.slurm.supervisor import Ending, say, supervise
 from launchers.sweep.queue import run_name
 from launchers.sweep.run import Run
 
 
 def main(array: Path) -> int:
+    inherited.disown()
     run = Run.open(array.parent.parent / run_name(array, int(os.environ["SLURM_ARRAY_TASK_ID"])))
     cwd, env = run.begin()
     os.chdir(cwd)
     os.environ.update(env)
-    tasks = starters.tasks(1)
+    ranks = tasks.count(1)
     try:
-        ending = supervise(run.command(tasks), tasks)
+        ending = supervise(run.command(ranks), ranks)
     except UserError as error:
         say(f"error: {error}")
         ending = Ending(BAD_INPUT, was_terminated=False)

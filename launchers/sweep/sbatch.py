@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
-from launchers.slurm.starters import RANKS_PER_NODE
+from launchers.slurm import tasks
 from launchers.sweep.queue import OWN_FOLDER
 from launchers.sweep.run import Run
 from launchers.sweep.status import counted
@@ -48,6 +48,12 @@ def _least(count: str) -> int:
     return int(count.partition("-")[0])
 
 
+def _gpu_count(request: str) -> int:
+    """sbatch takes a list such as `a100:2,v100:1`, in which a missing count is 1."""
+    counts = [kind.rpartition(":")[2] for kind in request.split(",") if kind]
+    return sum(int(count) if count.isdecimal() else 1 for count in counts)
+
+
 class Request:
     """The user's flags for sbatch, and the ranks that they give each run."""
 
@@ -65,23 +71,45 @@ class Request:
         parser.add_argument("--ntasks-per-node", "--tasks-per-node", type=int)
         parser.add_argument("--ntasks-per-gpu", "--ntasks-per-socket", dest="per_part")
         parser.add_argument("--nodes", "-N", type=_least, default=1)
-        parser.add_argument("--cpus-per-task", "-c", type=int, default=1)
+        parser.add_argument("--cpus-per-task", "-c", type=int)
+        # sbatch takes these three from the environment too.
+        parser.add_argument("--gres", default=os.environ.get("SBATCH_GRES", ""))
+        parser.add_argument("--gpus", "-G", default=os.environ.get("SBATCH_GPUS", ""))
+        parser.add_argument("--gpus-per-node", default=os.environ.get("SBATCH_GPUS_PER_NODE", ""))
+        parser.add_argument("--cpus-per-gpu")
+        parser.add_argument("--mincpus")
         self._given, _ = parser.parse_known_args(self.flags)
         for names, advice in _REFUSED.items():
             if getattr(self._given, names[0]) is not None:
                 raise UserError(f"--sbatch cannot have {names[0]}. {advice}")
 
     def settle_ranks(self, runs: list[Run]) -> int:
-        """Unless told, a launcher gets as many ranks as its envs allow, on up to eight CPUs of each node."""
+        """Unless told, a launcher gets a rank for each GPU, or else for up to eight CPUs a node, as its envs allow."""
         given = self._given
         if given.ntasks or given.ntasks_per_node:
             return given.ntasks or given.ntasks_per_node * given.nodes
         if given.per_part or not all(run.task.launcher for run in runs):
             return given.nodes
         envs = {run.task.settings["num_envs"] for run in runs}
-        choices = range(RANKS_PER_NODE // max(given.cpus_per_task, 1), 0, -1)
-        per_node = next((n for n in choices if all(count % (n * given.nodes) == 0 for count in envs)), 1)
+        if self._gpus_per_node() and any(tasks.launcher_flags(run.task.arguments).device != "cpu" for run in runs):
+            return self._one_per_gpu(envs)
+        per_node = tasks.evenly(tasks.RANKS_PER_NODE // (given.cpus_per_task or 1), given.nodes, envs)
         self.flags.append(f"--ntasks-per-node={per_node}")
+        return per_node * given.nodes
+
+    def _gpus_per_node(self) -> int:
+        given = self._given
+        in_gres = ",".join(re.findall(r"(?:^|,)(?:gres[:/])?(gpu\b[^,]*)", given.gres))
+        return _gpu_count(in_gres) or _gpu_count(given.gpus_per_node) or _gpu_count(given.gpus) // given.nodes
+
+    def _one_per_gpu(self, envs: set[int]) -> int:
+        """The ranks share the CPUs that a job without GPUs gets."""
+        given = self._given
+        per_node = tasks.evenly(self._gpus_per_node(), given.nodes, envs)
+        # SLURM may gather --gpus from more nodes than were asked for.
+        self.flags.append(f"--ntasks={per_node * given.nodes}" if given.gpus else f"--ntasks-per-node={per_node}")
+        if not (given.cpus_per_task or given.cpus_per_gpu or given.mincpus):
+            self.flags.append(f"--cpus-per-task={max(tasks.RANKS_PER_NODE // per_node, 1)}")
         return per_node * given.nodes
 
 
@@ -94,8 +122,8 @@ def check_possible(log_dir: Path) -> None:
 
 def _largest_array() -> int:
     size = slurm_job.site_setting("MaxArraySize")
-    tasks = re.findall(r"max_array_tasks=(\d+)", slurm_job.site_setting("SchedulerParameters"))
-    if not (limit := min(map(int, [size or "1001", *tasks]))):
+    most = re.findall(r"max_array_tasks=(\d+)", slurm_job.site_setting("SchedulerParameters"))
+    if not (limit := min(map(int, [size or "1001", *most]))):
         raise UserError("This cluster allows no job arrays. Start the sweep without --sbatch, inside one large job.")
     return limit
 

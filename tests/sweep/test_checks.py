@@ -121,3 +121,20 @@ def test_runs_share_the_cores_that_their_memory_allows(monkeypatch):
     assert local.core_sets(9, None, 0) == [{2}, {3}, {4}, {5}]
     assert local.core_sets(9, None, 40) == local.core_sets(2, None, 0) == [{2, 3}, {4, 5}]
     assert local.core_sets(9, 1, 0) == local.core_sets(9, None, 400) == [{2, 3, 4, 5}]
+
+
+@pytest.mark.parametrize(
+    ("flags", "fixed", "added"),
+    [
+        ("--gres gpu:1", "", "--ntasks-per-node=1 --cpus-per-task=8"),
+        ("--gres=tmp:9,gpu:a100:2 -N2", "", "--ntasks-per-node=2 --cpus-per-task=4"),
+        ("--gpus-per-node v100:3 -c 6", "", "--ntasks-per-node=2"),
+        ("-G 4 --cpus-per-gpu 3", "", "--ntasks=4"),
+        ("--gres gpu", "--device cpu", "--ntasks-per-node=8"),
+        ("--gres gpu:1 --ntasks 4", "", ""),
+    ],
+)
+def test_a_run_has_a_rank_for_each_gpu(flags, fixed, added):
+    request = sbatch.Request(flags)
+    request.settle_ranks(placed("seed=0", fixed=fixed))
+    assert request.flags == f"{flags} {added}".split()
