@@ -95,11 +95,13 @@ class Graph:
             del before[key]
         return restarts.differences(before, self.start, unpack(state["changes"]))
 
+    def dated_folders(self, state: dict[str, Packed]) -> list[tuple[str, str]]:
+        return restarts.dated_folders(unpack(state["start"]), self.start)
+
     def restore(self, state: dict[str, Packed]) -> list[Loss]:
         """Returns whatever failed to come back, beyond what `capture` had listed."""
         before, saved = unpack(state["start"]), unpack(state["changes"])
         restarts.keep_clocks(before, self.start, saved)
-        restarts.follow_folders(before, self.start)
         for key in saved.keys() & self.start.keys():
             self._changed[key].update(saved[key]["fields"])
         failed = rebuild.apply(saved, {key: node.obj for key, node in self.start.items()}, self._sorter)

@@ -4,7 +4,6 @@ import enum
 import inspect
 import os
 import re
-import shutil
 import time
 from ast import literal_eval
 from collections.abc import Iterator
@@ -79,17 +78,11 @@ def keep_clocks(before: Start, now: dict[str, Node], saved: Entries) -> None:
             saved.setdefault(key, {"fields": {}})["fields"].setdefault(id, float(old))
 
 
-def follow_folders(before: Start, now: dict[str, Node]) -> None:
-    """A folder that is named after the date is new at each start. It gets the earlier one's files."""
-    moves = {(old, new) for _, _, old, new in _differing_fields(before, now) if _is_dated(old, new)}
-    for old, new in (map(literal_eval, move) for move in moves):
-        if os.path.isdir(old) and os.path.isdir(new):
-            shutil.copytree(old, new, copy_function=_copy_if_newer, dirs_exist_ok=True)
-
-
-def _copy_if_newer(source: str, target: str) -> None:
-    if not os.path.exists(target) or os.path.getmtime(target) < os.path.getmtime(source):
-        shutil.copy2(source, target)
+def dated_folders(before: Start, now: dict[str, Node]) -> list[tuple[str, str]]:
+    """The earlier and the present name of each folder that may be named after the date."""
+    texts = [(old, new) for _, _, old, new in _differing_fields(before, now) if _is_dated(old, new)]
+    names = [(literal_eval(old), literal_eval(new)) for old, new in texts]
+    return [(old, new) for old, new in names if os.path.isdir(old) and os.path.isdir(new)]
 
 
 def _first_other_class(before: Start, now: dict[str, Node]) -> Difference | None:

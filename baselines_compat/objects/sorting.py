@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.objects import classes, kinds
+from baselines_compat.objects import classes, kinds, ownership
 from baselines_compat.objects.classes import derives_from, is_ours, is_scripts, module_of, package_of
 from baselines_compat.objects.kinds import Kind
 from baselines_compat.parallel.world import World
@@ -150,6 +150,8 @@ def _kinds_of_file(file: Any) -> Kinds:
     # Other jobs may append to the same file, and their lines must not be cut off.
     is_own = "a" not in mode and not set(mode).isdisjoint("wx+")
     is_named = isinstance(getattr(file, "name", None), str | os.PathLike)
-    if is_own and is_named and module_of(type(file)) == "_io" and kinds.Log.is_readable(file):
+    is_written = is_own and is_named and module_of(type(file)) == "_io" and kinds.Log.is_readable(file)
+    # "r+" opens the user's own data, but a binary file shows that mode for "w+" too.
+    if is_written and ("r" not in mode or kinds.Log.path(file) in ownership.made):
         return (kinds.Log,)
     return STATELESS if file.closed else HIDDEN

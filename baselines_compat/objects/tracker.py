@@ -12,7 +12,7 @@ import numpy as np
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.state import give_up_game
 from baselines_compat.logs.monitor import Monitor
-from baselines_compat.objects import kinds
+from baselines_compat.objects import kinds, ownership
 from baselines_compat.objects.graph import Capture, Graph, Loss
 from baselines_compat.objects.packing import Packed
 from baselines_compat.objects.restarts import Difference
@@ -55,6 +55,10 @@ def _on_graph(function: Callable[..., Any], with_state: bool, env: Any) -> Any:
     return function(graph, _received.pop(id(env))) if with_state else function(graph)
 
 
+def _made(graph: Graph) -> list[str]:
+    return list(ownership.made)
+
+
 def _allow_early_resets(graph: Graph) -> None:
     for node in graph.start.values():
         if issubclass(type(node.obj), Monitor):
@@ -94,6 +98,13 @@ class Tracker:
     def logs(self) -> list[str]:
         """The paths of the files that the objects write."""
         return self._collect(Graph.logs)
+
+    def made(self) -> list[str]:
+        """The folders that this process and its workers have made."""
+        return self._collect(_made)
+
+    def dated_folders(self, state: State) -> list[tuple[str, str]]:
+        return self._collect(Graph.dated_folders, state)
 
     def capture(self) -> tuple[State, list[Loss]]:
         captures: dict[str, Capture] = self._everywhere(Graph.capture)

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import os
 import signal
 import time
 from pathlib import Path
@@ -10,14 +11,14 @@ from typing import Any
 
 from baselines_compat.legacy.common.buffers import RingStorage
 from baselines_compat.legacy.models.training import LearnCall
-from baselines_compat.legacy.resume import settings
+from baselines_compat.legacy.resume import dated_folders, settings
 from baselines_compat.legacy.resume.folder import FLAG, Notes
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.logs import logger
 from baselines_compat.notices import say_once
 from baselines_compat.objects.graph import Loss
 from baselines_compat.objects.restarts import Weight
-from baselines_compat.objects.tracker import Tracker
+from baselines_compat.objects.tracker import State, Tracker
 from baselines_compat.objects.walk import TRAINING_ENV
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
@@ -112,6 +113,7 @@ class ScriptCheckpointer(Checkpointer):
             # Before the first step, an env's unseeded state looks like a constant.
             differences = [difference for difference in differences if difference.weight is Weight.SETTING]
         verdict = settings.judge(saved["start"], self._start, differences)
+        own_folders = self._judge_dated_folders(saved["objects"], verdict)
         if refused := self._from_all_ranks(verdict.refused):
             raise Exit(
                 f"{self._name} cannot go on from {self._folder}, since its settings have changed: "
@@ -121,6 +123,22 @@ class ScriptCheckpointer(Checkpointer):
             self._session.say("The script has been edited since its checkpoint. What had been learnt is kept.")
         if noted := self._from_all_ranks(verdict.noted):
             self._tell(f"{self._name} goes on with other values, so its result may differ: {_listed(noted)}.")
+        with together(self._world):
+            for old, new in own_folders:
+                dated_folders.carry_over(old, new)
+
+    def _judge_dated_folders(self, objects: State, verdict: settings.Verdict) -> list[tuple[str, str]]:
+        """Returns those that this job has made. Any other may hold the user's data, and goes into the verdict."""
+        made, logs = self._from_all_ranks(self._tracker.made()), self._from_all_ranks(self._tracker.logs())
+        own = []
+        for old, new in self._tracker.dated_folders(objects):
+            if os.path.realpath(new) in made:
+                own.append((old, new))
+            elif dated_folders.holds_other_files(new, logs):
+                verdict.refused.append(f"the folder {old} is now {new}, which has files and was not made by this job")
+            else:
+                verdict.noted.append(f"the files of {old} stay there, since this job did not make {new}")
+        return own
 
     def _refuse_another_call(self, before: settings.Start) -> None:
         """A script that skips what it has saved makes fewer calls, so their numbers no longer fit."""

@@ -51,6 +51,8 @@ class ScriptFolder:
         if has_checkpoints and not self._start.exists():
             raise UserError(f"{self._start} is missing. Restore it from a backup, or use a new {FLAG}.")
         if not has_checkpoints:
+            if self._start.exists():
+                archive.read(self._start, KIND, VERSION)  # It refuses a file of the user's that has this name.
             archive.write(self._start, KIND, VERSION, {"entropy": secrets.randbits(128), "ranks": ranks})
         stored = archive.read(self._start, KIND, VERSION)
         if stored["ranks"] != ranks:

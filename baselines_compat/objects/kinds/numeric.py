@@ -21,7 +21,7 @@ class Array(Kind):
 
     def blueprint(self, obj: Any) -> list:
         # The order of a sum, and so its rounding, follows the layout.
-        return [obj.shape, dtype_name(obj.dtype), "F" if np.isfortran(obj) else "C"]
+        return [obj.shape, dtype_name(obj.dtype), "F" if obj.flags.fnc else "C"]
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
         shape, dtype, order = blueprint
