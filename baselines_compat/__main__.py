@@ -12,6 +12,7 @@ import os
 import runpy
 import sys
 import time
+import traceback
 from pathlib import Path
 
 from baselines_compat.errors import UserError
@@ -19,7 +20,7 @@ from baselines_compat.legacy.resume.session import Session
 from baselines_compat.legacy.runner import activate
 from baselines_compat.parallel import failure, launch
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit
+from baselines_compat.training.stopping import BAD_INPUT, FAILED, INTERRUPTED, STOPPED, Exit, limit_parting
 from baselines_compat.vec import inheritance, spread
 
 CHECKPOINT_SECONDS = 300
@@ -97,8 +98,17 @@ def main(arguments: list[str]) -> None:
     try:
         with session.running() if session else contextlib.nullcontext():
             _run_script(args)
+    except KeyboardInterrupt:
+        if not launch.has_peers():
+            raise
+        # As an uncaught error, it would end the other ranks while they save.
+        traceback.print_exc()
+        limit_parting()
+        sys.exit(INTERRUPTED)
     except SystemExit as leaving:
-        if code := leaving.code:
+        if leaving.code in STOPPED and launch.has_peers():
+            limit_parting()
+        elif code := leaving.code:
             failure.end_other_ranks(f"exited with {code!r}", code if isinstance(code, int) else FAILED)
         raise
     finally:

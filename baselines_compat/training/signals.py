@@ -52,14 +52,14 @@ class Signals:
 
     @contextlib.contextmanager
     def catching(self) -> Iterator[None]:
-        """Take the place of any other handlers for a while. They get an urgent signal that came too late for a vote."""
+        """Take the place of any other handlers for a while. They get any signal that came too late for a vote."""
         handlers = {number: signal.signal(number, self._note) for number in _ALL}
         try:
             yield
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, signal.SIG_DFL if handler is None else handler)
-        for number in self._received.intersection(_URGENT):
+        for number in sorted(self._received):
             self._received.remove(number)
             signal.raise_signal(number)
 

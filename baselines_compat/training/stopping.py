@@ -2,6 +2,9 @@
 
 import contextlib
 import errno
+import faulthandler
+import os
+import signal
 from collections.abc import Iterator
 
 from baselines_compat import notices
@@ -11,6 +14,9 @@ from baselines_compat.vec import WorkerError
 
 FAILED = 1
 BAD_INPUT = 2
+INTERRUPTED = 128 + signal.SIGINT
+STOPPED = (INTERRUPTED, 128 + signal.SIGTERM, 128 + signal.SIGUSR1)
+_PARTING_SECONDS = 20
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES)
 
 
@@ -33,6 +39,11 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, OSError) and error.errno == errno.EMFILE:
         return "too many open files. Use fewer envs or workers on each rank, or raise the limit, which is ulimit -Hn."
     return str(error) if isinstance(error, UserError | WorkerError | notices.MissingExtra) else None
+
+
+def limit_parting() -> None:
+    """A rank that finalises MPI waits for the others, which may be saving. But one that had no signal never comes."""
+    faulthandler.dump_traceback_later(_PARTING_SECONDS, exit=True, file=os.open(os.devnull, os.O_WRONLY))
 
 
 @contextlib.contextmanager

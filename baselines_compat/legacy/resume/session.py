@@ -1,7 +1,6 @@
 """One run of a script under `--checkpoint-dir`, from its first line to its exit. Importing this loads no torch."""
 
 import contextlib
-import faulthandler
 import hashlib
 import os
 import random
@@ -18,13 +17,14 @@ from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
 from baselines_compat.legacy.resume.found_logs import FoundLogs
 from baselines_compat.logs import gauge
 from baselines_compat.notices import say_once
+from baselines_compat.objects import ownership
 from baselines_compat.parallel import library, world
 from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import together
+from baselines_compat.training.stopping import limit_parting, together
+from baselines_compat.vec import inheritance
 
 AGAIN = "To continue, run the same command."
-_PARTING_SECONDS = 20
 
 current: "Session | None" = None
 
@@ -49,8 +49,10 @@ class Session:
         self.folder.join(*claimed)
         self.found_logs = FoundLogs(self.folder.logs())
         self._seed(self.folder.entropy)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._end_at_once)
+        ownership.watch()
+        inheritance.on_start.append(ownership.watch)
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, self._end_at_once)
 
     def _seed(self, entropy: int) -> None:
         """A script that draws its own seed or settings must draw the same ones each time."""
@@ -59,7 +61,7 @@ class Session:
         np.random.seed(numpy_seed)
 
     def _end_at_once(self, number: int, frame: FrameType | None) -> None:
-        """Between two calls of `learn` there is nothing to save, and an `except` must not save half a training."""
+        """TERM's default, after putting back the logs that the script has emptied on its way to a checkpoint."""
         if os.getpid() == self.process:
             self.found_logs.put_back()
         signal.signal(number, signal.SIG_DFL)
@@ -103,7 +105,6 @@ class Session:
             with contextlib.suppress(OSError, ValueError):
                 stream.flush()
         if self.world.size > 1:
-            # The first exit ends the job, so wait for the others to save. A rank that had no signal never comes.
-            faulthandler.dump_traceback_later(_PARTING_SECONDS, exit=True, file=os.open(os.devnull, os.O_WRONLY))
+            limit_parting()
             library.leave(status)
         os._exit(status)
