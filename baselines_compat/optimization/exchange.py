@@ -148,8 +148,13 @@ def choose_exchange(world: World, weights: int, device: torch.device, one_copy: 
     gpu = torch.cuda.get_device_properties(device) if device.type == "cuda" else None
     makes, uuids = zip(*world.allgather((gpu.name, str(gpu.uuid)) if gpu else (None, None)), strict=True)
     fits_nccl = all(uuids) and len(set(uuids)) == world.size and distributed.is_nccl_available()
+    if asked == "nccl" and gpu is None and distributed.is_initialized() and distributed.get_backend() == "nccl":
+        asked = "mpi"  # These weights stay on the CPU beside a policy on the GPU, as GAIL's discriminator does.
     if asked == "nccl" and not fits_nccl:
-        raise UserError("BASELINES_COMPAT_REDUCE=nccl needs a GPU for each rank, and a torch with NCCL. Set it to mpi.")
+        raise UserError(
+            "BASELINES_COMPAT_REDUCE=nccl needs a GPU for each rank, and a torch with NCCL. "
+            "Set it to mpi or, for a small network, add --device cuda."
+        )
     backend = asked or ("nccl" if fits_nccl else "mpi")
     if backend != "mpi":
         if not (problem := group.join(world, backend, device, try_first=not asked)):

@@ -3,6 +3,7 @@
 import atexit
 import datetime
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -27,32 +28,40 @@ def join(world: World, backend: str, device: torch.device, try_first: bool) -> s
     if members not in _outcomes:
         if world.any(distributed.is_initialized()):
             return "torch.distributed already serves the script, or another set of ranks"
-        _outcomes[members] = _try(world, backend, device) if try_first else None
-        if _outcomes[members] is None:
-            _start(world, backend)
+        _outcomes[members] = _meet(world, backend, device, try_first)
     return _outcomes[members]
 
 
-def _host(world: World) -> str:
-    return "localhost" if world.local_size == world.size else socket.gethostname()
-
-
-def _start(world: World, backend: str) -> None:
-    store = None
-    if world.rank == 0:
-        store = distributed.TCPStore(_host(world), 0, world.size, True, _PATIENCE, wait_for_workers=False)
-    host, port = world.broadcast((_host(world), store.port if store else 0))
-    store = store or distributed.TCPStore(host, port, world.size, False, _PATIENCE)
+def _meet(world: World, backend: str, device: torch.device, try_first: bool) -> str | None:
+    """The ranks meet in a private folder, since torch's own server listens on every interface and asks for no key."""
+    on_one_node = world.local_size == world.size
+    parent = tempfile.gettempdir() if on_one_node else os.getcwd()
+    folder = world.broadcast(_private_folder(parent) if world.rank == 0 else None)
+    if world.any(folder is None or not os.path.isdir(folder)):
+        return f"the ranks cannot all write in {world.broadcast(parent)}, where they would meet"
+    if on_one_node:
+        os.environ.setdefault(f"{backend.upper()}_SOCKET_IFNAME", "lo")
+    if try_first and (problem := _try(world, backend, device, f"{folder}/trial")):
+        return problem
+    store = distributed.FileStore(f"{folder}/group", -1)
+    store.set_timeout(_PATIENCE)
     distributed.init_process_group(backend, store=store, rank=world.rank, world_size=world.size, timeout=_PATIENCE)
     atexit.register(distributed.destroy_process_group)
+    return None
 
 
-def _try(world: World, backend: str, device: torch.device) -> str | None:
+def _private_folder(parent: str) -> str | None:
+    try:
+        folder = tempfile.mkdtemp(prefix=".rendezvous-", dir=parent)
+    except OSError:
+        return None
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _try(world: World, backend: str, device: torch.device, store: str) -> str | None:
     """Where NCCL fails on one rank, it hangs on the others, beyond any interrupt. So each tries it in a child."""
-    with socket.socket() as free:
-        free.bind(("", 0))
-        address = world.broadcast(f"{_host(world)}:{free.getsockname()[1]}")
-    arguments = map(str, (backend, device, address, world.rank, world.size, 2 * TRIAL_SECONDS))
+    arguments = map(str, (backend, device, store, world.rank, world.size, 2 * TRIAL_SECONDS))
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         command = [sys.executable, trial.__file__, *arguments]
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)

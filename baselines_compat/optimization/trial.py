@@ -1,17 +1,17 @@
-"""A program that tries one all-reduce: `python trial.py BACKEND DEVICE ADDRESS RANK SIZE SECONDS`."""
+"""A program that tries one all-reduce: `python trial.py BACKEND DEVICE FILE RANK SIZE SECONDS`."""
 
 import signal
 import sys
 
 
-def main(backend: str, device: str, address: str, rank: str, size: str, seconds: str) -> None:
+def main(backend: str, device: str, file: str, rank: str, size: str, seconds: str) -> None:
     signal.alarm(int(seconds))  # This ends it even if its rank is gone.
     import torch
     from torch import distributed
 
     if device != "cpu":
         torch.cuda.set_device(device)
-    distributed.init_process_group(backend, f"tcp://{address}", rank=int(rank), world_size=int(size))
+    distributed.init_process_group(backend, store=distributed.FileStore(file, -1), rank=int(rank), world_size=int(size))
     ones = torch.ones(2**20, device=device)
     distributed.all_reduce(ones)
     if not (ones == int(size)).all():

@@ -7,6 +7,7 @@ import types
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import torch
 
 from baselines_compat.errors import UserError
@@ -36,9 +37,16 @@ def on_pretended_gpus(program, makes=("A100", "A100")):
         return type(exchange.choose_exchange(world, 10, torch.device("cuda"))).__name__
 
 
+def listeners():
+    return {link.laddr for link in psutil.Process().net_connections("tcp") if link.status == "LISTEN"}
+
+
+those_of_mpi = listeners()
 note("fails", on_pretended_gpus(f"import sys, time; time.sleep(99 * {1 - world.rank}); sys.exit('invalid ordinal')"))
 note("hangs", on_pretended_gpus("import time; time.sleep(99)", makes=("A100", "V100")))
 note("trial", group.join(world, "gloo", torch.device("cpu"), try_first=True))
+
+note("listens on", sorted({address.ip for address in listeners() - those_of_mpi}))
 
 if world.rank == 0:
     os.environ["BASELINES_COMPAT_REDUCE"] = "gloo"
@@ -60,5 +68,7 @@ try:
     Adam([weights], world)
 except UserError as error:
     note("refused", str(error))
+with mock.patch("torch.distributed.get_backend", return_value="nccl"):
+    note("beside a GPU", type(Adam([weights], world).exchange).__name__)
 if world.rank == 0:
     Path(sys.argv[1], "found.json").write_text(json.dumps(found))

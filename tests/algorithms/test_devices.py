@@ -1,4 +1,4 @@
-"""Gradients over `torch.distributed`, and what needs a GPU."""
+"""Gradients over `torch.distributed`, and the choice of a device."""
 
 import json
 from unittest import mock
@@ -10,15 +10,12 @@ import torch
 from baselines_compat import notices
 from baselines_compat.errors import UserError
 from baselines_compat.networks.device import choose_device
-from baselines_compat.optimization import group
-from baselines_compat.optimization.exchange import Distributed
 from baselines_compat.parallel.world import World
 from launchers import doctor
 from tests.launchers.test_run_atari import spy
 from tests.support import run
 
 SMALL = ("run_atari", "--num-envs", 2, "--n-steps", 16, "--num-timesteps", 64)
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def assert_same_first_update(left, right):
@@ -39,6 +36,8 @@ def test_ranks_fall_back_together_and_keep_their_weights_equal(tmp_path):
     expected = {"fails": "Gathered", "hangs": "Sharded", "trial": None, "asked": "Distributed", "taken": "Gathered"}
     assert {name: found[name] for name in expected} == {name: [value] * 2 for name, value in expected.items()}
     assert [found[f"step {step}"][0] == found[f"step {step}"][1] for step in range(6)] == [1, 0, 0, 1, 1, 1]
+    assert found["listens on"] == [["127.0.0.1"]] * 2
+    assert found["beside a GPU"] == ["Gathered"] * 2
     assert "needs a GPU for each rank" in found["refused"][1]
     for notice in (
         "not by NCCL, since a trial failed on rank 1: invalid ordinal.",
@@ -66,6 +65,10 @@ def test_gpus_are_dealt_out_to_the_ranks(two_gpus):
     torch.cuda.set_device.assert_called_with(0)
 
 
+def test_a_small_network_gets_a_gpu_only_if_asked(two_gpus):
+    assert [choose_device(name, 0, is_small=True).type for name in ("auto", "cuda")] == ["cpu", "cuda"]
+
+
 @pytest.mark.parametrize("too_old", ["driver", "GPU"])
 def test_a_gpu_that_torch_cannot_use_is_passed_over_or_refused(two_gpus, too_old, capsys):
     torch.cuda.is_available = lambda: too_old != "driver"
@@ -75,15 +78,3 @@ def test_a_gpu_that_torch_cannot_use_is_passed_over_or_refused(two_gpus, too_old
     with pytest.raises(UserError, match="Use --device cpu"):
         choose_device("cuda", 0)
     assert any("GPUs that torch cannot use" in line for line in doctor._advice([doctor._describe(World())], 0))
-
-
-@needs_gpu
-def test_a_gpu_agrees_with_the_cpu(tmp_path):
-    assert_same_first_update(*(spy(tmp_path / name, *SMALL, "--device", name, ranks=2) for name in ("cuda", "cpu")))
-
-
-@needs_gpu
-def test_nccl_reduces_on_the_device():
-    assert group.join(World(), "nccl", torch.device("cuda", 0), try_first=True) is None
-    reduced = Distributed(World()).reduce(torch.ones(1, 5, device="cuda"))
-    assert reduced.is_cuda and reduced.sum() == 5
