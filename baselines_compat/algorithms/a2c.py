@@ -65,7 +65,7 @@ class A2C(OnPolicy[A2CConfig]):
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         network, config = self.network, self.config
-        outputs, values = network.forward(rollout.observations, rollout.lstm_state)
+        outputs, values = network(rollout.observations, rollout.lstm_state)
         log_probs, entropies = network.distribution.log_prob_and_entropy(outputs, rollout.actions)
         advantages = network.floats(rollout.advantages)
         loss, terms = actor_critic_loss(

@@ -115,7 +115,7 @@ class ACKTR(OnPolicy[ACKTRConfig]):
         network, config, distribution = self.network, self.config, self.network.distribution
         lstm_state = None if batch.memory is None or batch.starts is None else LstmState(batch.memory, batch.starts)
         # On floats, the stock CNN convolves every patch, and K-FAC needs the gradient of each.
-        encoded = network.encoder.forward(batch.observations.float())
+        encoded = network.encoder(batch.observations.float())
         with self.optimizer.fisher as fisher:
             outputs, values = network.from_encoded(encoded, lstm_state)
             log_likelihood = policy_log_likelihood(distribution, outputs, batch.actions)

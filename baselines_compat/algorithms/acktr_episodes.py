@@ -105,7 +105,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
     def act(self, observations: np.ndarray, starts: np.ndarray, progress: Progress) -> Decision:
         network, distribution = self.network, self.network.distribution
         noise = network.floats(distribution.noise(self._stream, 1))
-        actions = distribution.sample(network.actor.forward(network.tensor(observations)), noise).numpy()
+        actions = distribution.sample(network.actor(network.tensor(observations)), noise).numpy()
         return Decision(actions, actions, {})
 
     def update(self, segment: Segment, progress: Progress, interrupt: Interrupt) -> Metrics:
@@ -133,7 +133,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
         ages = network.floats(np.concatenate([np.arange(length) for length in lengths]))
         seen = network.tensor(observations)
         with torch.no_grad():
-            old_policy = network.distribution.describe(network.actor.forward(seen))
+            old_policy = network.distribution.describe(network.actor(seen))
         inputs = critic_inputs(seen, torch.cat(old_policy, 1), ages)
         values = self._values(inputs)
 
@@ -157,7 +157,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
 
     @torch.no_grad()
     def _values(self, inputs: Tensor) -> np.ndarray:
-        return self.network.critic.forward(inputs).squeeze(1).numpy()
+        return self.network.critic(inputs).squeeze(1).numpy()
 
     def value_noise(self, steps: int) -> np.ndarray:
         return self._stream.standard_normal(steps)
@@ -167,7 +167,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
         weights = [parameter for parameter in critic.parameters() if parameter.ndim == 2]
         for _ in range(config.critic_steps):
             with optimizer.fisher as fisher:
-                values = critic.forward(inputs).squeeze(1)
+                values = critic(inputs).squeeze(1)
             factors = fisher.factors(value_log_likelihood(values, self.network.floats(self.value_noise(len(values)))))
             penalty = _WEIGHT_DECAY / 2 * sum(weight.square().sum() for weight in weights)
             optimizer.backward(mse_loss(values, returns) + penalty)
@@ -176,7 +176,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
     def _step_actor(self, observations: Tensor, actions: Tensor, advantages: Tensor) -> None:
         distribution, optimizer = self.network.distribution, self.actor_optimizer
         with optimizer.fisher as fisher:
-            means = self.network.actor.forward(observations)
+            means = self.network.actor(observations)
             log_likelihood = _log_likelihood(distribution, means, actions)
         factors = fisher.factors(log_likelihood)
         log_probs, _ = distribution.log_prob_and_entropy(means, actions)
@@ -187,7 +187,7 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
     def _adapt_learning_rate(self, observations: Tensor, old_policy: list[Tensor]) -> float:
         """Returns the KL divergence that the actor's step has made."""
         network = self.network
-        kl = network.distribution.kl_divergence(old_policy, network.actor.forward(observations)).mean().item()
+        kl = network.distribution.kl_divergence(old_policy, network.actor(observations)).mean().item()
         if kl > 2 * self.config.desired_kl:
             self.learning_rate = max(self.learning_rate / 1.5, 1e-8)
         elif kl < self.config.desired_kl / 2:

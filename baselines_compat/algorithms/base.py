@@ -74,13 +74,13 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
         raise NotImplementedError
 
     def taped(self, method: Callable[..., Results], *arguments: Argument) -> Results:
-        """Call the method or, for a small network, play a recording of it. The results hold until the next call.
+        """Call the method or, where that is faster, play a recording of it. The results hold until the next call.
 
-        The method may read weights and the Config, and write gradients. It must draw no random numbers.
+        The method may read the network and the Config, and write gradients. It must draw no random numbers.
         """
-        if self.network.is_small and self.network.device.type == "cpu":
-            return self._tapes[method.__name__].play(method, arguments, self.config)
-        return method(*arguments)
+        if (wiring := self.network.wiring()) is None:
+            return method(*arguments)
+        return self._tapes[method.__name__].play(method, arguments, (self.config, wiring))
 
     def mean_over_ranks(self, metrics: Metrics) -> Metrics:
         if self.world.size == 1 or not metrics:

@@ -52,8 +52,8 @@ class Cloning:
             outputs = network.outputs(observations)
             return outputs if noise is None else network.distribution.sample(outputs, noise)
         if isinstance(network, ContinuousNetwork):
-            return self._middle + self._reach * network.actor.forward(network.encoder.forward(observations))
-        return network.forward(observations)
+            return self._middle + self._reach * network.actor(network.encoder(observations))
+        return network(observations)
 
     def _tensors(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor | None]:
         network = self.network
@@ -72,10 +72,10 @@ class Cloning:
         """Take a gradient step, and return the loss before it."""
         tensors = self._tensors(batch)
         with self.network.learning():
-            if self.network.is_small and self.network.device.type == "cpu":
-                results = self._tapes[len(tensors[0])].play(self._backward, tensors, None)
-            else:
+            if (wiring := self.network.wiring()) is None:
                 results = self._backward(*tensors)
+            else:
+                results = self._tapes[len(tensors[0])].play(self._backward, tensors, wiring)
         self.optimizer.step(learning_rate)
         return results["loss"].item()
 

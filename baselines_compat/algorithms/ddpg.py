@@ -104,7 +104,7 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
     @torch.no_grad()
     def actions_of(self, actor: Actor, observations: np.ndarray) -> np.ndarray:
         """The actions of the online actor, the target or a noisy copy, from -1 to 1."""
-        return actor.forward(self.network.encode(observations)).cpu().numpy()
+        return actor(self.network.encode(observations)).cpu().numpy()
 
     @torch.no_grad()
     def values_of(self, actor: Actor, observations: np.ndarray) -> np.ndarray:
@@ -112,7 +112,7 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
         network = self.network
         critics = network.target_critics if actor is network.target_actor else network.critics
         encoded = network.encode(observations)
-        (q,) = critics.forward(encoded, actor.forward(encoded), "qf")
+        (q,) = critics(encoded, actor(encoded), "qf")
         return self._in_reward_units(self._bounded(q)).cpu().numpy()
 
     @torch.no_grad()
@@ -138,7 +138,7 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
     def _update_return_statistics(self, target_q: Tensor) -> None:
         """Pop-Art (van Hasselt et al., 2016) moves the last layers with the statistics, so that no value changes."""
         returns = self.network.returns
-        old_mean, old_std = returns.mean, returns.std
+        old_mean, old_std = returns.mean.clone(), returns.std.clone()
         returns.update(target_q.chunk(len(self.replay_streams)), self.world)
         for critics in (self.network.critics, self.network.target_critics):
             weight, bias = critics.last_layer()
@@ -148,8 +148,8 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
     @torch.no_grad()
     def target_q(self, batch: Batch) -> Tensor:
         network = self.network
-        next_actions = network.target_actor.forward(batch.next_observations)
-        (next_q,) = network.target_critics.forward(batch.next_observations, next_actions, "qf")
+        next_actions = network.target_actor(batch.next_observations)
+        (next_q,) = network.target_critics(batch.next_observations, next_actions, "qf")
         target_q = batch.rewards + batch.discounts * self._in_reward_units(next_q)
         if self.config.target_range != UNBOUNDED:
             target_q = target_q.clamp(*self.config.target_range)
@@ -159,15 +159,15 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
 
     def critic_loss(self, batch: Batch) -> Tensor:
         target_q = self.target_q(batch)
-        (q,) = self.network.critics.forward(batch.observations, batch.actions, "qf")
+        (q,) = self.network.critics(batch.observations, batch.actions, "qf")
         loss = mse_loss(q, target_q)
         if self.config.critic_l2_reg:
             loss = loss + self.config.critic_l2_reg / 2 * sum(weight.square().sum() for weight in self._penalized)
         return loss
 
     def actor_loss(self, batch: Batch) -> Tensor:
-        actions = self.network.actor.forward(batch.observations)
-        (q,) = self.network.critics.forward(batch.observations, actions, "qf")
+        actions = self.network.actor(batch.observations)
+        (q,) = self.network.critics(batch.observations, actions, "qf")
         loss = -self._in_reward_units(self._bounded(q)).mean()
         if self.config.action_l2:
             loss = loss + self.config.action_l2 * actions.square().mean()

@@ -152,7 +152,7 @@ class DQN(OffPolicy[QNetwork, DQNConfig]):
 
     @torch.no_grad()
     def target_q(self, batch: Batch) -> Tensor:
-        next_q = self.network.target.forward(batch.next_observations)
+        next_q = self.network.target(batch.next_observations)
         best = self.network.online.best(batch.next_observations) if self.config.double_q else next_q.argmax(1)
         return batch.rewards + batch.discounts * next_q.gather(1, best.view(-1, 1)).view(-1)
 
@@ -163,7 +163,7 @@ class DQN(OffPolicy[QNetwork, DQNConfig]):
 
     def backward(self, batch: Batch) -> Losses:
         target_q = self.target_q(batch)
-        q = self.network.online.forward(batch.observations).gather(1, batch.actions.long().view(-1, 1)).view(-1)
+        q = self.network.online(batch.observations).gather(1, batch.actions.long().view(-1, 1)).view(-1)
         td_loss = self.td_loss(q, target_q, batch.weights)
         self.optimizer.backward(td_loss)
         return {"td_loss": td_loss, "mean_q": q.detach().mean(), "td_errors": q.detach() - target_q}

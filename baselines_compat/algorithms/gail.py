@@ -140,8 +140,8 @@ class GAIL(TRPO):
         seen = [np.concatenate([policy[0], expert[0]]) for policy, expert in zip(own, experts, strict=True)]
         discriminator.statistics.update(map(discriminator.unnormalized, seen), self.world)
 
-        policy_logits = discriminator.forward(*_joined(own))
-        expert_logits = discriminator.forward(*_joined(experts))
+        policy_logits = discriminator(*_joined(own))
+        expert_logits = discriminator(*_joined(experts))
         losses = discriminator_losses(policy_logits, expert_logits, self.config.adversary_entcoeff)
         loss = losses["generator_loss"] + losses["expert_loss"] + losses["entropy_loss"]
         self.discriminator_optimizer.minimize(loss, self.config.d_stepsize)

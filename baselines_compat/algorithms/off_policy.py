@@ -69,13 +69,16 @@ class LossSums:
 
     def add(self, losses: Losses) -> None:
         for name, loss in losses.items():
-            self._losses.setdefault(name, []).append(loss.item() if loss.is_cpu else loss.detach())
+            self._losses.setdefault(name, []).append(loss.item() if loss.is_cpu else loss.detach().clone())
 
     def each(self, name: str) -> list[float]:
         return [float(loss) for loss in self._losses[name]]
 
     def means(self) -> Metrics:
-        return {name: float(sum(losses) / len(losses)) for name, losses in self._losses.items()}
+        means = {name: sum(losses) / len(losses) for name, losses in self._losses.items()}
+        if on_gpu := {name: mean for name, mean in means.items() if isinstance(mean, Tensor)}:
+            means.update(zip(on_gpu, torch.stack(list(on_gpu.values())).tolist(), strict=True))
+        return {name: float(mean) for name, mean in means.items()}
 
 
 class OffPolicy(Algorithm[NetworkT, ConfigT]):

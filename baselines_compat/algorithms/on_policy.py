@@ -18,6 +18,7 @@ from baselines_compat.experience.streams import Purpose, Streams
 from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.lstm import LstmState
+from baselines_compat.optimization.tape import Results
 from baselines_compat.vec import VecEnv
 
 
@@ -120,16 +121,27 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
     def act(self, observations: np.ndarray, starts: np.ndarray, progress: Progress) -> Decision:
         if self.own_policy is not None:
             return self._act_by(self.own_policy, observations, starts)
-        network, extras = self.network, {}
-        if network.has_trunk:
-            lstm_state = self._lstm_state(self.memory, starts)
-            extras["outputs"], extras["values"] = network.forward(network.tensor(observations), lstm_state)
-            if lstm_state is not None:
-                extras["memory"] = self.memory = lstm_state.state
+        network = self.network
+        lstm_inputs = () if self.memory is None else (self.memory, network.floats(starts))
+        inputs = (network.tensor(observations), next(self._noise), *lstm_inputs)
+        if inputs[0].is_cuda:
+            extras = {name: result.clone() for name, result in self.taped(self._choose, *inputs).items()}
         else:
-            extras["outputs"] = network.outputs(network.tensor(observations))
-        actions = network.distribution.sample(extras["outputs"], next(self._noise)).cpu().numpy()
-        return self._decision(actions, extras)
+            extras = self._choose(*inputs)
+        self.memory = extras.get("memory")
+        return self._decision(extras.pop("actions").cpu().numpy(), extras)
+
+    def _choose(self, observations: Tensor, noise: Tensor, *lstm_inputs: Tensor) -> Results:
+        """The actions, and what the network made of the observations."""
+        network, results = self.network, {}
+        if network.has_trunk:
+            lstm_state = LstmState(*lstm_inputs) if lstm_inputs else None
+            results["outputs"], results["values"] = network(observations, lstm_state)
+            if lstm_state is not None:
+                results["memory"] = lstm_state.state
+        else:
+            results["outputs"] = network.outputs(observations)
+        return results | {"actions": network.distribution.sample(results["outputs"], noise)}
 
     def _act_by(self, policy: OwnPolicy, observations: np.ndarray, starts: np.ndarray) -> Decision:
         actions, values, state, negative_log_probs = policy.step(observations, _as_array(self.memory), starts)
@@ -175,7 +187,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
             seen = torch.cat([extras["values"] for extras in segment.extras])
         else:
             # The critic shares no work with the actor, so one large batch is quicker than one at each step.
-            _, seen = network.forward(observations)
+            _, seen = network(observations)
         last = self.values_of(segment.observations[-1], self.memory, segment.starts[-1])
         values = np.vstack([seen.cpu().numpy().reshape(segment.rewards.shape), last])
         self.latest_values, self.latest_log_probs = values, log_probs
@@ -188,7 +200,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
     def values_of(self, observations: np.ndarray, memory: Tensor | None, starts: np.ndarray) -> np.ndarray:
         if self.own_policy is not None:
             return np.asarray(self.own_policy.value(observations, _as_array(memory), starts), np.float32)
-        _, values = self.network.forward(self.network.tensor(observations), self._lstm_state(memory, starts))
+        _, values = self.network(self.network.tensor(observations), self._lstm_state(memory, starts))
         return values.cpu().numpy()
 
     def _cut_off_values(self, segment: Segment) -> np.ndarray:

@@ -138,7 +138,7 @@ class PPO(OnPolicy[PPOConfig]):
 
         @torch.no_grad()
         def measure() -> Metrics:
-            outputs, values = network.forward(rollout.observations)
+            outputs, values = network(rollout.observations)
             log_probs, entropies = distribution.log_prob_and_entropy(outputs, rollout.actions)
             log_ratio = log_probs - rollout.log_probs
             policy_loss = clipped_policy_loss(log_ratio.exp(), advantages, network.floats(clip))

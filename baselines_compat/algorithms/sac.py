@@ -57,10 +57,10 @@ class SAC(Continuous[SACNetwork, SACConfig]):
     def critic_losses(self, batch: Batch, min_q: Tensor, entropy_cost: Tensor) -> Losses:
         """`min_q` and `entropy_cost`, which is α log π, are those of new actions in the batch's states."""
         with torch.no_grad():
-            (next_value,) = self.network.target_critics.forward(batch.next_observations, None, "vf")
+            (next_value,) = self.network.target_critics(batch.next_observations, None, "vf")
             target_q = batch.rewards + batch.discounts * next_value
             target_value = min_q - (entropy_cost.mean() if self.config.average_entropy_bonus else entropy_cost)
-        q1, q2, value = self.network.critics.forward(batch.observations, batch.actions, "qf1", "qf2", "vf")
+        q1, q2, value = self.network.critics(batch.observations, batch.actions, "qf1", "qf2", "vf")
         value_error = mse_loss(value, target_value)
         if self.config.average_entropy_bonus:
             value_error = value_error + entropy_cost.detach().var(correction=0)
@@ -91,9 +91,9 @@ class SAC(Continuous[SACNetwork, SACConfig]):
         ent_coef = network.log_ent_coef.detach().exp() if config.ent_coef == "auto" else config.ent_coef
         actions, log_prob, entropy = network.actor.sample(batch.observations, noise)
         entropy_cost = ent_coef * log_prob
-        (q1,) = network.critics.forward(batch.observations, actions, "qf1")
+        (q1,) = network.critics(batch.observations, actions, "qf1")
         with torch.no_grad():
-            (q2,) = network.critics.forward(batch.observations, actions, "qf2")
+            (q2,) = network.critics(batch.observations, actions, "qf2")
             min_q = torch.minimum(q1, q2)
 
         critic_losses = self.critic_losses(batch, min_q, entropy_cost)

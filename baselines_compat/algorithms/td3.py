@@ -41,23 +41,23 @@ class TD3(Continuous[TD3Network, TD3Config]):
     def target_q(self, batch: Batch, noise: Tensor) -> Tensor:
         """Clipped double Q-learning, with smoothed target actions."""
         network, config = self.network, self.config
-        next_actions = network.target_actor.forward(batch.next_observations)
+        next_actions = network.target_actor(batch.next_observations)
         limit = config.target_noise_clip
         noise = (config.target_policy_noise * noise).clamp(-limit, limit)
         next_actions = (next_actions + noise).clamp(-1, 1)
-        next_q1, next_q2 = network.target_critics.forward(batch.next_observations, next_actions, "qf1", "qf2")
+        next_q1, next_q2 = network.target_critics(batch.next_observations, next_actions, "qf1", "qf2")
         return batch.rewards + batch.discounts * torch.minimum(next_q1, next_q2)
 
     def critic_backward(self, batch: Batch, noise: Tensor) -> Losses:
         target_q = self.target_q(batch, noise)
-        q1, q2 = self.network.critics.forward(batch.observations, batch.actions, "qf1", "qf2")
+        q1, q2 = self.network.critics(batch.observations, batch.actions, "qf1", "qf2")
         losses = {"qf1_loss": mse_loss(q1, target_q), "qf2_loss": mse_loss(q2, target_q)}
         self.critic_optimizer.backward(losses["qf1_loss"] + losses["qf2_loss"])
         return losses
 
     def actor_backward(self, observations: Tensor) -> Losses:
-        actions = self.network.actor.forward(observations)
-        (q1,) = self.network.critics.forward(observations, actions, "qf1")
+        actions = self.network.actor(observations)
+        (q1,) = self.network.critics(observations, actions, "qf1")
         policy_loss = -q1.mean()
         self.actor_optimizer.backward(policy_loss)
         return {"policy_loss": policy_loss}

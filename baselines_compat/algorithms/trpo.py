@@ -141,7 +141,7 @@ class TRPO(OnPolicy[TRPOConfig]):
             interrupt()
             if self.config.track_value_batches:
                 self.network.encoder.count(rollout.observations[samples].unsqueeze(1), self.world)
-            _, values = self.network.forward(rollout.observations[samples])
+            _, values = self.network(rollout.observations[samples])
             targets = returns[samples].mean().expand_as(values) if self.config.fit_mean_return else returns[samples]
             value_loss = mse_loss(values, targets)
             self.optimizer.minimize(value_loss, self.config.vf_stepsize)

@@ -17,7 +17,8 @@ _KINDS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
 
 def kind_of(space: object) -> str | None:
     """The standard space that this one is or derives from, be it ours, gymnasium's or a real gym's."""
-    return _kind_of_class(type(space))
+    cls: type = type(space)
+    return _kind_of_class(cls)
 
 
 @functools.cache

@@ -47,14 +47,14 @@ class ActorCritic(Network):
         return [part for name, part in self.named_parameters() if not name.startswith(("actor", "distribution"))]
 
     def _trunk(self, encoded: Tensor, lstm_state: LstmState | None) -> Tensor:
-        x = self.extractor.forward(encoded)
+        x = self.extractor(encoded)
         if self.architecture.shared:
-            x = self.shared.forward(x)
-        return x if self.lstm is None else self.after_lstm.forward(self.lstm(x, lstm_state))
+            x = self.shared(x)
+        return x if self.lstm is None else self.after_lstm(self.lstm(x, lstm_state))
 
     def forward(self, observations: Tensor, lstm_state: LstmState | None = None) -> tuple[Tensor, Tensor]:
         """The distribution's parameters and the value, for each observation."""
-        return self.from_encoded(self.encoder.forward(observations), lstm_state)
+        return self.from_encoded(self.encoder(observations), lstm_state)
 
     def from_encoded(self, encoded: Tensor, lstm_state: LstmState | None) -> tuple[Tensor, Tensor]:
         outputs, values = self.heads(encoded, lstm_state)
@@ -66,14 +66,14 @@ class ActorCritic(Network):
         """The rows that the actor and the critic give."""
         x = self._trunk(encoded, lstm_state)
         for_critic = x if self.critic_extractor is None else self.critic_extractor(encoded)
-        return self.actor.forward(x), self.critic.forward(for_critic)
+        return self.actor(x), self.critic(for_critic)
 
     def outputs(self, observations: Tensor, lstm_state: LstmState | None = None) -> Tensor:
         """The distribution's parameters alone."""
-        return self.outputs_from_encoded(self.encoder.forward(observations), lstm_state)
+        return self.outputs_from_encoded(self.encoder(observations), lstm_state)
 
     def outputs_from_encoded(self, encoded: Tensor, lstm_state: LstmState | None) -> Tensor:
-        return self.actor.forward(self._trunk(encoded, lstm_state))
+        return self.actor(self._trunk(encoded, lstm_state))
 
     def draw(self, outputs: Tensor, stream: np.random.Generator | None) -> Tensor:
         noise = 0 if stream is None else self.floats(self.distribution.noise(stream, len(outputs)))

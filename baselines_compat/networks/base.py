@@ -15,25 +15,13 @@ from baselines_compat.networks.encoder import Encoder
 from baselines_compat.networks.extractors import Custom
 from baselines_compat.networks.layers import Initialized
 from baselines_compat.networks.lstm import LstmState
+from baselines_compat.networks.module import Module, hook_tables
 from baselines_compat.networks.translated.blueprint import SMALL_LAYER
 from baselines_compat.parallel.cores import thread_limit, whole_cores
 from baselines_compat.parallel.world import World
 
 
-def _expose_parts(module: nn.Module) -> None:
-    """Make each layer and weight a plain attribute as well, except within a user's own module.
-
-    torch otherwise finds them through `__getattr__`, which is slow beside a small network's arithmetic. For the
-    same reason, our networks call their layers' `forward` directly. Assigning to an attribute still replaces it.
-    """
-    if not isinstance(module, Custom):
-        vars(module).update(module.named_children())
-        vars(module).update(module.named_parameters(recurse=False))
-        for child in module.children():
-            _expose_parts(child)
-
-
-class Network(nn.Module):
+class Network(Module):
     """All the weights of one model. Call `initialize`, or load weights, before using it."""
 
     def __init__(self, observation_space: Space, action_space: Space, architecture: Architecture) -> None:
@@ -64,7 +52,6 @@ class Network(nn.Module):
         self.device = device
         self._on_cpu = device.type == "cpu"
         self.to(device)
-        _expose_parts(self)
         in_targets = {module for _, target in self.targets() for module in target.modules()}
         customs = [module for module in self.modules() if isinstance(module, Custom) and module not in in_targets]
         self._switched = [layer for custom in customs for layer in custom.switched]
@@ -85,6 +72,27 @@ class Network(nn.Module):
         """Whether torch's overhead outweighs the arithmetic. A network with a user's own module never counts."""
         return not self.architecture.extractor and max(part.numel() for part in self.parameters()) <= SMALL_LAYER
 
+    @functools.cached_property
+    def _is_stock(self) -> bool:
+        """A user's module or graph may draw random numbers, or branch on its values."""
+        return not (self.architecture.blueprint or callable(self.architecture.extractor))
+
+    def wiring(self) -> list | None:
+        """What a recording of this network's operations relies on. None where none would be right, or faster."""
+        if not self._is_stock or (self._on_cpu and not self.is_small):
+            return None
+        hooks, tables = self._tables
+        tensors = [tensor for table in tables for tensor in table.values()]
+        if any(hooks) or any([tensor._backward_hooks for tensor in tensors]):
+            return None
+        return [(tensor.data_ptr(), tensor.requires_grad) for tensor in tensors]
+
+    @functools.cached_property
+    def _tables(self) -> tuple[list[dict], list[dict]]:
+        """Where the layers keep their hooks, and their tensors. Finding these takes longer than a small step."""
+        hooks = [table for module in self.modules() for table in hook_tables(module)]
+        return hooks, [table for module in self.modules() for table in (module._parameters, module._buffers) if table]
+
     def threads(self, cores: float) -> int:
         """How many threads are worth using. For a small network, waking a second costs more than it saves."""
         return whole_cores(min(cores, thread_limit())) if self._on_cpu and not self.is_small else 1
@@ -104,6 +112,9 @@ class Network(nn.Module):
 
     def tensor(self, observations: ArrayLike) -> Tensor:
         """Observations on the network's device. Images stay bytes, which quarters their memory."""
+        if not self._on_cpu:
+            # A GPU meets a value that it cannot make one-hot with an assertion, which names no cause.
+            self.encoder.check_classes(np.asarray(observations))
         if self.observation_space.dtype == np.uint8:
             return self._placed(np.require(observations, np.uint8, ["C", "W"]))
         # MKL may round a product by the alignment of its input, which torch fixes and numpy leaves to chance.
@@ -118,7 +129,7 @@ class Network(nn.Module):
         return on_host if self._on_cpu else on_host.to(self.device, non_blocking=True)
 
     def encode(self, observations: ArrayLike) -> Tensor:
-        return self.encoder.forward(self.tensor(observations))
+        return self.encoder(self.tensor(observations))
 
     def initial_lstm_state(self, envs: int) -> LstmState | None:
         if not self.architecture.lstm:

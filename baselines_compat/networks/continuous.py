@@ -17,6 +17,7 @@ from baselines_compat.networks.encoder import Normalizer
 from baselines_compat.networks.extractors import Shape, extractor_for
 from baselines_compat.networks.layers import Head, Initialized, Mlp, glorot, initialize, near_zero, without_norms
 from baselines_compat.networks.lstm import LstmState
+from baselines_compat.networks.module import Linear, Module
 
 _EPSILON = 1e-6
 
@@ -29,7 +30,7 @@ class Actor(Initialized):
         self.extractor = extractor_for(shape, architecture)
         style = (glorot, architecture.activation, architecture.layer_norm)
         self.hidden = Mlp(self.extractor.width, architecture.actor, *style)
-        self.mean = nn.Linear(self.hidden.width, actions)
+        self.mean = Linear(self.hidden.width, actions)
         self._initializer = near_zero if architecture.kind == "ddpg" else glorot
 
     def initialize_weights(self) -> None:
@@ -38,7 +39,7 @@ class Actor(Initialized):
                 initialize(head, self._initializer)
 
     def forward(self, encoded: Tensor) -> Tensor:
-        return self.mean.forward(self.hidden.forward(self.extractor.forward(encoded))).tanh()
+        return self.mean(self.hidden(self.extractor(encoded))).tanh()
 
     def noisy_parameters(self) -> list[nn.Parameter]:
         """Those that parameter noise moves."""
@@ -50,12 +51,12 @@ class GaussianActor(Actor):
 
     def __init__(self, shape: Shape, actions: int, architecture: Architecture) -> None:
         super().__init__(shape, actions, architecture)
-        self.log_std = nn.Linear(self.hidden.width, actions)
+        self.log_std = Linear(self.hidden.width, actions)
 
     def gaussian(self, encoded: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and the log standard deviation of the action before it is squashed."""
-        x = self.hidden.forward(self.extractor.forward(encoded))
-        return self.mean.forward(x), self.log_std.forward(x).clamp(-20, 2)
+        x = self.hidden(self.extractor(encoded))
+        return self.mean(x), self.log_std(x).clamp(-20, 2)
 
     def sample(self, encoded: Tensor, noise: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Reparameterised actions, their log probabilities, and the Gaussian's mean entropy."""
@@ -70,7 +71,7 @@ class GaussianActor(Actor):
         return actions, log_prob, entropy
 
 
-class Critics(nn.Module):
+class Critics(Module):
     """Named values over one extractor. "vf" is a state's value, and the others also take an action."""
 
     def __init__(self, shape: Shape, actions: int, architecture: Architecture, names: Sequence[str]) -> None:
@@ -89,8 +90,8 @@ class Critics(nn.Module):
             )
 
     def forward(self, encoded: Tensor, actions: Tensor | None, *names: str) -> list[Tensor]:
-        features = self.extractor.forward(encoded)
-        return [self.heads[name].forward(features, actions).squeeze(1) for name in names]
+        features = self.extractor(encoded)
+        return [self.heads[name](features, actions).squeeze(1) for name in names]
 
     def last_layer(self) -> list[nn.Parameter]:
         """Its weight and its bias."""
@@ -135,7 +136,7 @@ class ContinuousNetwork(Network):
     @torch.no_grad()
     def unit_actions(self, observations: ArrayLike, stream: np.random.Generator | None = None) -> np.ndarray:
         """The actor's actions, from -1 to 1."""
-        return self.actor.forward(self.encode(observations)).cpu().numpy()
+        return self.actor(self.encode(observations)).cpu().numpy()
 
     def to_env(self, unit_actions: np.ndarray) -> np.ndarray:
         return self._low + 0.5 * (unit_actions.reshape(-1, *self._low.shape) + 1) * (self._high - self._low)

@@ -8,8 +8,13 @@ from baselines_compat.errors import UserError
 from baselines_compat.notices import say_once
 
 
-def choose_device(name: str, local_rank: int) -> torch.device:
-    """`auto` and `cuda` deal the node's GPUs out to its ranks. `auto` takes the CPU where there are none."""
+def choose_device(name: str, local_rank: int, is_small: bool = False) -> torch.device:
+    """`auto` and `cuda` deal the node's GPUs out to its ranks.
+
+    `auto` takes the CPU where there are none, and for a small network, which is faster there.
+    """
+    if name == "auto" and is_small:
+        return torch.device("cpu")
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise UserError(f"There is no device {name!r}. Use auto, cpu, cuda or cuda:N.")
     # `device_count` asks NVML, which also counts GPUs whose driver is too old for this torch.

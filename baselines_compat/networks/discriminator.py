@@ -39,9 +39,9 @@ class Discriminator(Network):
 
     def forward(self, observations: ArrayLike, actions: ArrayLike) -> Tensor:
         """For each step, the log odds that it is the expert's."""
-        states = self.encoder.forward(self.floats(observations).view(-1, *self.observation_space.shape))
-        choices = self.action_encoder.forward(self.floats(actions).view(len(states), *self.action_space.shape))
-        return self.layers.forward(torch.cat([states.flatten(1), choices.flatten(1)], 1)).squeeze(1)
+        states = self.encoder(self.floats(observations).view(-1, *self.observation_space.shape))
+        choices = self.action_encoder(self.floats(actions).view(len(states), *self.action_space.shape))
+        return self.layers(torch.cat([states.flatten(1), choices.flatten(1)], 1)).squeeze(1)
 
     @torch.no_grad()
     def get_reward(self, obs: ArrayLike, actions: ArrayLike) -> np.ndarray:

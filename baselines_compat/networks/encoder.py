@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from baselines_compat.envs.spaces import Space, classes_of, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.module import Module
 from baselines_compat.parallel.world import World
+
+Sums = tuple[Tensor, Tensor, int]
 
 
 def add_to_sums(totals: list[Tensor], batches: Iterable[Tensor], world: World) -> None:
@@ -18,13 +21,26 @@ def add_to_sums(totals: list[Tensor], batches: Iterable[Tensor], world: World) -
 
     Adding in env order gives the same bits on any ranks.
     """
-    own = [(x.sum(0).cpu().numpy(), x.square().sum(0).cpu().numpy(), len(x)) for x in map(Tensor.double, batches)]
-    for sums in (sums for rank in world.allgather(own) for sums in rank):
-        for total, added in zip(totals, sums, strict=True):
-            total += torch.as_tensor(added, device=total.device)
+    sums: list[Sums] = [(x.sum(0), x.square().sum(0), len(x)) for x in map(Tensor.double, batches)]
+    if world.size > 1:
+        sums = _of_all_ranks(sums, world)
+    total, squares, count = totals
+    for own in sums:
+        total += own[0]
+        squares += own[1]
+        count += own[2]
 
 
-class Normalizer(nn.Module):
+def _of_all_ranks(sums: list[Sums], world: World) -> list[Sums]:
+    """They travel as one array, since each copy from a GPU makes the host wait."""
+    moments = torch.stack([torch.stack(own[:2]) for own in sums])
+    gathered = world.allgather((moments.cpu().numpy(), [own[2] for own in sums]))
+    moments = torch.from_numpy(np.concatenate([rank[0] for rank in gathered])).to(moments.device, non_blocking=True)
+    counts = [count for rank in gathered for count in rank[1]]
+    return [(total, squares, count) for (total, squares), count in zip(moments, counts, strict=True)]
+
+
+class Normalizer(Module):
     """Subtracts a running mean, and divides by a running standard deviation. They start at 0 and 1."""
 
     total: Tensor
@@ -47,8 +63,8 @@ class Normalizer(nn.Module):
     def _refresh(self, *_: object) -> None:
         mean = self.total / self.count
         variance = self.squares / self.count - mean**2
-        self.mean = mean.float()
-        self.std = variance.clamp(self._variance_floor).sqrt().float()
+        self.mean.copy_(mean)
+        self.std.copy_(variance.clamp(self._variance_floor).sqrt())
 
     def replace_prior_by_zeros(self, count: int) -> None:
         """If nothing is counted yet, start as though this many zeros had been."""
@@ -64,7 +80,7 @@ class Normalizer(nn.Module):
         return (x - self.mean).div_(self.std)
 
 
-class Encoder(nn.Module):
+class Encoder(Module):
     """Makes discrete values one-hot and scales images from 0 to 1. It then normalises and clips, if asked to."""
 
     low: Tensor
@@ -111,11 +127,11 @@ class Encoder(nn.Module):
     def floats(self, observations: Tensor) -> Tensor:
         """Observations before they are normalised."""
         if self._classes:
-            columns = observations.reshape(len(observations), -1).long().unbind(1)
+            columns = observations.reshape(-1, len(self._classes)).long().unbind(1)
             try:
                 return torch.cat(list(map(functional.one_hot, columns, self._classes)), 1).float()
             except RuntimeError:
-                self._check_classes(columns)
+                self.check_classes(observations.numpy())
                 raise
         if not self._scales:
             return observations.float()
@@ -127,8 +143,10 @@ class Encoder(nn.Module):
         if self.normalizer is not None:
             self.normalizer.update(map(self.floats, observations.unbind(1)), world)
 
-    def _check_classes(self, columns: Iterable[Tensor]) -> None:
-        for column, classes in zip(columns, self._classes, strict=True):
+    def check_classes(self, observations: np.ndarray) -> None:
+        """Refuse a discrete value that the space lacks."""
+        for index, classes in enumerate(self._classes):
+            column = observations.reshape(-1, len(self._classes))[:, index].astype(int)
             if outside := column[(column < 0) | (column >= classes)].tolist():
                 found = f"An observation has the value {outside[0]}, but its space has only 0 to {classes - 1}."
                 raise UserError(f"{found} Correct the env's observation_space.") from None
@@ -138,5 +156,5 @@ class Encoder(nn.Module):
             return observations
         x = self.floats(observations)
         if self.normalizer is not None:
-            x = self.normalizer.forward(x)
+            x = self.normalizer(x)
         return x if self._clip is None else x.clamp(*self._clip)

@@ -12,6 +12,7 @@ from baselines_compat.errors import UserError
 from baselines_compat.networks import patches
 from baselines_compat.networks.architecture import NATURE, Architecture
 from baselines_compat.networks.layers import Initialized, glorot, initialize, orthogonal
+from baselines_compat.networks.module import Module, hook_tables
 
 Shape = tuple[int, ...]
 
@@ -39,7 +40,7 @@ def _convolution(channels: int, filters: int, kernel: int, stride: int, padding:
     return layer
 
 
-class Extractor(nn.Module):
+class Extractor(Module):
     """Gives `width` features for each observation."""
 
     width: int
@@ -51,7 +52,7 @@ class Flat(Extractor):
         self.width = math.prod(shape)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x if x.ndim == 2 else x.reshape(len(x), -1)
+        return x if x.ndim == 2 else x.reshape(x.shape[0], -1)
 
 
 class Cnn(Extractor, Initialized):
@@ -83,7 +84,8 @@ class Cnn(Extractor, Initialized):
 
     def _convolve_bytes(self, images: Tensor) -> tuple[Tensor, int]:
         """The result of as many layers as have few distinct patches, and their number."""
-        convolutions = cast(list[nn.Conv2d], [] if self._pads else list(self.convolutions))
+        is_plain = not (self._pads or any(any(hook_tables(layer)) for layer in self.convolutions))
+        convolutions = cast(list[nn.Conv2d], list(self.convolutions) if is_plain else [])
         layers = [patches.Layer(layer.weight, layer.bias, layer.stride[0]) for layer in convolutions]
         return patches.convolve_bytes(images, lambda x: x.float().div_(255), layers)
 

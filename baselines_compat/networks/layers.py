@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from baselines_compat.networks.module import Linear, Module
+
 Initializer = Callable[[Tensor], object]
 
 # These are TensorFlow's activations, under its names.
@@ -51,14 +53,14 @@ def initialize(layer: nn.Linear | nn.Conv2d, initializer: Initializer) -> None:
     layer.bias.zero_()
 
 
-class Initialized(nn.Module):
+class Initialized(Module):
     """A module that draws its own first weights. That is a separate step, which loading a model skips."""
 
     def initialize_weights(self) -> None:
         raise NotImplementedError
 
 
-class NormedLinear(nn.Linear):
+class NormedLinear(Linear):
     """A linear layer, followed by layer normalisation."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
@@ -81,7 +83,7 @@ class Head(NamedTuple):
     initializer: Initializer
 
 
-class Mlp(nn.ModuleList, Initialized):
+class Mlp(Initialized, nn.ModuleList):
     """Hidden layers of the given sizes, then any head. A critic's `actions` join the input of `action_layer`."""
 
     def __init__(
@@ -101,11 +103,11 @@ class Mlp(nn.ModuleList, Initialized):
         self._activation = ACTIVATIONS[activation]
         self._action_layer = min(action_layer, self._depth) if actions else None
         self._initializers: list[Initializer] = []
-        hidden_layer = NormedLinear if layer_norm else nn.Linear
+        hidden_layer = NormedLinear if layer_norm else Linear
         for size in sizes:
             self._add(hidden_layer, size, initializer, actions)
         if head is not None:
-            self._add(nn.Linear, head.outputs, head.initializer, actions)
+            self._add(Linear, head.outputs, head.initializer, actions)
 
     def _add(self, layer: type[nn.Linear], outputs: int, initializer: Initializer, actions: int) -> None:
         inputs = self.width + actions if len(self) == self._action_layer else self.width
@@ -122,7 +124,7 @@ class Mlp(nn.ModuleList, Initialized):
         for index, layer in enumerate(self):
             if actions is not None and index == self._action_layer:
                 x = torch.cat([x, actions], -1)
-            x = layer.forward(x)
+            x = layer(x)
             if index < self._depth:
                 x = self._activation(x)
         return x

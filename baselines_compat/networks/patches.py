@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils._python_dispatch import _get_current_dispatch_mode
 
 from baselines_compat import compiled
 
@@ -32,7 +33,7 @@ def convolve_bytes(images: Tensor, scale: Callable[[Tensor], Tensor], layers: Se
 
     `scale` turns bytes into floats, and must treat every place and channel alike.
     """
-    is_possible = layers and compiled.pixels and images.is_cpu and images.dtype == torch.uint8
+    is_possible = layers and compiled.pixels and images.is_cpu and images.dtype == torch.uint8 and not _is_traced()
     if not (is_possible and (found := _distinct(images.contiguous().numpy(), layers[0]))):
         return scale(images), 0
     patches, numbers = found
@@ -43,6 +44,11 @@ def convolve_bytes(images: Tensor, scale: Callable[[Tensor], Tensor], layers: Se
         pixels = _apply(layers[done], _rows(pixels, patches).view(len(patches), -1))
         done += 1
     return _rows(pixels, numbers).view(*numbers.shape, -1), done
+
+
+def _is_traced() -> bool:
+    """A trace or an export sees only torch's operations, and would take this batch's patches for constants."""
+    return torch.jit.is_tracing() or torch.compiler.is_compiling() or _get_current_dispatch_mode() is not None
 
 
 def _rows(table: Tensor, numbers: np.ndarray) -> Tensor:

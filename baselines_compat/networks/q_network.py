@@ -14,9 +14,10 @@ from baselines_compat.networks.base import Network
 from baselines_compat.networks.extractors import Shape, extractor_for
 from baselines_compat.networks.layers import Head, Mlp, glorot, orthogonal, without_norms
 from baselines_compat.networks.lstm import LstmState
+from baselines_compat.networks.module import Module
 
 
-class QValues(nn.Module):
+class QValues(Module):
     def __init__(self, shape: Shape, actions: int, architecture: Architecture) -> None:
         super().__init__()
         self.extractor = extractor_for(shape, architecture)
@@ -30,15 +31,15 @@ class QValues(nn.Module):
         self.value = Mlp(width, architecture.critic, *style, Head(1, glorot)) if architecture.dueling else None
 
     def forward(self, encoded: Tensor) -> Tensor:
-        x = self.shared.forward(self.extractor.forward(encoded))
-        advantages = self.advantage.forward(x)
+        x = self.shared(self.extractor(encoded))
+        advantages = self.advantage(x)
         if self.value is None:
             return advantages
-        return advantages + (self.value.forward(x) - advantages.mean(1, keepdim=True))
+        return advantages + (self.value(x) - advantages.mean(1, keepdim=True))
 
     def best(self, encoded: Tensor) -> Tensor:
         """The best action, which the state's value does not change."""
-        return self.advantage.forward(self.shared.forward(self.extractor.forward(encoded))).argmax(1)
+        return self.advantage(self.shared(self.extractor(encoded))).argmax(1)
 
     def noisy_parameters(self) -> list[nn.Parameter]:
         """Those that parameter noise moves."""
@@ -67,7 +68,7 @@ class QNetwork(Network):
         return [(self.online, self.target)]
 
     def forward(self, observations: Tensor) -> Tensor:
-        return self.online.forward(self.encoder.forward(observations))
+        return self.online(self.encoder(observations))
 
     @torch.no_grad()
     def act(

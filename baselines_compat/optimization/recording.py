@@ -1,6 +1,7 @@
 """The operations that torch performs for one call of a function, as a list that can be performed again.
 
 Every tensor keeps its memory, so views are made only once, and autograd and the networks' Python never run again.
+On a GPU, the list is a CUDA graph.
 """
 
 import functools
@@ -65,13 +66,33 @@ class Recording:
     def __init__(self, function: Callable[[list[Tensor]], Results], inputs: Sequence[Tensor]) -> None:
         self._inputs = [tensor.clone() for tensor in inputs]
         with _Recorder() as recorder:
-            results = function(self._inputs)
-        self._results = {name: result.detach() for name, result in results.items()}
+            self._results = function(self._inputs)
         operations = [operation for operation in recorder.operations if not _is_view(operation)]
         # What the function leaves behind, such as gradients, is among these.
         self.changed = [operation.args[0] for operation in operations if operation.is_in_place]
-        with torch.inference_mode():
-            self._calls = [_quickest_call(operation) for operation in _without_constants(operations)]
+        if self._inputs[0].is_cuda:
+            self._calls = [self._capture(function, recorder.operations)]
+        else:
+            with torch.inference_mode():
+                self._calls = [_quickest_call(operation) for operation in _without_constants(operations)]
+
+    def _capture(
+        self, function: Callable[[list[Tensor]], Results], operations: list[_Operation]
+    ) -> Callable[[], object]:
+        """A CUDA graph, which launches all the kernels at once."""
+        for operation in operations:
+            # A graph cannot hold a copy from the host, and `lift_fresh` marks a tensor that was made by one.
+            if operation.name == "lift_fresh" or any(part.is_cpu and part.ndim for part in _tensors(operation[1:])):
+                raise CannotRecord(operation.name)
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        # cuBLAS and cuDNN set up their memory at their first use of a stream, which must come before the capture.
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            function(self._inputs)
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"), _Recorder() as recorder:
+            self._results = function(self._inputs)
+        self.changed = [operation.args[0] for operation in recorder.operations if operation.is_in_place]
+        return graph.replay
 
     def play(self, inputs: Sequence[Tensor]) -> Results:
         """The results are overwritten by the next call."""

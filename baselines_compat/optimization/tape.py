@@ -1,4 +1,4 @@
-"""Calling a function of small tensors from a recording, since torch spends longer on each call than on its sums."""
+"""Calling a function from a recording, where torch spends longer on each call than on its sums."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -27,10 +27,10 @@ class Tape:
         return Tape, ()  # A copy of a model has other tensors.
 
     def play(self, function: Callable[..., Results], arguments: Sequence[Argument], settings: object) -> Results:
-        """`settings` is an immutable object with all that the function reads, other than tensors."""
+        """`settings` stands for all that the function reads, but for tensors' values. Unequal ones end a recording."""
         leaves = [leaf for argument in arguments for leaf in (argument if isinstance(argument, tuple) else [argument])]
         shapes = [None if leaf is None else leaf.shape for leaf in leaves]
-        if settings is not self._settings or shapes != self._shapes:
+        if settings != self._settings or shapes != self._shapes:
             self._forget()
             self._settings, self._shapes = settings, shapes
         self._calls += 1
@@ -38,11 +38,11 @@ class Tape:
         if self._recording is not None and self._calls > self._record_at + 1:
             return self._recording.play(inputs)
         if self._recording is not None:
-            return self._check(self._recording, lambda: function(*arguments), inputs)
+            return self._check(self._recording, lambda: _detached(function(*arguments)), inputs)
         if self._calls == self._record_at:
             with contextlib.suppress(CannotRecord):
-                self._recording = Recording(lambda copies: function(*_with(arguments, iter(copies))), inputs)
-        return function(*arguments)
+                self._recording = Recording(lambda copies: _detached(function(*_with(arguments, iter(copies)))), inputs)
+        return _detached(function(*arguments))
 
     def _forget(self) -> None:
         if self._recording is not None and self._calls < self._record_at + _CALLS_TO_PAY:
@@ -56,6 +56,11 @@ class Tape:
         if not all(map(torch.equal, played, (*results.values(), *recording.changed))):
             self._recording = None
         return results
+
+
+def _detached(results: Results) -> Results:
+    """An autograd graph that is kept alive ties the weights to its CUDA stream, which a capture cannot wait for."""
+    return {name: result.detach() for name, result in results.items()}
 
 
 def _with(arguments: Sequence[Argument], tensors: Iterator[Tensor]) -> Iterator[Argument]:

@@ -45,7 +45,8 @@ class Job:
         leads = world.rank == 0
         with together(world):
             self._opening = Opening(settings.from_arguments(preset, args), args)
-            self._device = choose_device(args.device, world.local_rank)
+            if args.device != "auto":
+                choose_device(args.device, world.local_rank)
             plan = self._opening.plan(world.size) if leads else None
         plan = world.broadcast(plan)
         assert plan is not None
@@ -122,7 +123,7 @@ class Job:
         torch.set_num_threads(threads)
         self._console.say(
             f"{chosen.algo} on {chosen.env}: ranks {world.size}, envs {chosen.num_envs}, "
-            f"workers per rank {self._workers}, threads per rank {threads}, device {self._device.type}, "
+            f"workers per rank {self._workers}, threads per rank {threads}, device {network.device.type}, "
             f"folder {self.folder.path}"
         )
         return Trainer(
@@ -133,7 +134,7 @@ class Job:
         network = build(env.observation_space, env.action_space, self._settings.architecture(env.observation_space))
         if self._world.rank == 0:
             network.initialize(self._settings.seed)
-        network.place(self._device)
+        network.place(choose_device(self._args.device, self._world.local_rank, network.is_small))
         network.broadcast_weights(self._world)
         return network
 

@@ -8,16 +8,19 @@ import numpy as np
 import pytest
 import stable_baselines
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from baselines_compat import compiled
 from baselines_compat.algorithms.base import Algorithm
 from baselines_compat.networks import patches
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.encoder import Normalizer
 from baselines_compat.networks.kinds import build
 from baselines_compat.optimization import optimizer
 from baselines_compat.optimization.recording import Recording
 from baselines_compat.optimization.tape import Tape
+from baselines_compat.parallel.world import World
 from tests.support import need, run
 
 REPLAY = {"learning_starts": 20, "batch_size": 8}
@@ -48,6 +51,67 @@ def test_a_recording_trains_to_the_very_same_weights(monkeypatch, name, policy, 
     np.testing.assert_equal(recorded, train())
 
 
+@pytest.mark.parametrize("change", ["statistics", "new buffer", "layer's hook", "weight's hook"])
+def test_a_recording_follows_what_changes_after_its_check(monkeypatch, change):
+    def train(at=30):
+        model = stable_baselines.ACKTR("MlpPolicy", gym.make("CartPole-v1"), n_steps=4, seed=0)
+        network = model.network
+        network.encoder.normalizer = normalizer = Normalizer((4,), 1e-8)
+        model.learn(40, lambda *_: alter(network, normalizer) if model.num_timesteps == at else None)
+        return model.get_parameters()
+
+    def alter(network, normalizer):
+        if change == "statistics":
+            normalizer.update([torch.arange(8.0).view(2, 4)], World())
+        elif change == "new buffer":
+            normalizer.mean = torch.ones(4)
+        elif change == "layer's hook":
+            network.critic[0].register_forward_hook(lambda layer, inputs, outputs: 2 * outputs)
+        else:
+            network.critic[0].weight.register_hook(torch.neg)
+
+    recorded = train()
+    monkeypatch.setattr(Algorithm, "taped", lambda self, method, *arguments: method(*arguments))
+    np.testing.assert_equal(recorded, train())
+    assert any((weights != recorded[name]).any() for name, weights in train(at=None).items())
+
+
+def atari_network(seed=0):
+    space = gym.spaces.Box(0, 255, (84, 84, 4), np.uint8)
+    network = build(space, gym.spaces.Discrete(3), Architecture(extractor="cnn"))
+    network.initialize(seed)
+    return network
+
+
+def screens(count, grey):
+    images = torch.zeros(count, 84, 84, 4, dtype=torch.uint8)
+    images[:, :grey] = grey
+    return images
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "trace",
+    [torch.jit.trace, lambda net, x: torch.export.export(net, (x,)).module(), lambda net, x: make_fx(net)(x)],
+    ids=["jit", "export", "fx"],
+)
+def test_a_traced_cnn_follows_its_input(trace):
+    network = atari_network()
+    traced = trace(network, screens(2, 10))
+    torch.testing.assert_close(traced(screens(2, 70)), network(screens(2, 70)))
+
+
+def test_hooks_and_substituted_weights_reach_every_layer():
+    network, seen = atari_network(), []
+    layers = [network.encoder, *network.extractor.convolutions, network.extractor, network.actor[0], network.actor]
+    for layer in layers:
+        layer.register_forward_hook(lambda layer, inputs, outputs: seen.append(layer))
+    network(screens(1, 10))
+    assert seen == layers
+    _, values = torch.func.functional_call(network, {"critic.0.weight": torch.zeros(1, 512)}, screens(1, 10))
+    assert values.tolist() == [0]
+
+
 def test_a_tape_follows_values_shapes_and_settings():
     @dataclasses.dataclass(frozen=True)
     class Settings:
@@ -76,10 +140,7 @@ def test_convolving_distinct_patches_gives_the_values_and_gradients_of_all(monke
     images[tuple(rng.integers(length, size=6 * sprites) for length in images.shape)] = rng.integers(
         256, size=6 * sprites
     )
-    network = build(
-        gym.spaces.Box(0, 255, (84, 84, 4), np.uint8), gym.spaces.Discrete(3), Architecture(extractor="cnn")
-    )
-    network.initialize(seed)
+    network = atari_network(seed)
 
     def results():
         outputs, values = network(network.tensor(images))

@@ -104,8 +104,4 @@ class Translated(Network):
 
     @functools.cached_property
     def is_small(self) -> bool:
-        """A graph may draw random numbers or branch on its values, so its calls are never played from a tape."""
-        return False
-
-    def threads(self, cores: float) -> int:
-        return super().threads(cores) if self.blueprint.is_large else 1
+        return not self.blueprint.is_large
