@@ -8,6 +8,7 @@ checkpoints/replay/              the chunks, which the checkpoints share
 """
 
 import contextlib
+import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -42,6 +43,17 @@ class Checkpoint:
 
 def _read(path: Path) -> dict[str, Any]:
     return archive.read(path, KIND, VERSION)
+
+
+def _remove(path: Path) -> None:
+    """As far as it goes. NFS keeps a deleted file as `.nfsXXXX` while it is open, and a later save tries again."""
+    if path.is_dir():
+        # Without its manifest, a folder that is half removed is never taken for a damaged checkpoint.
+        (path / MANIFEST).unlink(missing_ok=True)
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
 def saved_settings(folder: Path) -> dict[str, Any] | None:
@@ -139,9 +151,8 @@ class Checkpoints:
     def _set_aside(self, path: Path) -> None:
         """A damaged checkpoint is kept for the user, but does not count among the last two."""
         aside = path.with_suffix(".damaged")
-        shutil.rmtree(aside, ignore_errors=True)
-        aside.unlink(missing_ok=True)
-        path.rename(aside)
+        _remove(aside)
+        path.rename(path.with_suffix(f".{secrets.token_hex(4)}.damaged") if aside.exists() else aside)
 
     def restore_replay(self, rings: list[Ring]) -> None:
         """Fill this rank's rings from the checkpoint that `load` gave."""
@@ -160,8 +171,8 @@ class Checkpoints:
         leads = self._world.rank == 0
         with writing(self._world):
             if leads:
-                shutil.rmtree(path, ignore_errors=True)  # A job that was killed may have begun it.
-                path.mkdir(parents=True)
+                _remove(path)  # A job that was killed may have begun it.
+                path.mkdir(parents=True, exist_ok=True)
         with writing(self._world):
             extents = {log.name: log.write(path) for log in logs}
             archive.write(path / f"envs-{self._envs.start}.zip", KIND, VERSION, {"envs": [*snapshot.envs.values()]})
@@ -189,17 +200,11 @@ class Checkpoints:
     def _remove_outdated(self) -> None:
         kept = newest_first(self._folder)[:KEPT]
         for path in self._folder.iterdir():
-            if path in kept or not path.name.removesuffix(".zip").isdigit():
-                continue
-            if path.is_file():
-                path.unlink()
-            else:
-                # Without its manifest, a folder that is half removed is never taken for a damaged checkpoint.
-                (path / MANIFEST).unlink(missing_ok=True)
-                shutil.rmtree(path)
+            if path not in kept and path.name.removesuffix(".zip").isdigit():
+                _remove(path)
         needed = {chunk.path(self._replay_folder) for path in kept for chunk in self._chunks_of(path)}
         for path in set(self._replay_folder.glob("*")) - needed:
-            path.unlink()
+            _remove(path)
 
     def _chunks_of(self, path: Path) -> list[Chunk]:
         try:

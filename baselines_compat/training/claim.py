@@ -52,14 +52,23 @@ def _last_pulse(folder: Path) -> int:
         return os.fstat(file.fileno()).st_mtime_ns
 
 
-def live_owner(folder: Path) -> Owner | None:
-    """The owner, if it seems to live. Unlike a claim, this does not wait to be sure."""
+def _possible_owner(folder: Path) -> Owner | None:
     owner = owner_of(folder)
     if owner is None or owner.folder != files.identity(folder):
         return None
-    if owner.host == socket.gethostname() and not Path(f"/proc/{owner.process}").exists():
-        return None
-    return owner if time.time() - _last_pulse(folder) / 1e9 < _SILENCE_SECONDS else None
+    return None if owner.host == socket.gethostname() and not Path(f"/proc/{owner.process}").exists() else owner
+
+
+def live_owners(folders: list[Path]) -> dict[Path, Owner]:
+    """The owners that live. A file's time is the server's, so one that looks old is watched for some pulses."""
+    owners = {folder: owner for folder in folders if (owner := _possible_owner(folder))}
+    pulses = {folder: _last_pulse(folder) for folder in owners}
+    silent = {folder for folder in owners if abs(time.time() - pulses[folder] / 1e9) >= _SILENCE_SECONDS}
+    deadline = time.monotonic() + 2.5 * _PULSE_SECONDS
+    while silent and time.monotonic() < deadline:
+        time.sleep(_PULSE_SECONDS / 10)
+        silent = {folder for folder in silent if _last_pulse(folder) == pulses[folder]}
+    return {folder: owner for folder, owner in owners.items() if folder not in silent}
 
 
 def _pulse(descriptor: int, ended: threading.Event) -> None:

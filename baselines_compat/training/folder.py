@@ -145,7 +145,7 @@ class RunFolder:
             elif later is None or (content and not _OWN_ROWS.fullmatch(later)):
                 notes.append(rebuilding.notice(path, files.set_aside(path)))
             # A new file is shared neither with a job that has lost its claim nor with a copy made of hard links.
-            with files.replacing(path) as file:
+            with files.replacing(path, follow_symlinks=False) as file:
                 file.write(content)
         return notes
 

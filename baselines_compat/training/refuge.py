@@ -1,5 +1,6 @@
 """A job whose folder has been moved, deleted or taken over saves elsewhere, and ends."""
 
+import math
 import os
 import shlex
 import time
@@ -15,6 +16,7 @@ from baselines_compat.training.claim import Owner, owner_of
 from baselines_compat.training.stopping import FAILED, Exit
 
 STEPS_PER_WATCH = 256
+_SECONDS_BETWEEN_LOOKS = 10  # Each look is some round trips to the file server, for which all ranks wait.
 _REMOVAL_SECONDS = 1  # For an `rm -r` that has cut a checkpoint short to end.
 
 
@@ -35,6 +37,7 @@ class Watch:
         self._folder = folder.absolute()
         self._owner = owner
         self._flag = flag
+        self._next_look = -math.inf
         # This follows the folder if it is moved, and keeps its inode from being used again if it is deleted.
         self._descriptor = os.open(folder, os.O_RDONLY)
         self._identity = os.fstat(self._descriptor).st_ino
@@ -59,17 +62,23 @@ class Watch:
             raise UserError(f"{loss.cause} Choose a {self._flag} that is left alone.")
 
     def agreed_loss(self, world: World) -> Loss | None:
-        """All ranks call this, and the next, together."""
+        """For use between checkpoints, as it seldom looks. All ranks call this, and the next two, together."""
+        is_due = time.monotonic() >= self._next_look
+        if is_due:
+            self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        return world.broadcast(self.loss() if world.rank == 0 and is_due else None)
+
+    def _present_loss(self, world: World) -> Loss | None:
         return world.broadcast(self.loss() if world.rank == 0 else None)
 
     def save(self, world: World, steps: int, write: Callable[[], None], move_to: Callable[[Path], None]) -> None:
         """Write a checkpoint. If the folder is lost, first move to the refuge, and afterwards end the job."""
-        if (loss := self.agreed_loss(world)) is None:
+        if (loss := self._present_loss(world)) is None:
             try:
                 return write()
             except Exit:
                 time.sleep(_REMOVAL_SECONDS)
-                if (loss := self.agreed_loss(world)) is None:
+                if (loss := self._present_loss(world)) is None:
                     raise
         move_to(loss.refuge)
         write()

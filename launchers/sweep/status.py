@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tabulate import tabulate
 from tqdm import tqdm
 
-from baselines_compat.training.claim import live_owner
+from baselines_compat.training.claim import live_owners, owner_of
 from launchers.runs import saved_steps
 from launchers.sweep import queue
 from launchers.sweep.run import START_LINE, Run
@@ -22,6 +22,8 @@ _ERRORS = (
     r"^(?:run_\w+(?:, rank \d+)?|baselines_compat): (?!unexpected error).*|^baselines-compat: .*Ending the job.*",
     r"^[\w.]*(?:Error|Exception)\b.*|^\S+: error: .*",
 )
+# From version 25.05, a line of slurmstepd begins with the time in place of its name.
+_STEPD = r"(?:slurmstepd\S*|\[[^]\n]*\d\d:\d\d:\d\d[^]\n]*\]) error: "
 _STOPPING = (128 + signal.SIGINT, 128 + signal.SIGTERM)
 
 
@@ -47,14 +49,14 @@ def _last_error(output: str) -> str | None:
     """SLURM's own errors only follow from the run's."""
     for pattern in _ERRORS:
         lines = re.findall(pattern, output, re.MULTILINE)
-        if own := [line for line in lines if not line.startswith(("srun:", "slurmstepd"))]:
+        if own := [line for line in lines if not re.match(f"srun:|{_STEPD}", line)]:
             return own[-1].strip()
     return None
 
 
 def _slurms_reason(job: queue.Job | None, output: str) -> str:
     """The queue soon forgets a job, but its output keeps the gravest reasons."""
-    reasons = re.findall(r"^slurmstepd.*?(?:DUE TO ([A-Z ]+) \*\*\*|(oom.kill))", output, re.MULTILINE)
+    reasons = re.findall(rf"^{_STEPD}.*?(?:DUE TO ([A-Z ]+)(?: \*\*\*|,)|(oom.kill))", output, re.MULTILINE)
     if reasons:
         return f" SLURM says {reasons[-1][0] or 'OUT_OF_MEMORY'}."
     return f" SLURM says {job.state}." if job and job.state not in ("FAILED", "COMPLETED") else ""
@@ -73,12 +75,19 @@ def of_ended(run: Run, job: queue.Job | None = None) -> Standing:
         return Standing("stopped", slurm_state.strip())
     if ending is None or ending.status == 128 + signal.SIGKILL:
         return Standing("failed", (error or "It was killed.") + slurm_state)
-    last_line = [line for line in output.splitlines()[1:] if line.strip() and not line.startswith("srun:")][-1:]
+    last_line = [line for line in output.splitlines()[1:] if not re.match(rf"\s*$|srun:|{_STEPD}", line)][-1:]
     return Standing("failed", (error or " ".join([f"Its status was {ending.status}.", *last_line])) + slurm_state)
+
+
+def _is_slurms(run: Run, job: queue.Job | None) -> bool:
+    """Whether the queue says all about the run, since no other process has claimed it."""
+    owner = owner_of(run.claimed_folder)
+    return job is not None and (not job.has_ended or owner is None or owner.job == job.name)
 
 
 def standings(runs: list[Run], log_dir: Path) -> list[Standing]:
     jobs = queue.jobs(log_dir)
+    owners = live_owners([run.claimed_folder for run in runs if not _is_slurms(run, jobs.get(run.folder.name))])
 
     def standing(run: Run) -> Standing:
         job = jobs.get(run.folder.name)
@@ -87,8 +96,7 @@ def standings(runs: list[Run], log_dir: Path) -> list[Standing]:
             return Standing("queued", f"job {job.name}, {job.reason}".removesuffix(", None"))
         if job and not job.has_ended:
             return Standing("running", f"job {job.name}")
-        owner = live_owner(run.claimed_folder)
-        if owner and not (job and owner.job == job.name):
+        if owner := owners.get(run.claimed_folder):
             return Standing("running", str(owner))
         return of_ended(run, job)
 

@@ -132,6 +132,21 @@ def test_a_script_without_a_parser_is_run_unchecked(capfd):
             "slurmstepd: error: Detected 1 oom-kill event(s)",
             ("failed", "It was killed. SLURM says OUT_OF_MEMORY."),
         ),
+        (
+            143,
+            "[2025-06-02T10:11:12.345] error: *** JOB 2 ON n1 CANCELLED AT 2025-06-02T10:11:12 DUE TO TIME LIMIT ***",
+            ("stopped", "SLURM says TIME LIMIT."),
+        ),
+        (
+            137,
+            "[2025-06-02T10:11:12.345] error: Detected 1 oom_kill event in StepId=2.0. Some of the step tasks have",
+            ("failed", "It was killed. SLURM says OUT_OF_MEMORY."),
+        ),
+        (
+            143,
+            "slurmstepd-n1: error: *** JOB 2 ON n1 CANCELLED AT 9 DUE TO NODE FAILURE, SEE SLURMCTLD LOG ***",
+            ("stopped", "SLURM says NODE FAILURE."),
+        ),
     ],
 )
 def test_the_cause_is_found_in_the_latest_jobs_output(code, said, standing):
