@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from baselines_compat import notices
 from baselines_compat.errors import UserError
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel import world as worlds
@@ -42,8 +41,6 @@ def run(name: str, main: Callable[[World], None]) -> None:
         else:
             time.sleep(2)  # The first exit ends the job, and rank 0 must speak before that.
         sys.exit(BAD_INPUT)
-    if world.rank:
-        notices.hold()
     try:
         main(world)
     except Exit as leaving:

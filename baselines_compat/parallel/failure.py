@@ -23,7 +23,8 @@ def abort(status: int) -> NoReturn:
             stream.flush()
     if _has_joined() or _only_hydra_can_tell():
         # MPICH's mpirun drops output that it has not yet passed on, which may be the reason for the abort.
-        time.sleep(1)
+        # A rank's last notices also need two heartbeats to reach the user.
+        time.sleep(1.5)
         if _has_joined():
             sys.modules["mpi4py.MPI"].COMM_WORLD.Abort(status)
         os.write(int(os.environ["PMI_FD"]), f"cmd=abort exitcode={status}\n".encode())

@@ -38,6 +38,7 @@ class Beat(NamedTuple):
     all_have_left: bool = False
     is_last: bool = False
     absent: str = ""  # From rank 0: the ranks that the others wait for.
+    notices: tuple[str, ...] = ()  # New ones, for rank 0 to say.
 
 
 class Pulse:
@@ -57,6 +58,8 @@ class Pulse:
         self._sending: list[Any] = []
         self._leaving = threading.Event()
         self._pid = os.getpid()
+        if self._rank:
+            notices.hold()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
         # MPI deletes this attribute first when it is finalised, but at Python's exit that comes too late.
@@ -112,6 +115,7 @@ class Pulse:
         if self._rank == 0:
             self._send(leaving._replace(is_last=True))
         library.load().Request.waitall(self._sending)
+        notices.release()
 
     def _all_have_left(self) -> bool:
         return self._beats[0].all_have_left if self._rank else all(beat.has_left for beat in self._beats.values())
@@ -127,6 +131,7 @@ class Pulse:
             self._check_waits()
 
     def _send(self, beat: Beat) -> None:
+        beat = beat._replace(notices=tuple(notices.take_held()))
         self._sending = [request for request in self._sending if not request.Test()]
         self._sending += [self._comm.isend(beat, peer) for peer in self._silences]
 
@@ -141,8 +146,10 @@ class Pulse:
     def _listen(self) -> None:
         status = library.load().Status()
         while message := self._comm.improbe(status=status):
-            self._beats[status.Get_source()] = message.recv()
+            beat = self._beats[status.Get_source()] = message.recv()
             self._silences[status.Get_source()].reset()
+            for notice in beat.notices:
+                notices.say_once(notice)
 
     def _check_silences(self) -> None:
         # All others notice a frozen rank 0. They take turns, so that few say so.
