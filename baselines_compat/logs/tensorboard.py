@@ -1,19 +1,31 @@
 """TensorBoard event files, written without TensorFlow."""
 
-import itertools
+import functools
 import os
-import socket
 import time
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.record_writer import RecordWriter
+from tensorboard.summary.writer import event_file_writer
 
 from baselines_compat.logs.formats import KVWriter
 
-_file_numbers = itertools.count()
+_PLAIN_FILES = SimpleNamespace(makedirs=functools.partial(os.makedirs, exist_ok=True), GFile=open)
+
+
+def _open_events(folder: str) -> Any:
+    """Trackers such as W&B learn of a folder by replacing `EventFileWriter`, so it is looked up only now.
+
+    It gets plain files. Its own would import TensorFlow or, without that, fail once the folder is moved or deleted.
+    """
+    tensorflow, event_file_writer.tf = event_file_writer.tf, SimpleNamespace(io=SimpleNamespace(gfile=_PLAIN_FILES))
+    try:
+        return event_file_writer.EventFileWriter(folder)
+    finally:
+        event_file_writer.tf = tensorflow
 
 
 def valid_float_value(value: Any) -> bool:
@@ -31,15 +43,11 @@ def summary_val(key: str, value: Any) -> Summary.Value:
 class TensorBoardOutputFormat(KVWriter):
     """With `from_step`, TensorBoard forgets what the folder already holds from that step on."""
 
-    UNTRACKED = ("_events",)
+    UNTRACKED = ("_events", "_process")
 
     def __init__(self, folder: str | os.PathLike, *, from_step: int | None = None) -> None:
         self.step, self._folder = 1, os.fspath(folder)
-        os.makedirs(self._folder, exist_ok=True)
-        name = f"events.out.tfevents.{int(time.time()):010d}.{socket.gethostname()}.{os.getpid()}.{next(_file_numbers)}"
-        # TensorBoard's own EventFileWriter would import TensorFlow, wherever that is installed.
-        self._events = RecordWriter(open(os.path.join(self._folder, name), "wb", buffering=0))  # noqa: SIM115
-        self._add(file_version="brain.Event:2")
+        self._events, self._process = _open_events(self._folder), os.getpid()
         if from_step is not None:
             self.forget_from(from_step)
 
@@ -48,7 +56,6 @@ class TensorBoardOutputFormat(KVWriter):
 
     def writekvs(self, kvs: Mapping[str, Any]) -> None:
         self.add_scalars(kvs, self.step)
-        self.flush()
         self.step += 1
 
     def add_scalars(self, scalars: Mapping[str, Any], step: int) -> None:
@@ -66,7 +73,10 @@ class TensorBoardOutputFormat(KVWriter):
         self._add(step=int(global_step or 0), graph_def=definition.SerializeToString())
 
     def add_event(self, event: Any) -> None:
-        self._events.write(event.SerializeToString())
+        if self._process != os.getpid():  # A fork lacks the thread that writes.
+            self._events, self._process = _open_events(self._folder), os.getpid()
+        self._events.add_event(event if isinstance(event, Event) else Event.FromString(event.SerializeToString()))
+        self._events.flush()  # A job that is stopped exits without closing its files.
 
     def _add(self, **fields: Any) -> None:
         self.add_event(Event(wall_time=time.time(), **fields))
@@ -75,7 +85,8 @@ class TensorBoardOutputFormat(KVWriter):
         return self._folder
 
     def flush(self) -> None:
-        self._events.flush()
+        """Every event is in the file already."""
 
     def close(self) -> None:
-        self._events.close()
+        if self._process == os.getpid():
+            self._events.close()
