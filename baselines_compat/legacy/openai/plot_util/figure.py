@@ -48,6 +48,18 @@ def _grouped(runs: Iterable[Result], key: Key) -> dict[Any, list[Result]]:
     return groups
 
 
+def _refuse_one_seed_twice(group: Any, runs: list[Result]) -> None:
+    """The default group is only a name's last word, which `a2c-Pong-0` and `ppo-Pong-0` share."""
+    seen: dict[str, str] = {}
+    for run in runs:
+        seed = re.search(r"-\d+$", run.dirname)
+        if seed and (other := seen.setdefault(seed[0], run.dirname)) != run.dirname:
+            raise UserError(
+                f"{other} and {run.dirname} have one seed, so {group!r} would be the mean of different experiments. "
+                "Pass a group_fn that says which runs belong together."
+            )
+
+
 def _in_order(keys: Iterable[Any]) -> list[Any]:
     return sorted(keys, key=lambda key: (key is not None, key))
 
@@ -118,6 +130,8 @@ def plot_results(
         for group in _in_order(groups) if average_group else groups:
             curves = [_curve(*xy_fn(run)) for run in groups[group]]
             if average_group:
+                if group_fn is default_split_fn:
+                    _refuse_one_seed_twice(group, groups[group])
                 x, values = _on_one_grid(group, curves, resample or _POINTS, smooth_step)
                 line = _draw_mean(axes, x, values, colors[group], error=shaded_err, deviation=shaded_std)
                 legend[f"{group} ({len(curves)})"] = line
