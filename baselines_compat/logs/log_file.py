@@ -1,20 +1,17 @@
 """A log that stays whole while people save over it, move it or delete it, and that keeps out of another writer's."""
 
-import contextlib
-import fcntl
 import io
 import mmap
 import os
 import re
 import stat
-import struct
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 from baselines_compat import files
+from baselines_compat.logs import monitor_names, writers
 from baselines_compat.notices import say_once
 
 _IN_MEMORY_BYTES = 2**22
@@ -50,18 +47,25 @@ def _has_rows(content: bytes) -> bool:
     return content.count(b"\n") > (2 if _MONITOR_START.search(content, 0, 1024) else 0)
 
 
-def _lock(descriptor: int, kind: int) -> None:
-    """SMB forbids reading or writing what is locked, so this locks one byte far beyond the rows."""
-    if sys.platform == "linux":
-        fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, 2**62, 1, 0))
+def _open(path: str | os.PathLike) -> int:
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
 
 
 def _open_as_writer(path: str | os.PathLike, flags: int = 0) -> int:
-    """Every writer holds a shared lock, which tells its file from one that a person has saved."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
-    with contextlib.suppress(OSError):
-        _lock(descriptor, fcntl.F_RDLCK)
+    descriptor = _open(path)
+    writers.hold(descriptor)
     return descriptor
+
+
+def _open_as_only_writer(path: str | os.PathLike, flags: int = 0) -> int:
+    """An earlier writer keeps its file, without the name, so that the rows of the two never mix."""
+    while True:
+        descriptor = _open(path)
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode) or writers.hold_alone(descriptor):
+            return descriptor
+        os.close(descriptor)
+        with files.replacing(path):
+            pass
 
 
 class LogFile(io.FileIO):
@@ -73,7 +77,7 @@ class LogFile(io.FileIO):
     def __init__(self, path: str | os.PathLike, append: bool) -> None:
         self._is_unseen = self._is_watched = False
         self._copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-        super().__init__(os.fspath(path), "a", opener=_open_as_writer)
+        super().__init__(os.fspath(path), "a", opener=_open_as_writer if append else _open_as_only_writer)
         self.path = Path(os.path.realpath(path))
         self._folder = files.identity(self.path.parent)
         self._is_launchers = False
@@ -108,9 +112,11 @@ class LogFile(io.FileIO):
         if os.getpid() != self._process:
             self._is_forked[0] = 1
         began = time.monotonic()
-        looks = began >= self._next_look or not self._has_name()
+        looks = began >= self._next_look or not self._has_name() or self._writer.heading is not None
         self._take_back()
-        if looks and not self._is_as_left():
+        # Envs that share a path open it at once. They find their places at their first rows.
+        is_header = self._writer.heading == b"" and not _has_rows(bytes(data))
+        if looks and not is_header and not self._is_as_left():
             self._mend(waits=True)
             began = time.monotonic()
         if self.has_copy:
@@ -223,6 +229,8 @@ class LogFile(io.FileIO):
         moved = files.present_path(self.fileno())
         if not is_missing and not self._is_anothers():
             self._rebuild()
+        elif is_missing and has_folder and not moved and monitor_names.is_further(self.path):
+            self._move_out(has_folder)
         elif is_missing and (has_folder or not moved) and waits and self._wait() < _MISSING_SECONDS:
             return
         elif moved and moved != self.path and not (self._is_launchers and has_folder):
@@ -247,16 +255,12 @@ class LogFile(io.FileIO):
             starts = [_MONITOR_START.search(content, 0, 1024) for content in (file.read(1024), self.content())]
             if starts[0] and starts[1]:
                 return starts[0][1] != starts[1][1]
-        return self._has_other_writer()
+        writers.let_go(self.fileno())
+        return writers.is_held(self.path)
 
-    def _has_other_writer(self) -> bool:
-        with contextlib.suppress(OSError), open(self.path, "r+b") as file:
-            _lock(self.fileno(), fcntl.F_UNLCK)
-            try:
-                _lock(file.fileno(), fcntl.F_WRLCK)
-            except (BlockingIOError, PermissionError):
-                return True
-        return False
+    def _is_shared_within_job(self) -> bool:
+        is_taken_here = _last_opened.get(self.path, self._writer) is not self._writer
+        return monitor_names.is_this_jobs(self.path) or (is_taken_here and not writers.is_held(self.path))
 
     def _rebuild(self) -> None:
         found, content = self.path.read_bytes(), self.content()
@@ -272,6 +276,8 @@ class LogFile(io.FileIO):
             # A launcher saves these rows with the rest of its run.
             self._wait()
             return say_once(f"No more rows go to {folder}, as it has been deleted or another job writes there.")
+        if has_folder and self._is_shared_within_job() and (further := monitor_names.create_further(self.path)):
+            return self._write_anew(further)
         if has_folder:
             cause, refuge = "has been opened by another writer", files.numbered(self.path, "displaced")
         else:
@@ -282,7 +288,7 @@ class LogFile(io.FileIO):
         self._write_anew(refuge)
 
     def _write_anew(self, path: Path) -> None:
-        with files.replacing(path) as file:
+        with files.replacing(path, follow_symlinks=False) as file:
             file.write(self.content())
         self._go_on_in(path)
 

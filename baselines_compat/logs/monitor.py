@@ -1,12 +1,11 @@
 """A row for each episode: its return, its length and when it ended."""
 
-import contextlib
 import csv
 import json
 import os
-import re
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,52 +13,22 @@ import numpy as np
 from baselines_compat.attributes import Computed
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Env, Step
-from baselines_compat.logs import tables
+from baselines_compat.logs import monitor_names, tables, writers
 from baselines_compat.logs.log_file import open_log
+from baselines_compat.logs.monitor_names import EXTENSION
 from baselines_compat.parallel import launch
 
-EXTENSION = "monitor.csv"
+__all__ = ["EXTENSION", "Monitor", "ResultsWriter"]
 
 
-def monitor_path(filename: str | os.PathLike) -> str:
-    """The file for a name, which may be a folder, a prefix or the file itself."""
-    name = os.fspath(filename)
-    if name.endswith(EXTENSION):
-        return name
-    return os.path.join(name, EXTENSION) if os.path.isdir(name) else f"{name}.{EXTENSION}"
-
-
-def _ranked(path: str, rank: int) -> str:
-    return f"{path.removesuffix(EXTENSION)}rank{rank:03d}.{EXTENSION}"
-
-
-def _writer_rank(path: str) -> int | None:
-    for _ in range(50):  # Its header may be a moment away.
-        with open(path, errors="replace") as file:
-            header = file.readline()
-        if header.endswith("\n"):
-            break
-        time.sleep(0.02)
-    found = re.search(r'"rank": (\d+)', header)
-    return int(found[1]) if found else None
-
-
-def _create_among_ranks(path: str, rank: int) -> str:
-    """Create the file that this rank may write. Rank 0 always gets `path`, and moves another rank's file aside."""
-    while True:
-        try:
-            open(path, "x").close()
-            return path
-        except FileExistsError:
-            pass
-        with contextlib.suppress(FileNotFoundError):
-            writer = _writer_rank(path)
-            if writer in (rank, None):  # It is left from an earlier run.
-                os.unlink(path)
-            elif rank:
-                return _ranked(path, rank)
-            else:
-                os.replace(path, _ranked(path, writer))
+def _begin_anew(path: str) -> tuple[str, dict[str, Any]]:
+    """This writer's file, and what its header must record so that a reader can tell runs apart."""
+    facts: dict[str, Any] = {"job_start": writers.job.start} if os.path.exists(path) else {}
+    monitor_names.clear_further(Path(path))
+    if launch.has_peers():
+        path = monitor_names.create_among_ranks(path, launch.rank())
+        facts |= {"rank": launch.rank(), "ranks": writers.job.ranks}
+    return path, facts
 
 
 class ResultsWriter:
@@ -76,16 +45,15 @@ class ResultsWriter:
         extra_keys: Sequence[str] = (),
         append: bool = False,
     ) -> None:
-        path = monitor_path(filename)
+        path = monitor_names.monitor_path(filename)
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        if launch.has_peers() and not append:
-            path = _create_among_ranks(path, launch.rank())
-            header = header if isinstance(header, str) else header | {"rank": launch.rank()}
+        path, facts = (path, {}) if append else _begin_anew(path)
         self.file = open_log(path, append)
         self._names = ("r", "l", "t", *extra_keys)
-        if self.file.tell() == 0:
-            self.file.write(header if isinstance(header, str) else f"#{json.dumps(header)}\n")
-            self.write_row({name: name for name in self._names})
+        with writers.in_turn(self.file.fileno()):
+            if os.fstat(self.file.fileno()).st_size == 0:
+                self.file.write(header if isinstance(header, str) else f"#{json.dumps(header | facts)}\n")
+                self.write_row({name: name for name in self._names})
 
     def write_row(self, row: dict[str, Any]) -> None:
         if unknown := row.keys() - self._names:
@@ -125,6 +93,8 @@ class Monitor(Wrapper):
         if filename is not None:
             header = {"t_start": self.t_start, "env_id": getattr(self.spec, "id", None)}
             self.results_writer = ResultsWriter(filename, header, self.reset_keywords + self.info_keywords, append)
+            if append:  # A file's times all count from the start in its header.
+                self.t_start = monitor_names.written_header(self.results_writer.file.name).get("t_start", self.t_start)
         self.needs_reset = True
         self.total_steps = 0
         self.rewards: list[Any] = []

@@ -12,14 +12,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from baselines_compat.errors import UserError
-from baselines_compat.logs import tables
-from baselines_compat.logs.monitor import EXTENSION
+from baselines_compat.logs import leftovers, tables
+from baselines_compat.logs.monitor_names import EXTENSION, written_header
+from baselines_compat.notices import say_once
 
 if TYPE_CHECKING:
     import pandas
 
 MAX_BYTES = 2**30
 _UNTOUCHED_TOP = re.compile(rb"#(\{.*\})[ \r]*\nr,l,t\r?\n")
+_WRITERS_LINE_ENDS = re.compile(rb"[^\r\n]*\n[^\r\n]*\r\n")  # No editor or spreadsheet keeps both kinds.
+_MOST_JOBS = 10  # Where the time goes back more often in rows that are in order, they have been sorted.
 _TOUCHED_ROW = re.compile(rb"\n(?![-+.e\d]+,\d+,[-+.e\d]+\r?\n|\Z)")
 
 
@@ -116,6 +119,54 @@ def read_episodes(path: str | os.PathLike) -> tuple[dict[str, Any] | None, np.nd
     return header, np.array([[row[name] for name in "rlt"] for row in rows], float).reshape(-1, 3)
 
 
+def _is_in_order(values: list[Any]) -> bool:
+    keys = [(isinstance(value, str), value) for value in values if value is not None]
+    return len(set(keys)) > 1 and sorted(keys) in (keys, keys[::-1])
+
+
+def _was_sorted(path: str, steps_back: int) -> bool:
+    """Whether times go back because a person has sorted the rows, and not because later jobs have added theirs."""
+    _, rows = read_monitor(path)
+    columns = [name for name in rows[0] if _is_in_order([row.get(name) for row in rows])]
+    if not columns:
+        return False
+    if steps_back >= _MOST_JOBS or not written_header(path):
+        return True
+    if _WRITERS_LINE_ENDS.match(Path(path).read_bytes()):
+        return False
+    if "t" in columns:
+        return True
+    raise LoadMonitorResultsError(
+        f"{path} cannot be read: its times go back, and its rows are in the order of {columns[0]}. "
+        "If it was sorted, sort it by t. If several jobs wrote it, give each job's rows a file."
+    )
+
+
+def times_of(path: str, written: np.ndarray) -> np.ndarray:
+    """The seconds from a file's start to each episode's end. A job that appended may have counted from its own."""
+    steps_back = int((np.diff(written) < 0).sum())
+    if not steps_back or _was_sorted(path, steps_back):
+        return written
+    is_restart = written[1:] < written[:-1] / 2  # Writers that share a file go back only a little.
+    earlier_jobs = np.append(0, np.where(is_restart, written[:-1], 0).cumsum())
+    return np.maximum.accumulate(written + earlier_jobs)
+
+
+def span_of(path: str, header: dict[str, Any], times: np.ndarray) -> leftovers.Span:
+    return leftovers.Span(path, header, header["t_start"] + times.max() if len(times) else None)
+
+
+def of_latest_run(spans: list[leftovers.Span]) -> list[leftovers.Span]:
+    """A folder's files, without those that an earlier run has left."""
+    try:
+        earlier = leftovers.find(spans)
+    except ValueError as error:
+        raise LoadMonitorResultsError(f"{error}.") from None
+    if earlier:
+        say_once(f"{min(earlier)} is left from an earlier run in its folder. Only the latest run is read.")
+    return [span for span in spans if span.path not in earlier]
+
+
 def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
     """All the episodes in a folder, in the order that they ended. `t` counts from the first monitor's start."""
     import pandas
@@ -123,14 +174,20 @@ def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
     files = monitor_files(path)
     if not files:
         raise LoadMonitorResultsError(f"There are no *{EXTENSION} files in {path}.")
-    monitors = [(header, rows) for header, rows in map(read_monitor, files) if header is not None]
-    origin = min((header["t_start"] for header, _ in monitors), default=0)
+    rows, times, spans = {}, {}, []
+    for file in files:
+        header, rows[file] = read_monitor(file)
+        if header is not None:
+            times[file] = times_of(file, np.array([row["t"] for row in rows[file]]))
+            spans.append(span_of(file, header, times[file]))
+    spans = of_latest_run(spans)
+    origin = min((span.start for span in spans), default=0)
     episodes = [
-        {"index": index, **row, "t": row["t"] + (header["t_start"] - origin)}
-        for header, rows in monitors
-        for index, row in enumerate(rows)
+        {"index": index, **row, "t": seconds + (span.start - origin)}
+        for span in spans
+        for index, (row, seconds) in enumerate(zip(rows[span.path], times[span.path].tolist(), strict=True))
     ]
     episodes.sort(key=lambda episode: episode["t"])
     frame = pandas.DataFrame(episodes, columns=None if episodes else ["index", "r", "l", "t"])
-    object.__setattr__(frame, "headers", [header for header, _ in monitors])
+    object.__setattr__(frame, "headers", [span.header for span in spans])
     return frame

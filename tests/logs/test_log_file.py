@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from baselines_compat.logs import log_file
+from baselines_compat.logs import log_file, writers
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.logs.monitor import ResultsWriter
 from tests.logs.edits import EDITS, save
@@ -84,7 +84,7 @@ def test_a_later_writer_without_rows_does_not_take_the_name(log):
     log.writer.file.buffer.mend()
     assert numbers(log.write(3).path) == [1, 2, 3] and list(log.path.parent.iterdir()) == [log.path]
     idle.write(7)
-    (displaced,) = log.path.parent.glob("*.displaced-*")
+    (displaced,) = set(log.path.parent.iterdir()) - {log.path}
     assert numbers(log.write(4).path) == [1, 2, 3, 4] and numbers(displaced) == [7]
 
 
@@ -96,6 +96,7 @@ def test_an_earlier_writer_that_only_closes_leaves_the_name_to_the_later(log):
 
 def test_a_writer_in_another_process_is_told_from_an_editor(log):
     if not (child := os.fork()):
+        writers.job = writers.Job(number=1, start=2.5, ranks=1)
         _other = Log(log.path.parent, log.path.name, start=2.5).write(7, 8, 9)
         os.kill(os.getpid(), signal.SIGSTOP)
         os._exit(0)
