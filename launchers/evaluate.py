@@ -8,16 +8,21 @@ import contextlib
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from baselines_compat import cmd_util, files
+from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs.core import Env
+from baselines_compat.errors import UserError
 from baselines_compat.logs.video import VideoRecorder
 from baselines_compat.parallel.world import World
 from baselines_compat.training.stopping import together
 from launchers import command
-from launchers.evaluation import summary
+from launchers.evaluation import modules, summary
 from launchers.evaluation.flags import add_playing_flags
+
+if TYPE_CHECKING:
+    from launchers.evaluation.subject import Subject
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -25,9 +30,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.prog, parser.description = "python -m launchers.evaluate", __doc__.splitlines()[0]
     add = parser.add_argument
     add("model", type=Path, metavar="RUN_OR_MODEL", help="a run folder or a model file")
-    add("--env", help="the env's id; the run's own if None")
+    add("--env", help="the env's id; the model's own if None")
     add_playing_flags(parser)
-    add("--vec-normalize", metavar="PATH", help="an old model's statistics: a pickle, or the folder of obs_rms.pkl")
+    add("--vec-normalize", metavar="PATH", help="other statistics: a pickle, or the folder of obs_rms.pkl")
     add("--video", type=Path, metavar="FOLDER", help="write an mp4 of each episode here")
     add("--json", type=Path, metavar="FILE", help="write the results here")
     return parser
@@ -56,16 +61,26 @@ def _prepare_outputs(args: argparse.Namespace) -> None:
         files.check_output(args.json, "--json")
 
 
+def _open(args: argparse.Namespace) -> "Subject":
+    from launchers.evaluation.subject import open_subject
+
+    # An id on the command line is the user's own word.
+    modules.import_all([module for module in map(modules.module_of, split_ids(args.env or "")) if module])
+    subject = open_subject(args.model, args)
+    if idle := [name for name in [*modules.wrappers_named(args.wrappers), *args.without] if name not in subject.parts]:
+        raise UserError(f"The model has no wrapper {idle[0]} that --wrapper or --without could change.")
+    return subject
+
+
 def main(world: World) -> None:
     args = command.parse(_parser(), None, world)
     import torch
 
     from launchers.evaluation.player import Player
-    from launchers.evaluation.subject import open_subject
 
     torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
     with together(world):
-        subject = open_subject(args.model, args)
+        subject = _open(args)
         _prepare_outputs(args)
     player = Player(subject, args.seed, args.epsilon, args.horizon, args.deterministic)
     tasks, episodes = [(env_id, episode) for env_id in subject.env_ids for episode in range(args.episodes)], []

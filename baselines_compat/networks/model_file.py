@@ -16,8 +16,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.kinds import build
 
-KIND, VERSION = "model", 2
-_PLAIN_VERSION = 1  # It lacks only the blueprint, so earlier releases open every model that has none.
+KIND, VERSION = "model", 3
 CUSTOM = "custom:"
 _SPACES = ("observation_space", "action_space")
 
@@ -57,7 +56,10 @@ def space_from(described: dict[str, Any]) -> spaces.Space:
 
 @dataclasses.dataclass
 class ModelFile:
-    """`spare` holds arrays that the network does not use, but that old scripts expect among its parameters."""
+    """`spare` holds arrays that the network does not use, but that old scripts expect among its parameters.
+
+    `training_env` has the id, wrappers and statistics of the env that a script's model learnt in.
+    """
 
     algorithm: str
     observation_space: spaces.Space
@@ -66,6 +68,7 @@ class ModelFile:
     weights: dict[str, np.ndarray]
     settings: dict[str, Any]
     spare: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    training_env: dict[str, Any] | None = None
 
     def save(self, target: str | os.PathLike | IO[bytes]) -> None:
         if broken := [name for name, array in self.weights.items() if not np.isfinite(array).all()]:
@@ -76,13 +79,14 @@ class ModelFile:
         described = {name: describe_space(getattr(self, name)) for name in _SPACES}
         if blueprint := architecture.pop("blueprint"):
             architecture["blueprint"] = blueprint.to_json()
-        version = VERSION if blueprint else _PLAIN_VERSION
+        # The lowest format that holds the model, so that earlier releases open all that they can.
+        version = 3 if self.training_env else 2 if blueprint else 1
         archive.write(target, KIND, version, vars(self) | described | {"architecture": architecture})
 
     @classmethod
     def decode(cls, entries: dict[str, bytes], name: object) -> "ModelFile":
         """The model in the entries of a zip. `name` is for messages."""
-        content = archive.decode(entries, name, KIND, VERSION)
+        content = {"training_env": None} | archive.decode(entries, name, KIND, VERSION)
         try:
             parts: dict[str, Any] = {field.name: content[field.name] for field in dataclasses.fields(cls)}
             parts |= {key: space_from(content[key]) for key in _SPACES}

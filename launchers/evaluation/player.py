@@ -1,16 +1,17 @@
 """Whole episodes with raw rewards. Each has an env and a random stream of its own, so any rank may play it."""
 
 import contextlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from baselines_compat.atari.env import AtariEnv
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.errors import UserError
-from baselines_compat.logs.monitor import Monitor
 from launchers.evaluation.subject import Subject
 from launchers.evaluation.summary import MAX_EPISODES
 
@@ -24,11 +25,16 @@ def _require_finite(value: Any, source: str) -> None:
 
 
 class _Watched(Wrapper):
-    """Calls `look` at each frame of the first episode, and notes how that episode ended."""
+    """Calls `look` at each frame of the first episode, and notes its rewards and how it ended."""
 
-    def __init__(self, env: Env, look: Callable[[Env], None] | None) -> None:
+    def __init__(self, env: Env, look: Callable[[Env], None] | None, max_frames: int | None) -> None:
         super().__init__(env)
+        self._game = self.unwrapped if isinstance(self.unwrapped, AtariEnv) else None
+        self._max_frames = max_frames or math.inf
+        self.frames: int | None = None
         self._look, self.over = look, False
+        self.has_begun = False
+        self.rewards: list[float] = []
         self.last_info: dict[str, Any] = {}
         self._sees_skipped_frames = hasattr(type(env), "on_frame")
         if look and self._sees_skipped_frames:
@@ -38,50 +44,69 @@ class _Watched(Wrapper):
         if self._look and not self.over:
             self._look(self.unwrapped if self._sees_skipped_frames else self.env)
 
+    def reset(self, **kwargs: Any) -> Any:
+        self.over |= self.has_begun  # A wrapper has ended the episode. A lost life does not get this far.
+        if not self.over:
+            self.rewards = []
+        return self.env.reset(**kwargs)
+
     def step(self, action: Any) -> Step:
         observation, reward, done, info = self.env.step(action)
         if not self._sees_skipped_frames:
             self._show()
-        if done and not self.over:
-            self.last_info, self.over = info, True
+        if not self.over:
+            self.rewards.append(float(np.asarray(reward).item()))
+            self.last_info, self.over = dict(info), bool(done)
+            if self._game is not None:
+                self.frames = len(self._game.played)
+                if not done and self.frames >= self._max_frames:
+                    self.last_info[TRUNCATED] = self.over = True
         return observation, reward, done, info
 
 
 @dataclass
 class Player:
-    """`epsilon` is the share of random actions, and `horizon` the most steps in an episode."""
+    """`epsilon` is the share of random actions, and `horizon` the most steps in an episode.
+
+    `frames` is a further time limit for Atari games.
+    """
 
     subject: Subject
     seed: int = 0
     epsilon: float = 0.0
     horizon: int | None = None
     deterministic: bool = False
+    frames: int | None = None
 
     def play(self, env_id: str, episode: int, look: Callable[[Env], None] | None = None) -> dict[str, Any]:
-        subject, seed, monitors = self.subject, _FIRST_SEED + self.seed * MAX_EPISODES + episode, []
+        seed, made = _FIRST_SEED + self.seed * MAX_EPISODES + episode, []
 
-        def monitored(env: Env) -> Monitor:
-            monitors.append(Monitor(_Watched(env, look), None))
-            return monitors[0]
+        def watch(env: Env) -> _Watched:
+            made.append(_Watched(env, look, self.frames))
+            return made[0]
 
-        with contextlib.closing(subject.make_env(env_id, seed, monitored)) as env:
-            (monitor,) = monitors
+        with contextlib.closing(self.subject.make_env(env_id, seed, watch)) as env:
+            (watched,) = made
             env.action_space.seed(seed)
-            steps = self._run(env, monitor.env, np.random.default_rng(seed), f"{env_id}, in episode {episode}")
-        over, last = monitor.env.over, monitor.env.last_info
-        return {
+            steps = self._run(env, watched, np.random.default_rng(seed), f"{env_id}, in episode {episode}")
+        over, last = watched.over, watched.last_info if watched.over else {}
+        played = {
             "env": env_id,
             "episode": episode,
-            "return": float(monitor.episode_rewards[0] if over else sum(monitor.rewards)),
+            "return": float(sum(watched.rewards)),
             "steps": steps,
             "cut_by_horizon": not over,
             "cut_by_time_limit": bool(last.get(TRUNCATED)),
-        } | ({"success": bool(last["is_success"])} if "is_success" in last else {})
+        }
+        if watched.frames is not None:
+            played["frames"] = watched.frames
+        return played | ({"success": bool(last["is_success"])} if "is_success" in last else {})
 
     def _run(self, env: Env, watched: _Watched, stream: np.random.Generator, name: str) -> int:
         network, steps = self.subject.network, 0
         draws = network.architecture.kind == "actor_critic" and not self.deterministic
         observation, lstm_state = env.reset(), network.initial_lstm_state(1)
+        watched.has_begun = True
         while not watched.over and steps != self.horizon:
             _require_finite(observation, f"{name} after {steps:,} steps, gave an observation")
             action = network.act(self.subject.prepare(observation)[None], stream if draws else None, lstm_state)[0]

@@ -1,27 +1,33 @@
 """What is evaluated: a network, and the way to make the envs that it was trained on."""
 
 import argparse
-import os
-from collections.abc import Callable
-from dataclasses import dataclass
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from baselines_compat import envs
+from baselines_compat import cmd_util, envs
 from baselines_compat.atari import get_protocol
 from baselines_compat.atari.ids import for_games, split_ids
-from baselines_compat.atari.wrappers import ScaledFloatFrame
-from baselines_compat.envs import atari_ids, spaces
+from baselines_compat.envs import atari_ids
+from baselines_compat.envs.error import UnregisteredEnv
+from baselines_compat.envs.goals import HERGoalEnvWrapper
+from baselines_compat.envs.replay import Replayable
+from baselines_compat.envs.time_limit import TimeLimit
 from baselines_compat.errors import UserError
-from baselines_compat.legacy.common.normalize import VecNormalize
-from baselines_compat.legacy.files import models
+from baselines_compat.legacy.files import models, old_statistics, training_env
+from baselines_compat.legacy.files.training_env import Layer, TrainingEnv
+from baselines_compat.legacy.models import truncation
 from baselines_compat.legacy.models.envs import check_space
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.model_file import ModelFile
 from baselines_compat.notices import say_once
-from baselines_compat.vec import VecEnv
 from launchers.arguments import flag_name
+from launchers.evaluation import modules, wrappers
 from launchers.presets.atari import Atari, protocol_fields
 from launchers.presets.base import AddMonitor, Options, Preset
 from launchers.presets.gym import Gym, Robotics
@@ -32,91 +38,188 @@ _IDLE_FIELDS = {
     "normalize": "the model brings its own statistics",
     "clip_rewards": "scores are raw",
 }
+_FLATTEN = "flatten"  # Where a model that does not name its wrappers gets a dict of observations as a vector.
 
 
 @dataclass
 class Subject:
+    """`layers` go around the preset's env. Without a preset, they go around the bare env."""
+
     network: Network
-    preset: Preset
-    options: Options
     env_ids: list[str]
-    prepare: Callable[[np.ndarray], np.ndarray] = np.asarray
+    preset: Preset | None = None
+    options: Options = field(default_factory=dict)  # The preset's, or else the arguments of `gym.make`.
+    layers: list[Layer] = field(default_factory=list)
+    own_wrappers: dict[str, wrappers.Wrap] = field(default_factory=dict)
+    truncates: bool = False
+    parts: set[str] = field(default_factory=set)  # What --wrapper and --without can name.
+
+    @property
+    def digest(self) -> str:
+        """Of all that decides how the model is played, apart from its own file and the user's code."""
+        text = json.dumps([self.options, self.layers], default=np.ndarray.tolist, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def _bare_env(self, env_id: str, seed: int, monitor: AddMonitor) -> tuple[envs.Env, list[Layer]]:
+        cmd_util.set_global_seeds(seed % 2**32)
+        made = envs.make(env_id, **self.options)
+        env = monitor(Replayable(made, seed))
+        if isinstance(made, TimeLimit):  # Wrappers read the limit from the env that they are given.
+            env = TimeLimit(env, made.spec.max_episode_steps)
+        return env, wrappers.not_among(training_env.describe(made).layers, self.layers)
 
     def make_env(self, env_id: str, seed: int, monitor: AddMonitor) -> envs.Env:
-        env = self.preset.make_env(env_id, self.options, seed, monitor)
-        if isinstance(self.preset, Atari) and self.network.observation_space.dtype != np.uint8:
-            env = ScaledFloatFrame(env)
-            high = np.max(getattr(self.network.observation_space, "high", 1))
-            env.observation_space = spaces.Box(0, high, env.observation_space.shape)
-        check_space("observation", self.network.observation_space, env.observation_space)
+        if self.preset is None:
+            env, layers = self._bare_env(env_id, seed, monitor)
+        else:
+            env, layers = self.preset.make_env(env_id, self.options, seed, monitor), self.layers
+        for layer in layers:
+            env = wrappers.rebuilt(layer, self.own_wrappers)(env)
+        space = self.network.observation_space
+        if isinstance(self.preset, Atari) and env.observation_space.shape == space.shape:
+            env.observation_space = space  # The bounds that wrappers give to scaled frames depend on their order.
+        check_space("observation", space, env.observation_space)
         check_space("action", self.network.action_space, env.action_space)
         return env
 
-
-def _atari_options(model: ModelFile, env: str, flags: Options) -> Options:
-    """The model's own protocol, unless the flags change it."""
-    if flags.get("protocol"):
-        known = vars(get_protocol(flags["protocol"]))
-    elif model.settings.get("launcher") == Atari.name:
-        known = model.settings
-    else:
-        shape = model.observation_space.shape
-        known = {"stack": shape[-1] if len(shape) == 3 else 4, "zero_pad": True}
-        say_once(
-            f"The model does not name its preprocessing. Assumed: make_atari_env, then VecFrameStack({known['stack']})."
-        )
-    return vars(for_games(env, get_protocol(**protocol_fields(known | flags)))[1])
+    def prepare(self, observation: Any) -> np.ndarray:
+        dtype = self.network.observation_space.dtype
+        return truncation.truncated(observation, dtype) if self.truncates else np.asarray(observation)
 
 
-def _has_her(model: ModelFile) -> bool:
-    return "n_sampled_goal" in model.settings
+def _env_ids(path: Path, named: str | None) -> list[str]:
+    if not named:
+        raise UserError(f"{path} does not name its env. Give it with --env.")
+    for env_id in split_ids(named):
+        modules.require_imported(env_id)
+        try:
+            envs.spec(env_id)
+        except UnregisteredEnv as error:
+            raise UserError(f"{error} If a module of yours registers it, add --import MODULE.") from None
+    return split_ids(named)
 
 
-def _preset_for(model: ModelFile, env_id: str) -> Preset:
-    if model.settings.get("launcher") in PRESETS:
-        return PRESETS[model.settings["launcher"]]()
-    if _has_her(model):
-        return Gym()
+def _is_inert(value: Any) -> bool:
+    """Numbers and single words cannot name a file to open, or a thing to import."""
+    if isinstance(value, list):
+        return all(map(_is_inert, value))
+    return bool(re.fullmatch(r"[\w-]*", value)) if isinstance(value, str) else not isinstance(value, dict)
+
+
+def _make_arguments(learnt: TrainingEnv, env_id: str) -> Options:
+    """What the script gave to `gym.make`. It does not hold for another id."""
     spec = envs.spec(env_id)
-    if spec.entry_point == atari_ids.ENTRY_POINT and spec.kwargs["obs_type"] != "ram":
-        return Gym() if model.observation_space.shape[1:] == (160, 3) else Atari()
-    return Robotics() if ".robotics:" in str(spec.entry_point) else Gym()
-
-
-def _frozen_statistics(path: str, model: ModelFile) -> Callable[[np.ndarray], np.ndarray]:
-    nothing = VecEnv(1, model.observation_space, model.action_space)
-    if not os.path.isdir(path):
-        return VecNormalize.load(path, nothing).normalize_obs
-    normalizer = VecNormalize(nothing)
-    normalizer.load_running_average(path)
-    return normalizer.normalize_obs
-
-
-def _note_what_is_left_out(model: ModelFile, flags: Options) -> None:
-    if "step" in model.settings.get("policy_methods", ()):
-        say_once(
-            f"The model acted through its script's own {model.settings['policy']}.step, which a file does not hold. "
-            "These scores are the network's alone. For the policy's, call evaluate_policy in that script."
+    if spec.id != learnt.id:
+        return {}
+    usual = [(name, training_env.plain(value)) for name, value in spec.kwargs.items()]
+    given = dict(pair for pair in learnt.kwargs.items() if pair not in usual)
+    if odd := [name for name, value in given.items() if not _is_inert(value)]:
+        raise UserError(
+            f"The model learnt in {spec.id} with its own {odd[0]}, which is not taken from a file. "
+            "Register that env under another id, and give it as --env MODULE:ID."
         )
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+
+
+def _assumed_protocol(model: ModelFile, env_id: str, flags: Options) -> tuple[Options, list[Layer]] | None:
+    """The preprocessing of a model that does not name it. None unless the model sees a game's shrunken frames."""
+    spec, shape = envs.spec(env_id), model.observation_space.shape
+    if spec.entry_point != atari_ids.ENTRY_POINT or spec.kwargs["obs_type"] == "ram" or shape[1:] == (160, 3):
+        return None
+    stack = shape[-1] if len(shape) == 3 else 4
+    if not flags.get("protocol"):
+        say_once(f"The model does not name its preprocessing. Assumed: make_atari_env, then VecFrameStack({stack}).")
+    is_scaled = model.observation_space.dtype != np.uint8
+    return {"stack": stack, "zero_pad": True}, [Layer("ScaledFloatFrame", [])] * is_scaled
+
+
+def _flatten_for(model: ModelFile, env_id: str) -> wrappers.Wrap:
+    if "n_sampled_goal" in model.settings:
+        return HERGoalEnvWrapper
+    return (Robotics() if ".robotics:" in str(envs.spec(env_id).entry_point) else Gym()).flatten
+
+
+def _of_launcher(subject: Subject, model: ModelFile, flags: Options) -> Options | None:
+    """Each of these three completes the subject, and returns the fields of its Atari protocol if it has one."""
+    if flags.get("vec_normalize"):
+        raise UserError("A launcher's model has its statistics inside, so --vec-normalize does not apply.")
+    subject.preset, subject.options = PRESETS[model.settings["launcher"]](), {"her": "n_sampled_goal" in model.settings}
+    return model.settings if isinstance(subject.preset, Atari) else None
+
+
+def _of_script(subject: Subject, learnt: TrainingEnv, flags: Options) -> Options | None:
+    subject.parts |= {layer.name for layer in learnt.layers if not layer.is_statistics}
+    layers = [layer for layer in learnt.layers if layer.is_statistics or layer.name not in flags["without"]]
+    if flags.get("vec_normalize"):
+        places = [at for at, layer in enumerate(layers) if layer.is_statistics] or [len(layers)]
+        layers[places[-1] : places[-1] + 1] = old_statistics.read(Path(flags["vec_normalize"]))
+    subject.layers, found = layers, wrappers.as_protocol(layers)
+    if not layers or layers[0].name != training_env.PROTOCOL:
+        subject.options = _make_arguments(learnt, subject.env_ids[0])
+        shows_every_frame = (envs.spec(subject.env_ids[0]).kwargs | subject.options).get("frameskip") == 1
+        if subject.options.keys() - {"frameskip"} or not shows_every_frame:
+            return None
+    fields, subject.layers = found or (None, layers)
+    return fields
+
+
+def _of_old_file(subject: Subject, model: ModelFile, path: Path, flags: Options) -> Options | None:
+    env_id = subject.env_ids[0]
+    zoo_id = envs.spec(env_id).id
+    inner, outer = old_statistics.zoo_wrappers(path, zoo_id)
+    inner += [Layer(name) for name in subject.own_wrappers if Layer(name) not in inner]
+    if flags.get("vec_normalize"):
+        statistics = old_statistics.read(Path(flags["vec_normalize"]))
+    else:
+        statistics = [] if "VecNormalize" in flags["without"] else old_statistics.find(path, model, zoo_id)
+    fields, scaled = _assumed_protocol(model, env_id, flags) or (None, [])
+    subject.own_wrappers[_FLATTEN] = _flatten_for(model, env_id)
+    layers = [*scaled, *inner, Layer(_FLATTEN), *statistics, *outer]
+    subject.parts |= {"VecNormalize", *(layer.name for layer in layers)}
+    subject.layers = [layer for layer in layers if layer.name not in flags["without"]]
+    return fields
+
+
+def _apply_protocol(subject: Subject, fields: Options | None, flags: Options) -> None:
+    """The model's own protocol, unless the flags change it."""
+    env = ",".join(subject.env_ids)
+    if fields is None:
+        if flags.get("protocol") or protocol_fields(flags):
+            raise UserError(f"{env} is played without an Atari protocol, so the protocol's flags do not apply.")
+        return
+    known = vars(get_protocol(flags["protocol"])) if flags.get("protocol") else fields
+    subject.preset, subject.options = Atari(), vars(for_games(env, get_protocol(**protocol_fields(known | flags)))[1])
     for name, reason in _IDLE_FIELDS.items():
         if name in flags:
             say_once(f"{flag_name(name)} changes nothing in an evaluation, since {reason}.")
-    if flags.get("vec_normalize") and model.architecture.normalize:
-        say_once("The model normalises observations itself, so --vec-normalize does it a second time.")
+
+
+def _refuse_own_step(subject: Subject, model: ModelFile, flags: Options) -> None:
+    if "step" in model.settings.get("policy_methods", ()):
+        subject.parts.add("step")
+        if "step" not in flags["without"]:
+            raise UserError(
+                f"The model acted through its script's own {model.settings['policy']}.step, which a file does not "
+                "hold. Call evaluate_policy in that script, or pass --without step to score the network alone."
+            )
 
 
 def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
-    """From a run folder or a model file. `args` may name another env, protocol or statistics."""
-    flags = vars(args) if args else {}
-    model = models.read(path / "model.zip" if path.is_dir() else path, quiet=True)
-    if not (env := flags.get("env") or model.settings.get("env")):
-        raise UserError(f"{path} does not name its env. Give it with --env.")
-    preset = _preset_for(model, split_ids(env)[0])
-    if not isinstance(preset, Atari) and (flags.get("protocol") or protocol_fields(flags)):
-        raise UserError(f"{env} is played without Atari preprocessing, so the protocol's flags do not apply.")
-    options = _atari_options(model, env, flags) if isinstance(preset, Atari) else {"her": _has_her(model)}
-    _note_what_is_left_out(model, flags)
-    subject = Subject(model.network(), preset, options, [env_id for env_id in split_ids(env) if envs.spec(env_id)])
-    if flags.get("vec_normalize"):
-        subject.prepare = _frozen_statistics(flags["vec_normalize"], model)
+    """From a run folder or a model file. `args` may name another env, protocol or statistics, and modules."""
+    flags: Options = {"imports": [], "wrappers": [], "without": []} | (vars(args) if args else {})
+    modules.import_all(flags["imports"])
+    own_wrappers = modules.wrappers_named(flags["wrappers"])
+    path = Path(models.find(path / "model.zip" if path.is_dir() else path))
+    model = models.read(path, quiet=True)
+    learnt = models.training_env_of(model)
+    env_ids = _env_ids(path, flags.get("env") or model.settings.get("env") or (learnt and learnt.id))
+    subject = Subject(model.network(), env_ids, own_wrappers=own_wrappers)
+    _refuse_own_step(subject, model, flags)
+    if model.settings.get("launcher") in PRESETS:
+        fields = _of_launcher(subject, model, flags)
+    else:
+        fields = _of_script(subject, learnt, flags) if learnt else _of_old_file(subject, model, path, flags)
+    _apply_protocol(subject, fields, flags)
+    is_normalized = any(layer.name == "VecNormalize" for layer in subject.layers)
+    subject.truncates = is_normalized and truncation.casts(model.algorithm, model.observation_space)
     return subject

@@ -25,11 +25,11 @@ def test_a_released_model_answers_as_it_did(name):
     np.testing.assert_allclose(found, answers, atol=1e-5)
 
 
-def test_only_a_model_with_a_graph_has_the_newer_format(tmp_path):
+def test_a_model_has_the_lowest_format_that_holds_it(tmp_path):
     stable_baselines.PPO2("MlpPolicy", "CartPole-v1").save(tmp_path / "stock.zip")
     stable_baselines.SAC.load(RELEASED / "sac.zip").save(tmp_path / "own.zip")
     stock, own = (json.loads(zipfile.ZipFile(tmp_path / name).read("model.json")) for name in ("stock.zip", "own.zip"))
-    assert (stock["format"], own["format"]) == (1, 2) and "blueprint" not in stock["architecture"]
+    assert (stock["format"], own["format"]) == (3, 2) and "blueprint" not in stock["architecture"]
 
 
 @pytest.mark.parametrize(

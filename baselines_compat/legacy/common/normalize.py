@@ -20,6 +20,12 @@ _SETTINGS = ("training", "norm_obs", "norm_reward", "clip_obs", "clip_reward", "
 _STATISTICS = ("obs_rms", "ret_rms")
 
 
+def read_saved(path: str | os.PathLike) -> dict[str, Any]:
+    """The attributes of a saved `VecNormalize`."""
+    saved = pickles.read_object(path, "VecNormalize", (*_SETTINGS, *_STATISTICS))
+    return saved | {name: pickles.statistics(saved[name], path) for name in _STATISTICS}
+
+
 class VecNormalize(VecEnvWrapper):
     """Rewards are divided by the deviation of the discounted return. Statistics move only while `training`."""
 
@@ -111,12 +117,12 @@ class VecNormalize(VecEnvWrapper):
     @classmethod
     def load(cls, load_path: str | os.PathLike, venv: VecEnv) -> "VecNormalize":
         """What `save` wrote, here or on the old stack. No code from the file is run."""
-        saved = pickles.read_object(load_path, "VecNormalize", (*_SETTINGS, *_STATISTICS))
+        saved = read_saved(load_path)
         env = cls(venv)
         added = [name for name in saved if isinstance(name, str) and name not in vars(env) and not hasattr(cls, name)]
         plain = [name for name in added if not any(map(name_of, pickles.parts_of(saved[name])))]
         vars(env).update({name: saved[name] for name in (*_SETTINGS, *plain)})
-        env._take([pickles.statistics(saved[name], load_path) for name in _STATISTICS])
+        env._take([saved[name] for name in _STATISTICS])
         return env
 
     def save_running_average(self, path: str | os.PathLike) -> None:

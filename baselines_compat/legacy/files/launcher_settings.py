@@ -1,12 +1,15 @@
 """A launcher's settings, in the spelling of the old class that loads its model."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from baselines_compat.atari.protocol import Protocol
 from baselines_compat.experience import noise
 from baselines_compat.legacy.files.settings import encode
+from baselines_compat.legacy.files.training_env import PROTOCOL, Layer, TrainingEnv
 from baselines_compat.networks.model_file import ModelFile
 
 Settings = dict[str, Any]
@@ -66,6 +69,12 @@ _DIFFERENCES: dict[str, Callable[[Settings, ModelFile], Settings]] = {
     "td3": _action_noise,
     "ddpg": _ddpg,
 }
+
+
+def atari_env(flags: Settings) -> TrainingEnv:
+    """The launcher's network scales and normalises its frames itself."""
+    protocol = {field.name: flags[field.name] for field in dataclasses.fields(Protocol) if field.name in flags}
+    return TrainingEnv(flags["env"], layers=(Layer(PROTOCOL, [protocol]),))
 
 
 def respelt(file: ModelFile) -> ModelFile:

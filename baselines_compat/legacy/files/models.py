@@ -1,5 +1,6 @@
 """Opening a model file of any age. The format is told from the content, and no code in it is run."""
 
+import contextlib
 import dataclasses
 import io
 import os
@@ -9,13 +10,14 @@ from typing import Any
 from baselines_compat import archive
 from baselines_compat.archive import DamagedFile
 from baselines_compat.errors import UserError
-from baselines_compat.legacy.files import launcher_settings, old_models, pickles, settings
+from baselines_compat.legacy.files import launcher_settings, old_models, old_settings, pickles, settings
+from baselines_compat.legacy.files.training_env import TrainingEnv
 from baselines_compat.legacy.models import policies, policy_names
 from baselines_compat.networks.model_file import CUSTOM, ModelFile
 from baselines_compat.notices import say_once
 
 
-def _find(source: Any) -> Any:
+def find(source: Any) -> Any:
     if hasattr(source, "read"):
         return source
     for ending in ("", ".zip", ".pkl"):
@@ -112,11 +114,12 @@ def read(
 
     `for_old` has more of them, which count only for the old library's files.
     """
-    source, given = _find(source), (custom_objects or {}) | (kwargs or {})
+    source, given = find(source), (custom_objects or {}) | (kwargs or {})
     data, name = pickles.contents(source), getattr(source, "name", "The file" if hasattr(source, "read") else source)
     try:
         file = _open(data, name, given, for_old or {})
         notes = _decode_settings(file, name, given)
+        training_env_of(file)
     except (UserError, NotImplementedError):
         raise
     except Exception as error:  # A damaged file can hold anything in any place.
@@ -127,6 +130,24 @@ def read(
     for note in [] if quiet else notes:
         say_once(note)
     return file
+
+
+def observation_shape(path: os.PathLike) -> tuple[int, ...] | None:
+    """That of the model in a file, or None if the file holds no model."""
+    with contextlib.suppress(Exception):
+        data = pickles.contents(path)
+        if data.startswith(pickle.PROTO):
+            return old_settings.space(_pair(pickles.loads(data, path), path)[0]["observation_space"]).shape
+        if "model.json" in (entries := archive.unzip(io.BytesIO(data), path)):
+            return ModelFile.decode(entries, path).observation_space.shape
+        return old_settings.space(old_models.from_zip(entries, path, {})[0]["observation_space"]).shape
+    return None
+
+
+def training_env_of(file: ModelFile) -> TrainingEnv | None:
+    if file.settings.get("launcher") == "run_atari":
+        return launcher_settings.atari_env(file.settings)
+    return None if file.training_env is None else TrainingEnv.from_json(file.training_env)
 
 
 def policy_of(file: ModelFile) -> type:

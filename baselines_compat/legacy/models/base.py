@@ -60,6 +60,9 @@ class BaseRLModel(Saved):
         "_set_up_with",
         "_is_untrained",
         "_traced",
+        "_is_from_file",
+        "_learnt_in",
+        "_learns_in",
         "_schedule",
         "_returns",
     )
@@ -112,6 +115,8 @@ class BaseRLModel(Saved):
             envs.check_space("observation", self.observation_space, env.observation_space)
             envs.check_space("action", self.action_space, env.action_space)
             self.n_envs = env.num_envs if self.MANY_ENVS else 1
+        if self._learns_in == id(self.env) and env is not self.env:
+            self._learnt_in, self._learns_in = self._training_env(), None
         self.env = env
 
     def set_random_seed(self, seed: int | None) -> None:
@@ -150,15 +155,13 @@ class BaseRLModel(Saved):
             self._traced = None
         self._adopt(network, {})
         self._is_untrained = True
+        self._learnt_in, self._learns_in, self._is_from_file = None, None, False
 
     def __getattr__(self, name: str) -> Any:
         return attributes.find(self, name)
 
     def _adopt(self, network: Network, spare: dict[str, np.ndarray]) -> None:
-        # A small network is faster on the CPU.
-        blueprint = network.architecture.blueprint
-        device = "auto" if network.architecture.extractor or (blueprint and blueprint.is_large) else "cpu"
-        network.place(choose_device(device, launch.local_rank()))
+        network.place(choose_device("auto", launch.local_rank(), network.is_small))
         self.network = network
         self.learner = None
         self._spare = spare
@@ -200,10 +203,12 @@ class BaseRLModel(Saved):
             spread.note_threads()
         run = runner_for(call)
         self._prepare(call)
+        self._note_training_env()
         with call.running(name, is_new):
             trainer = self._trainer(call)
             call.view.attach(trainer)
             run(trainer)
+        self._learnt_in = self._training_env()
         return self
 
     def _note_idle_arguments(self) -> None:
@@ -237,6 +242,8 @@ class BaseRLModel(Saved):
 
     def _follow_changes(self, call: LearnCall) -> None:
         """A callback may assign to the model's arguments, as in `model.learning_rate = 1e-4`."""
+        if self._learns_in != id(self.env) and self.env is not None:
+            self._note_training_env()
         if not all(map(operator.is_, self._read_arguments(self), self._arguments_read)):
             read = dict(zip(self._setting_names(), self._arguments_read, strict=True))
             for name in self._changed_from({name: read[name] for name in self.READ_AT_START}):

@@ -12,7 +12,8 @@ import numpy as np
 from baselines_compat import files
 from baselines_compat.envs.spaces import Space
 from baselines_compat.errors import FailedCheck, UserError
-from baselines_compat.legacy.files import models, settings, weight_names
+from baselines_compat.legacy.files import models, settings, training_env, weight_names
+from baselines_compat.legacy.files.training_env import TrainingEnv
 from baselines_compat.legacy.models import (
     overrides,
     own_graphs,
@@ -63,8 +64,12 @@ class Saved:
     ALGORITHM = ""
     _is_untrained = False  # Whether the weights are those that `setup_model` drew.
     _traced: "Trace | None" = None  # The policy's own TensorFlow graph, if the script has built one.
+    _is_from_file = False
+    _learnt_in: TrainingEnv | None = None  # The env that the weights come from, if that is known.
+    _learns_in: int | None = None  # The `id` of that env while the model has it, since its statistics move on.
 
     policy: Any
+    env: Any
     policy_kwargs: dict[str, Any] | None
     params: Any
     observation_space: Space
@@ -81,6 +86,19 @@ class Saved:
 
     def _take_settings(self, stored: dict[str, Any]) -> None:
         vars(self).update({name: stored[name] for name in self._saved_names() if name in stored})
+
+    def _note_training_env(self) -> None:
+        self._learnt_in, self._learns_in = training_env.describe(self.env), id(self.env)
+
+    def _take_training_env(self, file: ModelFile) -> None:
+        self._learnt_in, self._learns_in, self._is_from_file = models.training_env_of(file), None, True
+
+    def _training_env(self) -> TrainingEnv | None:
+        if self.env is None or (self._learnt_in and self._learns_in != id(self.env)):
+            return self._learnt_in
+        present = training_env.describe(self.env)
+        # An old file does not say how it learnt, and an env without statistics may be no more than a stand-in.
+        return present if self._learnt_in or not self._is_from_file or present.has_statistics else None
 
     def _old_views(self, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         return weight_names.views(self.ALGORITHM, self.network.architecture, vars(self), weights, self._spare)
@@ -100,7 +118,7 @@ class Saved:
         self, load_path_or_dict: File | Mapping[str, np.ndarray] | list[np.ndarray], exact_match: bool = True
     ) -> None:
         """From a model file, a dict like that of `get_parameters`, or a list in its order. An error changes nothing."""
-        given, weights = load_path_or_dict, weights_of(self.network)
+        given, weights, file = load_path_or_dict, weights_of(self.network), None
         views = self._old_views(weights)
         if isinstance(given, list):
             if len(given) > len(views):
@@ -120,6 +138,8 @@ class Saved:
         for name, array in given.items():
             views[name][...] = array
         load_weights(self.network, weights)
+        if file is not None:
+            self._take_training_env(file)
         self._is_untrained = False
 
     def _policy_for_old_files(self) -> dict[str, Any]:
@@ -142,7 +162,8 @@ class Saved:
         if methods := overrides.of_acting(self):
             stored["policy_methods"] = methods
         described = (self.observation_space, self.action_space, self.network.architecture)
-        return ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare)
+        env = self._training_env()
+        return ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare, env and vars(env))
 
     @classmethod
     def load(
@@ -168,6 +189,7 @@ class Saved:
         vars(model).update(observation_space=file.observation_space, action_space=file.action_space)
         vars(model).update({name: value for name, value in given.items() if name != "policy"})
         model.set_env(env)
+        model._take_training_env(file)
         network = file.network()
         if file.architecture.blueprint is not None:
             model._traced = own_graphs.trace_again(model, file, network, given)

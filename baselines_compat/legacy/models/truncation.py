@@ -5,15 +5,20 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs import checks
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.experience.segment import observation_dtype
 from baselines_compat.legacy.common.normalize import unwrap_vec_normalize
 from baselines_compat.legacy.models.runners import Runner
 from baselines_compat.notices import say_once
 
 
+def casts(algorithm: str, space: Space) -> bool:
+    is_of_integers = kind_of(space) == "Box" and observation_dtype(space).kind in "iu"
+    return is_of_integers and algorithm in ("PPO2", "A2C", "ACER", "ACKTR")
+
+
 def applies_to(model: Any) -> bool:
-    space = model.observation_space
-    if not (getattr(model, "MANY_ENVS", False) and hasattr(space, "low") and observation_dtype(space).kind in "iu"):
+    if not casts(model.ALGORITHM, model.observation_space):
         return False
     normalizer = unwrap_vec_normalize(model.env)
     return normalizer is not None and normalizer.norm_obs
