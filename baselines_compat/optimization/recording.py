@@ -1,7 +1,7 @@
 """The operations that torch performs for one call of a function, as a list that can be performed again.
 
 Every tensor keeps its memory, so views are made only once, and autograd and the networks' Python never run again.
-On a GPU, the list is a CUDA graph.
+On a GPU, the list is captured as a CUDA graph, which launches all its kernels at once.
 """
 
 import functools
@@ -66,20 +66,16 @@ class Recording:
     def __init__(self, function: Callable[[list[Tensor]], Results], inputs: Sequence[Tensor]) -> None:
         self._inputs = [tensor.clone() for tensor in inputs]
         with _Recorder() as recorder:
-            self._results = function(self._inputs)
+            results = function(self._inputs)
+        self._results = {name: result.detach() for name, result in results.items()}
         operations = [operation for operation in recorder.operations if not _is_view(operation)]
         # What the function leaves behind, such as gradients, is among these.
         self.changed = [operation.args[0] for operation in operations if operation.is_in_place]
-        if self._inputs[0].is_cuda:
-            self._calls = [self._capture(function, recorder.operations)]
-        else:
-            with torch.inference_mode():
-                self._calls = [_quickest_call(operation) for operation in _without_constants(operations)]
+        with torch.inference_mode():
+            self._calls = [_quickest_call(operation) for operation in _without_constants(operations)]
+        self._graph = self._capture(recorder.operations) if self._inputs[0].is_cuda else None
 
-    def _capture(
-        self, function: Callable[[list[Tensor]], Results], operations: list[_Operation]
-    ) -> Callable[[], object]:
-        """A CUDA graph, which launches all the kernels at once."""
+    def _capture(self, operations: list[_Operation]) -> torch.cuda.CUDAGraph:
         for operation in operations:
             # A graph cannot hold a copy from the host, and `lift_fresh` marks a tensor that was made by one.
             if operation.name == "lift_fresh" or any(part.is_cpu and part.ndim for part in _tensors(operation[1:])):
@@ -88,18 +84,23 @@ class Recording:
         # cuBLAS and cuDNN set up their memory at their first use of a stream, which must come before the capture.
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
-            function(self._inputs)
-        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"), _Recorder() as recorder:
-            self._results = function(self._inputs)
-        self.changed = [operation.args[0] for operation in recorder.operations if operation.is_in_place]
-        return graph.replay
+            self._perform()
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+            self._perform()
+        return graph
+
+    def _perform(self) -> None:
+        with torch.inference_mode():
+            for call in self._calls:
+                call()
 
     def play(self, inputs: Sequence[Tensor]) -> Results:
         """The results are overwritten by the next call."""
-        with torch.inference_mode():
-            torch._foreach_copy_(self._inputs, list(inputs))
-            for call in self._calls:
-                call()
+        torch._foreach_copy_(self._inputs, list(inputs))
+        if self._graph is None:
+            self._perform()
+        else:
+            self._graph.replay()
         return self._results
 
 
@@ -135,7 +136,9 @@ def _without_constants(operations: list[_Operation]) -> Iterator[_Operation]:
 
 def _quickest_call(operation: _Operation) -> Callable[[], object]:
     function, args, kwargs, result = operation
-    if operation.name in _ARITHMETIC and isinstance(args[1], int | float) and result.dtype == args[0].dtype:
+    has_number = operation.name in _ARITHMETIC and isinstance(args[1], int | float)
+    # A GPU divides by a number otherwise than by a tensor, and its graph has no overhead to save.
+    if has_number and result.is_cpu and result.dtype == args[0].dtype:
         args = (args[0], result.new_tensor(args[1]), *args[2:])
     if operation.is_in_place:
         return functools.partial(getattr(Tensor, operation.name, function), *args, **kwargs)

@@ -38,11 +38,11 @@ class Tape:
         if self._recording is not None and self._calls > self._record_at + 1:
             return self._recording.play(inputs)
         if self._recording is not None:
-            return self._check(self._recording, lambda: _detached(function(*arguments)), inputs)
+            return self._check(self._recording, lambda: function(*arguments), inputs)
         if self._calls == self._record_at:
             with contextlib.suppress(CannotRecord):
-                self._recording = Recording(lambda copies: _detached(function(*_with(arguments, iter(copies)))), inputs)
-        return _detached(function(*arguments))
+                self._recording = Recording(lambda copies: function(*_with(arguments, iter(copies))), inputs)
+        return function(*arguments)
 
     def _forget(self) -> None:
         if self._recording is not None and self._calls < self._record_at + _CALLS_TO_PAY:
@@ -56,11 +56,6 @@ class Tape:
         if not all(map(torch.equal, played, (*results.values(), *recording.changed))):
             self._recording = None
         return results
-
-
-def _detached(results: Results) -> Results:
-    """An autograd graph that is kept alive ties the weights to its CUDA stream, which a capture cannot wait for."""
-    return {name: result.detach() for name, result in results.items()}
 
 
 def _with(arguments: Sequence[Argument], tensors: Iterator[Tensor]) -> Iterator[Argument]:
