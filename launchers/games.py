@@ -3,6 +3,8 @@
 import re
 
 SOURCE = "DeepMind's DQN Zoo (Quan and Ostrovski, 2020), for up to 30 no-ops and 108,000 frames"
+HUMAN_FRAMES = 108_000  # The games behind these scores were cut after 30 minutes.
+USUAL_SKIP = 4  # No id, and no wrapper of the old libraries by default, has more frames in a step.
 # The mean score of random play, and that of a professional tester. This is public data, from that source.
 RANDOM_AND_HUMAN = {
     "Alien": (227.8, 7127.7),

@@ -11,35 +11,28 @@ from baselines_compat.errors import UserError
 from baselines_compat.parallel.world import World
 from baselines_compat.training.stopping import together
 from launchers import command
-from launchers.arguments import flag_name, within
+from launchers.arguments import flag_name
 from launchers.evaluation.flags import add_playing_flags
 from launchers.report import findings, formats, notes
+from launchers.report.flags import add_reading_flags, path_pattern
 from launchers.report.result import EVALUATION, TRAINING
 from launchers.report.selection import Columns, LeftOut, select
-
-
-def _pattern(text: str) -> str:
-    if not Path(text).parts or Path(text).is_absolute() or any("**" in part != "**" for part in Path(text).parts):
-        raise argparse.ArgumentTypeError(f"{text!r} is no path inside a run's folder, such as logs/*/model.zip")
-    return text
 
 
 def _add_model_flags(parser: argparse.ArgumentParser) -> None:
     add_playing_flags(parser)
     add = parser.add_argument_group("an old script's models").add_argument
-    add("--model", type=_pattern, metavar="PATTERN", help="its path inside a run; if None, scores are training's")
-    add("--vec-normalize", type=_pattern, metavar="PATTERN", help="the path of its statistics inside a run")
+    add("--model", type=path_pattern, metavar="PATTERN", help="its path inside a run; if None, scores are training's")
+    add("--vec-normalize", type=path_pattern, metavar="PATTERN", help="the path of its statistics inside a run")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = cmd_util.arg_parser()
     parser.prog, parser.description = "python -m launchers.report", __doc__.splitlines()[0]
+    add_reading_flags(parser)
     add = parser.add_argument
-    add("folders", nargs="+", type=Path, metavar="FOLDER", help="runs, or folders that hold them")
     add("--scores", choices=(EVALUATION, TRAINING), default=EVALUATION, help="play the models, or read the logs")
-    add("--window", type=within(int, 1, 10**9), default=100, help="training episodes in a score, and in a curve's mean")
     add("--unfinished", action="store_true", help="count unfinished runs too")
-    add("--monitors", type=_pattern, metavar="PATTERN", help="a script's monitor files that count, or their folder")
     for name in formats.WRITERS:
         add(f"--{name}", type=Path, metavar="FILE", help="write the table here")
     add("--figures", type=Path, metavar="FOLDER", help="draw the curves, the aggregates and a profile here")

@@ -18,11 +18,21 @@ class Estimate(NamedTuple):
     high: float | None
 
 
+def _iqm(games: tuple[np.ndarray, ...], axis: int) -> np.ndarray:
+    """The mean of the middle half of all runs. A game with fewer runs weighs as much as the others."""
+    scores, counts = np.concatenate(games, axis), [runs.shape[axis] for runs in games]
+    if len(set(counts)) == 1:
+        return stats.trim_mean(scores, 0.25, axis)
+    order = scores.argsort(axis)
+    quantiles = np.repeat(1 / np.array(counts) / len(games), counts)[order].cumsum(axis)
+    weights = np.diff(quantiles.clip(0.25, 0.75), axis=axis, prepend=0.25)
+    return np.average(np.take_along_axis(scores, order, axis), axis, weights)
+
+
 def _aggregates(*games: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The median and the mean are of the games' means. The IQM is the mean of the middle half of all runs."""
+    """The median and the mean are of the games' means."""
     means = np.stack([runs.mean(axis) for runs in games], axis)
-    iqm = stats.trim_mean(np.concatenate(games, axis), 0.25, axis)
-    return np.stack([np.median(means, axis), means.mean(axis), iqm])
+    return np.stack([np.median(means, axis), means.mean(axis), _iqm(games, axis)])
 
 
 def _estimates(games: list[np.ndarray], statistic: Callable[..., np.ndarray], resamples: int) -> list[Estimate]:

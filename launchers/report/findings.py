@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from launchers.games import game_of, human_normalized
+from launchers.games import family_of, game_of, human_normalized
 from launchers.report.aggregates import Estimate, aggregates
-from launchers.report.result import Result
-from launchers.report.selection import Columns, grouped
+from launchers.report.result import Result, grouped
+from launchers.report.selection import Columns
 
 
 class Cell(NamedTuple):
@@ -31,8 +31,11 @@ class Cell(NamedTuple):
 
     @property
     def normalized(self) -> np.ndarray | None:
+        """None without a human score, or where the human had less time."""
         game = game_of(self.results[0].env_id)
-        return None if game is None else np.array([human_normalized(game, score) for score in self.scores])
+        if game is None or any(result.has_long_game for result in self.results):
+            return None
+        return np.array([human_normalized(game, score) for score in self.scores])
 
 
 @dataclass
@@ -55,6 +58,13 @@ class Column:
         counted = statistics.median_low(result.steps for result in self.results)
         return self.results[0].settings.get("num_timesteps", counted)
 
+    @property
+    def step_range(self) -> tuple[int, int] | None:
+        """The fewest and the most steps, where one number does not hold for all its runs."""
+        fewest, most = (pick(result.steps for result in self.results) for pick in (min, max))
+        is_short = any(result.is_finished is False or result.falls_short_of(most) for result in self.results)
+        return (fewest, most) if is_short else None
+
 
 @dataclass
 class Findings:
@@ -71,7 +81,13 @@ def find(columns: Columns) -> Findings:
     }
     env_ids = sorted({env_id for own in cells.values() for env_id in own})
     with_games = [own for own in cells.values() if any(map(game_of, own))]
-    games = [env_id for env_id in env_ids if game_of(env_id) and all(env_id in own for own in with_games)]
+    games = [
+        env_id
+        for env_id in env_ids
+        if game_of(env_id) and all(env_id in own and own[env_id].normalized is not None for own in with_games)
+    ]
+    if len(set(map(family_of, games))) > 1:  # Their games behave differently, and one game might count twice.
+        games = []
     made = []
     for label, own in cells.items():
         found = [own[env_id].normalized for env_id in games if env_id in own]

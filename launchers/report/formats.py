@@ -56,11 +56,15 @@ def _estimate(estimate: Estimate | None) -> str:
     return f"{value} [{', '.join(interval)}]" if interval else value
 
 
+def _steps(column: Column) -> str:
+    return " to ".join(f"{steps:,}" for steps in dict.fromkeys(column.step_range or [column.steps]))
+
+
 def _blocks(findings: Findings) -> list[list[list[str]]]:
     """The rows of the table, between the rules that part them."""
     columns = findings.columns
     head = [["", *(column.label for column in columns)]]
-    how = [["Scores from", *(column.source for column in columns)], ["Steps", *(f"{it.steps:,}" for it in columns)]]
+    how = [["Scores from", *(column.source for column in columns)], ["Steps", *map(_steps, columns)]]
     envs = []
     for env_id in findings.env_ids:
         cells = [column.cells.get(env_id) for column in columns]

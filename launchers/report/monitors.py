@@ -1,23 +1,30 @@
 """Scores and curves from monitor files, and which of a script's files are those of its training."""
 
+import argparse
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.errors import UserError
+from baselines_compat.logs import monitor_names
 from baselines_compat.logs.curves import Curve, curves_of
 from baselines_compat.logs.results import monitor_files
+from launchers.games import HUMAN_FRAMES, USUAL_SKIP
 
 
-def chosen_files(folder: Path, pattern: str | None) -> list[str]:
+def _chosen_files(folder: Path, pattern: str | None) -> list[str]:
     """The files of one training. Those of its envs or ranks differ only by numbers."""
     found = [
         path for path in monitor_files(folder) if not pattern or folder.match(pattern) or Path(path).match(pattern)
     ]
-    kinds = {re.sub(r"rank|monitor\.\w+$|[\W\d_]", "", Path(path).name.lower()) for path in found}
-    if len(kinds) > 1 or (len(found) > 1 and "seed" in kinds.pop()):
+    writers = Counter(name.given for name in map(monitor_names.parse, found) if name)
+    kinds = {re.sub(r"rank|[\W\d_]", "", given.lower()) for given in writers}
+    has_seeds = len(writers) > 1 and any("seed" in kind for kind in kinds)
+    # One name with more writers than the others has been given to another env too, such as an evaluation's.
+    if len(kinds) > 1 or has_seeds or len(set(writers.values())) > 1:
         names = ", ".join(Path(path).name for path in dict.fromkeys([*found[:2], found[-1]]))
         raise UserError(
             f"Its monitor files may be of different things: {names}. "
@@ -26,12 +33,23 @@ def chosen_files(folder: Path, pattern: str | None) -> list[str]:
     return found
 
 
-def scores(curve: Curve | None, window: int) -> dict[str, Any]:
-    """The fields of a `Result` that training's episodes fill."""
+def curves_in(folder: Path, args: argparse.Namespace) -> list[Curve] | None:
+    """Those of a script's folder, or None if it has no monitor file that counts."""
+    chosen = _chosen_files(folder, args.monitors)
+    return curves_of(chosen, may_follow=args.continued) if chosen else None
+
+
+def scores(curve: Curve | None, window: int, skip: int = USUAL_SKIP) -> dict[str, Any]:
+    """The fields of a `Result` that training's episodes fill. `skip` is the frames in a step of an Atari game."""
     if curve is None:
         return {}
-    last = curve.returns[-window:]
-    return {"curve": curve.smoothed(window).thinned(), "score": float(last.mean()), "episodes": len(last)}
+    last, lengths = curve.returns[-window:], np.diff(curve.steps, prepend=0)[-window:]
+    return {
+        "curve": curve.smoothed(window).thinned(),
+        "score": float(last.mean()),
+        "episodes": len(last),
+        "has_long_game": bool(lengths.max() * skip > HUMAN_FRAMES),
+    }
 
 
 def steps(curve: Curve) -> dict[str, Any]:
@@ -47,9 +65,9 @@ def _goes_on_in(earlier: list[Curve], later: list[Curve]) -> bool:
     )
 
 
-def curves_under(top: Path, pattern: str | None) -> list[Curve]:
+def curves_under(top: Path, args: argparse.Namespace) -> list[Curve]:
     """Those of one run, whose script may have put its monitor files at any depth."""
-    found = [curves for folder in sorted(top.glob("**/")) if (curves := curves_of(chosen_files(folder, pattern)))]
+    found = [curves for folder in sorted(top.glob("**/")) if (curves := curves_in(folder, args))]
     latest = max(found, key=lambda curves: sum(curve.steps[-1] for curve in curves), default=[])
     if others := [curves for curves in found if not _goes_on_in(curves, latest)]:
         places = f"{latest[0].folder} and {others[0][0].folder}"

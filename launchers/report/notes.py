@@ -4,15 +4,12 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from launchers.games import SOURCE, family_of, game_of
+from launchers.games import HUMAN_FRAMES, SOURCE, family_of, game_of
 from launchers.presets.atari import protocol_fields
-from launchers.report import aggregates
+from launchers.report import aggregates, circumstances
 from launchers.report.findings import Column, Findings
-from launchers.report.result import EVALUATION, TRAINING, Result
-from launchers.report.selection import LeftOut, grouped
-
-# A release of one of these can change what an env gives.
-_ENV_LIBRARIES = ("ale-py", "gymnasium", "mujoco")
+from launchers.report.result import EVALUATION, TRAINING, Result, grouped
+from launchers.report.selection import LeftOut, remarks
 
 
 def _listed(items: Iterable[Any]) -> str:
@@ -35,6 +32,8 @@ def method(findings: Findings, args: argparse.Namespace) -> list[str]:
         lines.append(f"Evaluation: a run's score is the mean of {_how_played(args)}.")
     if TRAINING in sources:
         lines.append(f"Training: a run's score is the mean of its last {args.window} episodes.")
+    if args.ignore:
+        lines.append(f"Runs are averaged even if they differ in {_listed(args.ignore)}.")
     if findings.games:
         lines.append(
             f"Aggregates are of human-normalised scores, with {aggregates.CONFIDENCE:.0%} stratified bootstrap "
@@ -43,26 +42,21 @@ def method(findings: Findings, args: argparse.Namespace) -> list[str]:
     return lines
 
 
-def _runs(findings: Findings, left_out: LeftOut, args: argparse.Namespace) -> Iterator[str]:
-    for folder, reason in left_out.items():
-        yield f"Left out: {folder}. {reason}"
+def _runs(findings: Findings, args: argparse.Namespace) -> Iterator[str]:
     for column in findings.columns:
         for result in column.results:
-            yield from (f"{result.folder} {caution}" for caution in result.cautions)
+            if result.began_with:
+                yield f"{result.folder} began with {result.began_with}, so it has not trained as a fresh run does."
             if result.is_finished is False:
                 yield f"Counted though unfinished: {result.folder}, at {result.steps:,} steps."
         few = sorted({result.env_id for result in column.results if result.episodes < args.window})
         if few and column.source == TRAINING:
             yield f"{column.label} has runs of under {args.window} episodes, all of which count, on {_listed(few)}."
         if args.figures and (bare := [result.folder for result in column.results if result.curve is None]):
-            yield f"{len(bare)} of {column.label}'s runs have no monitor files, and so no curve, such as {bare[0]}."
+            yield f"{len(bare)} of {column.label}'s runs lack episodes, and so a curve, such as {bare[0]}."
         if cut := sum(result.cut_by_horizon for result in column.results):
             played = sum(result.episodes for result in column.results)
             yield f"The horizon cut {cut} of {column.label}'s {played} episodes."
-        if "folders" in column.results[0].settings and len(column.results) > 1:
-            fullest = max(column.cells.values(), key=lambda cell: len(cell.results)).results
-            like = _listed(result.folder for result in (fullest if len(fullest) > 1 else column.results)[:3])
-            yield f"{column.label} has the runs whose paths differ only by the env and a number, such as {like}."
 
 
 def _seeds(results: Iterable[Result]) -> list[str]:
@@ -113,32 +107,20 @@ def _protocols(columns: list[Column]) -> Iterator[str]:
 
 def _steps(columns: list[Column]) -> Iterator[str]:
     finished = {column.label: [r for r in column.results if r.is_finished is not False] for column in columns}
-    for label, results in finished.items():
-        longest = max(results, key=lambda result: result.steps, default=None)
-        if longest and "num_timesteps" not in longest.settings:
-            for result in (result for result in results if result.falls_short_of(longest.steps)):
-                yield f"In {label}, {result.folder} has {result.steps:,} steps, and {longest.folder} {longest.steps:,}."
     most = max(column.steps for column in columns)
     asked = {column.steps for column in columns if "num_timesteps" in column.results[0].settings}
     if len(asked) > 1 or any(own and all(result.falls_short_of(most) for result in own) for own in finished.values()):
         yield from _differences("their steps", columns, lambda column: f"{column.steps:,}")
 
 
-def _defaults(columns: list[Column]) -> Iterator[str]:
-    for column in columns:
-        first, *others = (result.defaults for result in column.results)
-        names = [name for name in first if any(own.get(name, first[name]) != first[name] for own in others)]
-        if names := [name for name in names if name not in column.results[0].settings]:
-            yield f"{column.label} has runs for which its script had different defaults of {_listed(names)}."
-
-
-def _libraries(columns: list[Column]) -> Iterator[str]:
-    for name in _ENV_LIBRARIES:
-        results = [result for column in columns for result in column.results if name in result.versions]
-        releases = grouped(results, lambda result: result.versions[name])  # noqa: B023
-        if len(releases) > 1:
-            counts = (f"{release} for {len(own)}, such as {own[0].folder}" for release, own in releases.items())
-            yield f"The runs were trained on different releases of {name}: {'; '.join(counts)}."
+def _circumstances(columns: list[Column]) -> Iterator[str]:
+    results = [result for column in columns for result in column.results]
+    for name in sorted({name for result in results for name in circumstances.of_env_and_code(result)}):
+        versions = grouped(results, lambda result: circumstances.of_env_and_code(result).get(name))  # noqa: B023
+        versions.pop(None, None)
+        if len(versions) > 1:
+            counts = (f"{version} for {len(own)}, such as {own[0].folder}" for version, own in versions.items())
+            yield f"The runs were trained with different versions of {name}: {'; '.join(counts)}."
 
 
 def _coverage(findings: Findings) -> Iterator[str]:
@@ -147,27 +129,30 @@ def _coverage(findings: Findings) -> Iterator[str]:
     for column in with_games:
         if lacking := [env_id for env_id in every_game if env_id not in column.cells]:
             yield f"No aggregate includes {_listed(lacking)}, since {column.label} has no runs there."
-        counts = set(map(len, column.normalized))
-        if 1 in counts:
+        if long := sorted({it.env_id for it in column.results if it.has_long_game and game_of(it.env_id)}):
+            way_out = "leave out --horizon" if column.source == EVALUATION else "play the models"
+            yield (
+                f"No aggregate includes {_listed(long)}, since {column.label} has games there of over "
+                f"{HUMAN_FRAMES:,} frames, which the human did not get. To have them cut, {way_out}."
+            )
+        if 1 in map(len, column.normalized):
             yield f"{column.label} has no intervals, since those need two runs of every game."
-        if len(counts) > 1:
-            yield f"In {column.label}'s IQM, a game with fewer runs weighs less."
     if findings.games and (raw := [env_id for env_id in findings.env_ids if env_id not in every_game]):
         yield f"No aggregate includes {_listed(raw)}, for want of a human score."
-    families = set(map(family_of, findings.games))
-    if len(families) > 1:
-        yield f"The aggregates mix ids whose games behave differently: {_listed(sorted(families))}."
+    families = set(map(family_of, every_game))
+    if len(families) > 1 and not findings.games:
+        yield f"No aggregate mixes ids whose games behave differently: {_listed(sorted(families))}. Report them apart."
 
 
 def warnings(findings: Findings, left_out: LeftOut, args: argparse.Namespace) -> list[str]:
     columns = findings.columns
     return [
-        *_runs(findings, left_out, args),
+        *remarks({column.label: column.results for column in columns}, left_out, args),
+        *_runs(findings, args),
         *_missing_seeds(findings),
         *_differences("where their scores come from", columns, lambda column: column.source),
         *_steps(columns),
         *_protocols(columns),
-        *_defaults(columns),
-        *_libraries(columns),
+        *_circumstances(columns),
         *_coverage(findings),
     ]

@@ -11,11 +11,12 @@ from baselines_compat import files
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.errors import UserError
 from baselines_compat.logs import description
-from baselines_compat.logs.curves import UNKNOWN_ENV, Curve, curves_of, without_seed
+from baselines_compat.logs.curves import UNKNOWN_ENV, Curve, curves_of
 from baselines_compat.logs.monitor import EXTENSION
 from baselines_compat.logs.results import monitor_files
-from launchers.games import game_of
-from launchers.report import monitors
+from baselines_compat.training.checkpoint_index import newest_first
+from launchers.games import USUAL_SKIP
+from launchers.report import monitors, paths
 from launchers.report.result import EVALUATION, STEP_TOLERANCE, Result
 from launchers.runs import saved_steps
 from launchers.sweep.run import RECORD, Run
@@ -57,30 +58,39 @@ def find_runs(roots: list[Path]) -> dict[Path, Path]:
     return dict(sorted(found.values()))
 
 
-def _cautions(described: description.Description, curves: list[Curve], steps: int) -> list[str]:
-    cautions = [
-        f"began with {name} {value}, so it has not trained as a fresh run with its settings does."
-        for earlier in described.earlier[:1]
-        for name, value in earlier.items()
-    ]
+def _gap(folder: Path, curves: list[Curve], steps: int) -> str | None:
+    """What a launcher's monitor files lack. A checkpoint has copies of them, unless it is of an early format."""
+    latest = newest_first(folder / "checkpoints")[:1]
+    copies = [copy for checkpoint in latest for copy in sorted(checkpoint.glob(f"*{EXTENSION}.copy"))]
+    for copy in copies:
+        if files.content(folder / copy.stem).strip().count(b"\n") < files.content(copy).strip().count(b"\n"):
+            return f"Its {copy.stem} has fewer episodes than its checkpoint. Its launcher's command rebuilds it."
     logged = sum(sum(monitors.steps(curve).values()) for curve in curves)
-    if curves and logged < (1 - STEP_TOLERANCE) * steps:
+    if curves and not copies and logged < (1 - STEP_TOLERANCE) * steps:
         ended = sum(int(curve.steps[-1]) for curve in curves)
-        cautions.append(f"has monitor files for only {ended:,} of its {steps:,} steps. They may have been cut short.")
-    return cautions
+        return f"It has monitor files for only {ended:,} of its {steps:,} steps."
+    return None
+
+
+def _began_with(described: description.Description) -> str | None:
+    return ", ".join(f"{name} {value}" for earlier in described.earlier for name, value in earlier.items()) or None
 
 
 def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> list[Result]:
     described = description.read(folder)
     if described is None or not {"env", "seed", "num_timesteps"} <= described.settings.keys():
         raise UserError(f"Its {description.NAME} is missing or incomplete. Its launcher's command rebuilds it.")
-    # A sweep may have asked for more steps since, and may tell its runs apart by a flag such as --workers.
-    settings = described.settings | (run.task.settings if run else {})
-    settings |= {name: value for name, value in described.settings.items() if name != "num_timesteps"}
+    # A sweep may tell its runs apart by a flag such as --workers. Either may have asked for more steps since.
+    swept = run.task.settings if run else {}
+    settings = described.settings | swept | described.settings
+    settings["num_timesteps"] = max(settings["num_timesteps"], swept.get("num_timesteps", 0))
     settings.pop("expert_path", None)  # Its digest is a setting too.
     env_ids, seed, steps = split_ids(settings["env"]), str(settings.pop("seed")), saved_steps(folder)
     is_played = args.scores == EVALUATION
-    curves = curves_of(monitor_files(folder)) if args.figures or not is_played else []
+    needs_curves = args.figures or not is_played
+    curves = curves_of(monitor_files(folder)) if needs_curves else []
+    if gap := _gap(folder, curves, steps) if needs_curves else None:
+        curves = []
     by_env = {curve.env_id: curve for curve in curves}
     if len(env_ids) == 1:
         del settings["env"]
@@ -88,10 +98,12 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     known: dict[str, Any] = {
         "is_finished": steps >= settings["num_timesteps"],
         "versions": described.versions,
-        "cautions": _cautions(described, curves, steps),
+        "began_with": _began_with(described),
+        "gap": gap,
         "model": folder / "model.zip" if is_played else None,
     }
-    scores = {env_id: monitors.scores(by_env.get(env_id), args.window) for env_id in env_ids}
+    skip = settings.get("skip", USUAL_SKIP)
+    scores = {env_id: monitors.scores(by_env.get(env_id), args.window, skip) for env_id in env_ids}
     return [
         Result(folder, env_id, settings["algo"], settings, seed, steps, **known | scores[env_id]) for env_id in env_ids
     ]
@@ -112,50 +124,53 @@ def _model_in(folder: Path, args: argparse.Namespace) -> dict[str, Any]:
     return {"model": model, "statistics": statistics}
 
 
+def _names_env(value: str, env_id: str) -> bool:
+    """Whether a flag is only a spelling of the monitors' id. Otherwise it may choose among variants of that env."""
+    given, known = (re.sub(r"[\W_]", "", text.lower()) for text in (value.rpartition(":")[2], env_id))
+    return given in known
+
+
 def _of_script(run: Run, args: argparse.Namespace) -> list[Result]:
     values = run.task.values
     env_flags = [name for name in values if _ENV_FLAG.fullmatch(name) and isinstance(values[name], str)]
     seed_flags = [name for name in values if _SEED_FLAG.fullmatch(name) and str(values[name]).isdecimal()]
-    settings, defaults = (
-        {name: value for name, value in own.items() if name not in env_flags + seed_flags}
-        for own in (run.task.settings, run.task.defaults)
-    )
-    name = str(values.get("--algo") or values.get("--alg") or Path(settings["script"]).name.removesuffix(".py"))
+    name = str(values.get("--algo") or values.get("--alg") or Path(values["script"]).name.removesuffix(".py"))
     seed = "/".join(str(values[flag]) for flag in sorted(seed_flags)) or None
     env_id = values[env_flags[-1]] if env_flags else UNKNOWN_ENV
     by_env = {
         env_id if curve.env_id == UNKNOWN_ENV else curve.env_id: monitors.steps(curve)
         | monitors.scores(curve, args.window)
-        for curve in monitors.curves_under(run.files, args.monitors)
+        for curve in monitors.curves_under(run.files, args)
     }
-    known: dict[str, Any] = _model_in(run.files, args) | {"is_finished": run.is_finished(), "defaults": defaults}
+    known: dict[str, Any] = _model_in(run.files, args) | {
+        "is_finished": run.is_finished(),
+    }
     if not by_env and not (known["model"] and env_flags):
         advice = f"It has no episodes in monitor files under {run.files}. To play its model, give --model."
         raise UserError(advice if known["is_finished"] else "It is unfinished.")
     by_env = by_env or {env_id: {"steps": run.reading().steps}}
-    return [Result(run.folder, env_id, name, settings, seed, **known | own) for env_id, own in by_env.items()]
-
-
-def _without_env_and_seed(name: str, env_id: str) -> str:
-    spellings = [env_id, env_id.replace("/", "-"), env_id.replace("/", "_"), env_id.rpartition("/")[2]]
-    spellings += [env_id.rpartition("-v")[0], game_of(env_id) or ""]
-    pattern = "|".join(re.escape(spelling) for spelling in spellings if spelling)
-    return without_seed(re.sub(rf"(?<![a-z])(?:{pattern})(?![a-z])", "", name, flags=re.IGNORECASE)).strip("-_. ")
+    results = []
+    for env_id, own in by_env.items():
+        dropped = seed_flags + [flag for flag in env_flags if _names_env(values[flag], env_id)]
+        settings, defaults = (
+            {flag: value for flag, value in flags.items() if flag not in dropped}
+            for flags in (run.task.settings, run.task.defaults)
+        )
+        results.append(Result(run.folder, env_id, name, settings, seed, defaults=defaults, **known | own))
+    return results
 
 
 def _of_old_run(folder: Path, root: Path, args: argparse.Namespace) -> list[Result]:
-    """Runs whose paths differ only by the env's name and a seed are taken for one setting."""
-    if not (chosen := monitors.chosen_files(folder, args.monitors)):
+    """Its setting is its path. It is named once all the others are known."""
+    if (curves := monitors.curves_in(folder, args)) is None:
         return []
-    if not (curves := curves_of(chosen)):
+    if not curves:
         raise UserError("None of its episodes has ended.")
-    above = Path(os.path.abspath(root)).parent
-    parts = Path(os.path.abspath(folder)).relative_to(above).parts
     results = []
     for curve in curves:
-        stem = above.joinpath(*(_without_env_and_seed(part, curve.env_id) for part in parts))
+        experiment, seed = paths.experiment_and_seed(folder, root, curve.env_id, args.seed_pattern)
         known = monitors.steps(curve) | monitors.scores(curve, args.window) | _model_in(folder, args)
-        results.append(Result(folder, curve.env_id, stem.name, {"folders": str(stem)}, None, **known))
+        results.append(Result(folder, curve.env_id, "", {"folders": experiment}, seed, **known))
     return results
 
 

@@ -4,29 +4,22 @@ import argparse
 import json
 import math
 import os
+import shlex
 import zipfile
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
 from baselines_compat.atari import PROTOCOLS
 from baselines_compat.errors import UserError
+from launchers.report import circumstances, paths
 from launchers.report.reading import AmbiguousFile, find_runs, read_run
-from launchers.report.result import Result
+from launchers.report.result import Result, grouped
 
-Key = TypeVar("Key", bound=Hashable)
 Columns = dict[str, list[Result]]
 LeftOut = dict[Path, str]
-
-
-def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
-    groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
-    return dict(groups)
 
 
 def _setting(result: Result) -> str:
@@ -49,6 +42,8 @@ def _unusable(result: Result, counted: list[Result]) -> str | None:
         return f"It has no {result.model.name}."
     if result.model is not None and "launcher" in result.settings and not zipfile.is_zipfile(result.model):
         return f"Its {result.model.name} is damaged. Its launcher's command rebuilds it."
+    if result.model is None and result.gap:
+        return result.gap
     if result.model is None and result.score is None:
         return f"None of its episodes of {result.env_id} has ended."
     if result.model is None and not math.isfinite(result.score or 0):
@@ -77,18 +72,7 @@ def _shown(value: Any) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _name_old_runs(results: list[Result]) -> None:
-    """By as much of their paths as is needed to tell them apart."""
-    old = [result for result in results if "folders" in result.settings]
-    for namesakes in grouped(old, lambda result: result.name).values():
-        stems = {Path(result.settings["folders"]) for result in namesakes}
-        above = os.path.commonpath([stem.parent for stem in stems])
-        for result in namesakes:
-            result.name = os.path.relpath(result.settings["folders"], above)
-
-
 def _labelled(results: list[Result]) -> Columns:
-    _name_old_runs(results)
     columns: Columns = {}
     for name, namesakes in sorted(grouped(results, lambda result: result.name).items()):
         groups = list(grouped(namesakes, _setting).values())
@@ -102,14 +86,13 @@ def _labelled(results: list[Result]) -> Columns:
     return columns
 
 
-def _fill_in_defaults(results: list[Result]) -> None:
-    """A flag that some of a script's runs were given is a setting of them all."""
-    for own in grouped(results, lambda result: result.settings.get("script")).values():
-        given = {name for result in own for name in result.settings}
-        for result in own:
-            result.settings = result.settings | {
-                name: result.defaults[name] for name in sorted(given & result.defaults.keys())
-            }
+def _group_old_runs(results: list[Result], patterns: list[str]) -> None:
+    for pattern in set(patterns) - {paths.NO_SEEDS}:
+        if not any(paths.seed_by_pattern(os.path.abspath(result.folder), pattern) for result in results):
+            raise UserError(f"--seed-pattern {pattern} fits the folder of no old run. Other runs record their seeds.")
+    if not patterns:
+        paths.join_numbered(results)
+    paths.name(results)
 
 
 def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
@@ -128,7 +111,10 @@ def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
         raise UserError(f"--model {args.model} fits no file of a script's run. A launcher's needs no --model.")
     if args.monitors and (results or not left_out) and not of_scripts:
         raise UserError(f"--monitors {args.monitors} fits no file of a script's run. A launcher's needs no --monitors.")
-    _fill_in_defaults(of_scripts)
+    if results:
+        _group_old_runs([result for result in results if "folders" in result.settings], args.seed_pattern)
+        circumstances.fill_in_defaults(of_scripts)
+        circumstances.keep_apart(results, _setting, args.ignore)
     counted: list[Result] = []
     for cell in grouped(results, lambda result: (_setting(result), result.env_id)).values():
         kept: list[Result] = []
@@ -140,3 +126,13 @@ def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
                 kept.append(result)
         counted += kept
     return _labelled(counted), dict(sorted(left_out.items()))
+
+
+def remarks(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Iterator[str]:
+    """The runs that are left out, and those that the user may have meant as seeds."""
+    for folder, reason in left_out.items():
+        yield f"Left out: {folder}. {reason}"
+    old = [result for results in columns.values() for result in results if "folders" in result.settings]
+    for first, second, *_ in () if args.seed_pattern else paths.kept_apart(old):
+        flag = f"--seed-pattern {shlex.quote(paths.pattern_for(first.folder))}"
+        yield f"{first.folder} and {second.folder} are kept apart. If their numbers are seeds, pass {flag}."

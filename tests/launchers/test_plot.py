@@ -1,34 +1,46 @@
-import json
+from pathlib import Path
 
-import numpy as np
+import pytest
+from matplotlib.axes import Axes
 
-from baselines_compat.logs import curves
 from launchers import plot
-from tests.support import run
+from tests.report.test_from_logs import BOXING, PONG, new_run, old_run
+from tests.sweep.commands import _output, report
 
 
-def write_run(folder, level, settings=None, games=("A-v0",)):
-    folder.mkdir(parents=True)
-    for index, game in enumerate(games):
-        header = json.dumps({"t_start": 1.0, "env_id": game})
-        rows = "".join(f"{level + n},10,{n}\n" for n in range(5))
-        (folder / f"{index}.monitor.csv").write_text(f"#{header}\nr,l,t\n{rows}7.0,")
-    if settings:
-        (folder / "run.json").write_text(json.dumps({"settings": settings}))
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
-def test_seeds_become_a_band_and_games_panels(tmp_path):
+def test_plot_draws_the_reports_curves_and_bands(monkeypatch):
     for seed in (0, 1):
-        write_run(tmp_path / f"old$_$_{seed}", 10 * seed)
-        for rate in (1, 2):
-            write_run(tmp_path / f"new-seed{seed}-job{rate}", rate, {"seed": seed, "rate": rate}, ("A-v0", "B-v0"))
-    found = curves.find_curves([tmp_path])
-    groups = curves.experiments(found)
-    assert {label: len(group) for label, group in groups.items()} == {"new (rate 1)": 4, "new (rate 2)": 4, "old$_$": 2}
-    steps, mean, deviation = curves.mean_and_band(groups["old$_$"], window=2)
-    np.testing.assert_allclose([steps[-1], mean[0], mean[-1], deviation[-1]], [50, 5, 8.5, 5])
-    assert [(axes.get_title(), len(axes.lines)) for axes in plot.draw(found, 2).axes] == [("A-v0", 3), ("B-v0", 2)]
+        old_run(f"paper/$_$/dqn_{seed}", PONG, 10 * seed)
+        new_run(f"boxing{seed}", BOXING, 2 + 2 * seed, seed)
+    for size in (32, 256):
+        old_run(f"paper/$batch$_{size}", PONG, size)
+    bands = []
+    monkeypatch.setattr(Axes, "fill_between", lambda _, x, low, high, **style: bands.append((x[-1], low[-1], high[-1])))
+    printed = _output(plot, ["paper", "--output", "curve.svg"], 0)
+    root = 2**0.5
+    expected = [
+        (10_000, 3 - root, 3 + root),
+        (10_000, 256, 256),
+        (10_000, 32, 32),
+        (10_000, 5 - 5 * root, 5 + 5 * root),
+    ]
+    assert bands == list(map(pytest.approx, expected))
+    assert "dqn: 2 runs" in printed and "--seed-pattern '*_{seed}'" in printed
+    assert "$batch$_256" in Path("curve.svg").read_text()
+    report("paper", "--scores", "training", "--figures", "figures")
+    assert bands[4:8] == bands[:4]
 
-    run("-m", "launchers.plot", tmp_path, "--output", tmp_path / "curve.png")
-    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
-    assert "no monitor files" in run("-m", "launchers.plot", tmp_path / "absent", status=2)
+
+def test_a_run_under_way_is_drawn_and_one_without_episodes_is_named():
+    new_run("begun", PONG, 1, seed=0, saved=100)
+    old_run("paper/idle", PONG, 1, episodes=0)
+    printed = _output(plot, ["paper"], 0)
+    assert "ppo: 1 run" in printed and "Left out: paper/idle" in printed
+    assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
+    assert "nothing to draw" in _output(plot, ["paper/idle"], 2)
+    assert "no runs or monitor files" in _output(plot, ["absent"], 2)

@@ -28,7 +28,7 @@ def test_a_run_that_only_equals_a_threshold_is_not_above_it():
 
 def test_runs_are_resampled_within_their_games():
     steady = aggregates([np.zeros(2), np.ones(3), np.full(3, 5.0)])
-    assert steady == {"median": (1, 1, 1), "mean": (2, 2, 2), "iqm": (2, 2, 2)}
+    assert steady == {"median": (1, 1, 1), "mean": (2, 2, 2), "iqm": pytest.approx((1.5, 1.5, 1.5))}
     assert aggregates([np.array([1.0]), np.array([2.0, 4.0])])["mean"] == (2, None, None)
 
 

@@ -32,7 +32,7 @@ def old_run(name, env_id, score, episodes=200):
 
 
 def new_run(name, env_id, score, seed, saved=10_000, protocol="deepmind", **changes):
-    folder = old_run(f"paper/{name}", env_id, score)
+    folder = old_run(f"paper/{name}", env_id, score, episodes=max(saved // 50, 200))
     settings = {"launcher": "run_atari", "env": env_id, "seed": seed, "num_timesteps": 10_000, "algo": "ppo"}
     settings |= {"protocol": protocol} | dataclasses.asdict(PROTOCOLS[protocol]) | changes
     (folder / "run.json").write_text(json.dumps({"settings": settings}))
@@ -88,7 +88,7 @@ def test_what_cannot_count_is_named_and_changes_no_number(paper):
         assert f"Left out: paper/{words}" in warnings
     columns, warnings = table("paper", "--unfinished")
     assert len(columns["ppo"]["envs"][PONG]["runs"]) == 3 and "Counted though unfinished: paper/short" in warnings
-    assert f"ppo has 2 of 3 runs, without seed 2, on {BOXING}" in warnings and "weighs less" in warnings
+    assert f"ppo has 2 of 3 runs, without seed 2, on {BOXING}" in warnings
 
 
 def test_other_steps_and_protocols_get_columns_of_their_own(paper):
@@ -125,7 +125,8 @@ def test_monitor_files_that_are_not_one_whole_training_are_named(paper):
     cut.write_text("".join(cut.read_text().splitlines(keepends=True)[:150]))
     columns, warnings = table()
     assert list(columns) == ["ppo"] and "may be of different things: eval.monitor.csv, train.monitor.csv" in warnings
-    assert "pong0 has monitor files for only 7,400 of its 10,000 steps" in warnings
+    assert "Left out: paper/pong0. It has monitor files for only 7,400 of its 10,000 steps" in warnings
+    assert columns["ppo"]["envs"][PONG]["mean"] == pytest.approx(14.6)
     assert table("paper", "--monitors", "train.*")[0]["paper"]["envs"][PONG]["mean"] == -20
 
 
@@ -164,6 +165,8 @@ def test_a_name_stays_text_in_every_format():
         ("paper --scores training --monitors train", "needs no --monitors"),
         ("paper --model /best.zip", "no path inside"),
         ("paper --vec-normalize x", "nothing without --model"),
+        ("paper --scores training --ignore colour", "--ignore colour is none of"),
+        ("paper --scores training --seed-pattern x{seed}", "fits the folder of no old run"),
         ("paper --json paper", "is a folder"),
     ],
 )
