@@ -1,10 +1,17 @@
 """Old gym, stable-baselines and baselines code on today's stack. Start at `baselines_compat.cmd_util`."""
 
+import os
+
 from baselines_compat import _finder
 
 __version__ = "0.1.0"
 
 _finder.install()
+
+if "BASELINES_COMPAT_CODE" in os.environ:  # This process belongs to a run of a sweep.
+    from baselines_compat.code_record import keep
+
+    keep()
 
 # Loaded on first use, since every start of Python imports this file.
 _FRONT_DOOR = (

@@ -20,7 +20,7 @@ from launchers import command
 from launchers.arguments import within
 from launchers.games import SETS
 from launchers.presets.table import PRESETS
-from launchers.sweep import grid, local, sbatch, status
+from launchers.sweep import edits, grid, local, sbatch, status
 from launchers.sweep.of_script import ScriptSweep
 from launchers.sweep.placing import place
 from launchers.sweep.queue import OWN_FOLDER
@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--status", action="store_true", help="show where every run in --log-dir stands, and start none")
     add("--cwd", type=Path, metavar="FOLDER", help="a script's working directory; if not given, each run has its own")
     add("--no-check", action="store_true", help="do not start a script in order to try the flags on its parser")
+    add("--accept-edits", action="store_true", help="go on, since the edits of your code change no run's result")
     return command.refusing(parser)
 
 
@@ -102,7 +103,9 @@ def _show_status(log_dir: Path) -> None:
 
 
 def _due(runs: list[Run], found: list[status.Standing]) -> list[Run]:
-    return [run for run, standing in zip(runs, found, strict=True) if standing.is_due]
+    """Failed runs come last, or they could keep the others out of a full queue."""
+    due = [(run, standing) for run, standing in zip(runs, found, strict=True) if standing.is_due]
+    return [run for run, _ in sorted(due, key=lambda pair: pair[1].state == "failed")]
 
 
 def _list(runs: list[Run], found: list[status.Standing], ranks: int) -> None:
@@ -111,8 +114,8 @@ def _list(runs: list[Run], found: list[status.Standing], ranks: int) -> None:
     print(f"{status.counted(runs)}: {status.tally(found)}. {len(_due(runs, found))} would be started.")
 
 
-def _take_turns(due: list[Run], slots: list[set[int]]) -> None:
-    print(f"Starting {len(due)} here: runs at a time {len(slots)}, cores per run {len(slots[0])}.", flush=True)
+def _take_turns(due: list[Run], slots: list[local.Slot]) -> None:
+    print(f"Starting {len(due)} here: runs at a time {len(slots)}, cores per run {len(slots[0].cores)}.", flush=True)
     turns = local.Turns(due, slots)
     turns.take()
     if turns.signal:
@@ -131,6 +134,8 @@ def _sweep(args: argparse.Namespace, words: list[str]) -> None:
     runs = place(subject.tasks(combinations), log_dir)
     ranks = request.settle_ranks(runs) if request else 1
     found = status.standings(runs, log_dir)
+    if not args.accept_edits:
+        edits.refuse(runs, found)
     run_bytes = subject.try_out(_due(runs, found), ranks)
     if args.dry_run:
         return _list(runs, found, ranks)
@@ -143,6 +148,9 @@ def _sweep(args: argparse.Namespace, words: list[str]) -> None:
         due = _due(runs, found)
         for run in runs:
             run.save()
+        if args.accept_edits:
+            edits.accept(runs, found)
+        edits.plan(runs, subject.loaded)
         print(f"{status.counted(runs)} in {log_dir}: {status.tally(found)}.", flush=True)
         if not due:
             print("There is nothing to start.")
@@ -151,7 +159,7 @@ def _sweep(args: argparse.Namespace, words: list[str]) -> None:
                 print(line, flush=True)
             print(f"To follow them: python -m launchers.sweep --status --log-dir {shlex.quote(str(log_dir))}")
         else:
-            _take_turns(due, local.core_sets(len(runs), args.at_once, run_bytes))
+            _take_turns(due, local.slots(len(runs), args.at_once, run_bytes))
 
 
 def main(world: World) -> None:

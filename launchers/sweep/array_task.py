@@ -15,7 +15,9 @@ from launchers.sweep.run import Run
 def main(array: Path) -> int:
     inherited.disown()
     run = Run.open(array.parent.parent / run_name(array, int(os.environ["SLURM_ARRAY_TASK_ID"])))
-    cwd, env = run.begin()
+    if not run.begin():
+        return BAD_INPUT
+    cwd, env = run.surroundings()
     os.chdir(cwd)
     os.environ.update(env)
     ranks = tasks.count(1)

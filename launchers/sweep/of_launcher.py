@@ -1,11 +1,13 @@
 """A launcher's combinations, checked by the code that will start them."""
 
 import argparse
+import dataclasses
 import json
 import os
 
 from tqdm import tqdm
 
+from baselines_compat import code_record
 from baselines_compat.errors import UserError
 from baselines_compat.logs import description
 from baselines_compat.notices import say_once
@@ -14,7 +16,8 @@ from launchers import command
 from launchers.job import flags, limits, settings
 from launchers.job.opening import try_out
 from launchers.presets.base import Preset
-from launchers.sweep import grid
+from launchers.presets.gym import Gym
+from launchers.sweep import grid, sandbox
 from launchers.sweep.run import Run, Task
 
 
@@ -22,11 +25,17 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, Exit) else explain(error) or f"{type(error).__name__}: {error}"
 
 
+def _is_own(env_id: str) -> bool:
+    """Only an id such as module:Env-v0 runs the user's code."""
+    return ":" in env_id
+
+
 class LauncherSweep:
     def __init__(self, preset: Preset, fixed: list[str]) -> None:
         self._preset = preset
         self._fixed = fixed
         self._parsers: dict[str, argparse.ArgumentParser] = {}
+        self.loaded: list[str] = []  # The user's files that its runs will load.
 
     def _parser(self, arguments: list[str]) -> argparse.ArgumentParser:
         algo, others = flags.split_algo(arguments)
@@ -34,6 +43,15 @@ class LauncherSweep:
         if algo not in self._parsers:
             self._parsers[algo] = command.refusing(flags.make_parser(self._preset, algo))
         return self._parsers[algo]
+
+    def _asked(self, args: argparse.Namespace) -> settings.Settings:
+        if not _is_own(args.env):
+            return settings.from_arguments(self._preset, args)
+        # Looking the id up imports the user's module, which is left to the sandbox.
+        if not isinstance(self._preset, Gym):  # Atari's settings depend on the games.
+            return sandbox.call(lambda: settings.from_arguments(self._preset, args))
+        stock = argparse.Namespace(**vars(args) | {"env": "CartPole-v1"})
+        return dataclasses.replace(settings.from_arguments(self._preset, stock), env=args.env)
 
     def _task(self, combination: grid.Combination) -> Task:
         parser = self._parser(self._fixed + [f"--{name}={value}" for name, value in combination.items()])
@@ -47,7 +65,7 @@ class LauncherSweep:
         if args.log_dir is not None:
             raise UserError("The sweep chooses each run's --log-dir, inside its own.")
         # A flag such as --workers is no setting of a run, and still tells two of this sweep's apart.
-        asked = settings.from_arguments(self._preset, args).flat()
+        asked = self._asked(args).flat()
         others = {dest: getattr(args, dest) for dest in dests if dest not in asked}
         defaults = {dest: value for dest, value in vars(args).items() if dest not in asked | others}
         over = grid.normalized(combination)
@@ -58,23 +76,34 @@ class LauncherSweep:
         for combination in combinations:
             try:
                 tasks.append(self._task(combination))
-            except (UserError, Exit) as error:
+            except (UserError, Exit, sandbox.Inconclusive) as error:
                 problems.append((combination, str(error)))
         if problems:
             raise grid.refusal(problems, len(combinations))
         return tasks
 
-    def _try(self, run: Run, ranks: int, tried: dict[str, int]) -> None:
+    def _settle(self, run: Run, ranks: int) -> tuple[settings.Settings, float]:
+        """The run's settings, and its timeout."""
         args = self._parser(run.task.arguments).parse_args(run.task.arguments)
         stored = description.read(run.folder)
-        asked = settings.from_arguments(self._preset, args)
+        asked = self._asked(args)
         chosen, notes = settings.settle(asked, args, stored.settings if stored else None, ranks)
         if stored:
             notes += settings.check_continues(stored.settings, chosen, run.folder)
         for note in notes:
             say_once(note)
-        if (key := json.dumps(chosen.flat() | {"seed": None})) not in tried:
-            tried[key] = limits.comfortable_bytes(try_out(chosen, 0, args.env_timeout))
+        return chosen, args.env_timeout
+
+    def _bytes_needed(self, chosen: settings.Settings, timeout: float) -> int:
+        if not _is_own(chosen.env):
+            return limits.comfortable_bytes(try_out(chosen, 0, timeout))
+        try:
+            needs, loaded = sandbox.call(lambda: (try_out(chosen, 0, timeout), code_record.loaded_modules()))
+        except sandbox.Inconclusive as why:
+            say_once(f"{chosen.env} is checked only as its runs start, since {why}.")
+            return 0
+        self.loaded += loaded
+        return limits.comfortable_bytes(needs)
 
     def try_out(self, runs: list[Run], ranks: int) -> int:
         """Refuse the runs that do not fit their envs or the ranks. Returns the most memory that one needs."""
@@ -82,8 +111,10 @@ class LauncherSweep:
         problems = []
         for run in tqdm(runs, "Checking", unit="run", leave=False, delay=2, disable=None):
             try:
-                self._try(run, ranks, tried)
-            except Exception as error:  # A user's own env may raise anything.
+                chosen, timeout = self._settle(run, ranks)
+                if (key := json.dumps(chosen.flat() | {"seed": None})) not in tried:
+                    tried[key] = self._bytes_needed(chosen, timeout)
+            except Exception as error:  # Another package's env may raise anything.
                 problems.append((run.task.over, _reason(error)))
         if problems:
             raise grid.refusal(problems, len(runs))

@@ -11,13 +11,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from baselines_compat import files
 from baselines_compat.errors import UserError
 from baselines_compat.notices import say_once
 from launchers.slurm import old_script
-from launchers.sweep import grid
+from launchers.sweep import grid, sandbox
 from launchers.sweep.run import FOLDER, Run, Task, script_environment
-
-PROBE_SECONDS = 120
 
 
 def _plain_arguments(combination: grid.Combination, fixed: list[str]) -> list[str]:
@@ -28,6 +27,16 @@ def _unchecked_answer(combination: grid.Combination, fixed: list[str]) -> dict[s
     grid.refuse_doubles(argparse.ArgumentParser(add_help=False), combination, fixed)
     settings = {f"--{name}": value for name, value in grid.normalized(combination).items()} | {"arguments": fixed}
     return {"arguments": _plain_arguments(combination, fixed), "settings": settings, "defaults": {}, "unknown": []}
+
+
+def _refuse_possible_switches(combinations: list[grid.Combination], why: str) -> None:
+    """`--fast false` would turn a switch on, and only the parser knows whether a flag is one."""
+    for name, value in (pair for combination in combinations for pair in combination.items()):
+        if value.lower() in ("true", "false"):
+            raise UserError(
+                f"It is not known whether the script's --{name} is a switch, since {why}. If the script takes "
+                f"--{name} {value}, add --no-check. Otherwise start one sweep with --{name} and another without."
+            )
 
 
 class ScriptSweep:
@@ -45,38 +54,46 @@ class ScriptSweep:
         self._fixed = command[len(self._script) :]
         self._cwd = None if cwd is None else str(cwd.absolute())
         self._checks = checks
+        self.loaded = [] if command[0] == "-m" else list(self._script)  # The user's files that its runs will load.
 
-    def _probe(self, combinations: list[grid.Combination]) -> list[dict[str, Any]] | None:
-        """What the script's parser says of each combination, or None if it has not shown one."""
-        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+", errors="replace") as output:
-            request, folder = Path(scratch, "request.json"), Path(scratch, "files")
+    def _probe(self, combinations: list[grid.Combination]) -> dict[str, Any]:
+        """The parser's `answers`, or the script's `fault`, or `why` there are neither."""
+        with tempfile.TemporaryDirectory() as scratch:
+            request, reply, folder = (Path(scratch, name) for name in ("request.json", "reply.json", "files"))
             folder.mkdir()
             first = [word.replace(FOLDER, str(folder)) for word in _plain_arguments(combinations[0], self._fixed)]
             asked = {"command": self._script + first, "fixed": self._fixed, "combinations": combinations}
-            request.write_text(json.dumps(asked | {"folder": str(folder)}))
+            request.write_text(json.dumps(asked | {"folder": str(folder), "home": os.getcwd()}))
             probe = subprocess.Popen(
-                [sys.executable, "-m", "launchers.sweep.probe", request],
+                [sys.executable, "-m", "launchers.sweep.probe", request, reply],
                 cwd=self._cwd or folder,
                 env=script_environment(os.getcwd(), folder),
                 stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                preexec_fn=os.setpgrp,
             )
             try:
-                status = probe.wait(PROBE_SECONDS)
+                probe.wait(sandbox.SECONDS)
             except subprocess.TimeoutExpired:
-                return None
+                return {"why": f"it has not read them after {sandbox.SECONDS} s"}
             finally:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(probe.pid, signal.SIGKILL)
                 probe.wait()
-            if status:
-                output.seek(0)
-                advice = "" if self._cwd else " If it must run in this folder, add --cwd . to the sweep."
-                last_lines = "".join(output.readlines()[-8:]).rstrip()
-                raise UserError(f"The script fails before it has read its flags.{advice}\n{last_lines}")
-            return json.loads(request.read_text()).get("answers")
+            return json.loads(files.content(reply).partition(b"\n")[0] or json.dumps({"why": sandbox.STOPS}))
+
+    def _answers(self, combinations: list[grid.Combination]) -> list[dict[str, Any]]:
+        reply = self._probe(combinations) if self._checks else {}
+        self.loaded += reply.get("loaded", [])
+        if "fault" in reply:
+            raise UserError(f"The script fails before it has read its flags. {reply['fault']}")
+        if "answers" in reply:
+            return reply["answers"]
+        if self._checks:
+            _refuse_possible_switches(combinations, reply["why"])
+            say_once(f"The script's flags are unchecked, since {reply['why']}. It gets each value as --NAME VALUE.")
+        return [_unchecked_answer(own, self._fixed) for own in combinations]
 
     def _refuse_relative_files(self, words: list[str]) -> None:
         for value in (word.rpartition("=")[2] for word in words):
@@ -88,10 +105,7 @@ class ScriptSweep:
 
     def tasks(self, combinations: list[grid.Combination]) -> list[Task]:
         self._refuse_relative_files(self._fixed + [value for own in combinations for value in own.values()])
-        answers = self._probe(combinations) if self._checks else None
-        if answers is None:
-            answers = [_unchecked_answer(own, self._fixed) for own in combinations]
-            say_once("The script's flags are unchecked. It gets each value of --over as --NAME VALUE.")
+        answers = self._answers(combinations)
         pairs = list(zip(combinations, answers, strict=True))
         if problems := [(own, answer["error"]) for own, answer in pairs if "error" in answer]:
             raise grid.refusal(problems, len(combinations))

@@ -1,4 +1,4 @@
-"""Runs an old script up to the moment that it reads its flags, and tries every combination on its parser."""
+"""Runs an old script in a sandbox until it reads its flags, and tries every combination on its parser."""
 
 import argparse
 import json
@@ -6,12 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 from baselines_compat import __main__ as runner
+from baselines_compat import code_record
 from baselines_compat.envs.registration import EnvSpec
-from launchers.sweep import grid
+from launchers.sweep import grid, sandbox
 from launchers.sweep.run import FOLDER, comparable
 
 _PARSING = {name: getattr(argparse.ArgumentParser, name) for name in ("parse_args", "parse_known_args")}
@@ -49,28 +49,43 @@ def _answer(
     return {"arguments": arguments, "settings": settings, "defaults": defaults, "unknown": list(unknown)}
 
 
-def _intercepted(method: str, path: Path, request: dict[str, Any]) -> Callable[..., Any]:
+def _intercepted(method: str, reply: Callable[..., NoReturn], request: dict[str, Any]) -> Callable[..., Any]:
     def parse(parser: argparse.ArgumentParser, args: Any = None, namespace: Any = None) -> Any:
         is_command_line = args is None or list(args) in (sys.argv, sys.argv[1:])
         if not is_command_line or sys.argv[0] == __file__:
             return _PARSING[method](parser, args, namespace)
         for name, original in (_PARSING | {"error": _refuse}).items():
             setattr(argparse.ArgumentParser, name, original)
-        answers = [_answer(parser, method, combination, request) for combination in request["combinations"]]
-        path.write_text(json.dumps({"answers": answers}))
-        os._exit(0)  # An exception might be caught, and the script would then train.
+        reply(answers=[_answer(parser, method, combination, request) for combination in request["combinations"]])
 
     return parse
 
 
-def main(path: Path) -> None:
-    request = json.loads(path.read_text())
+def _needs_home(error: BaseException, home: str) -> bool:
+    name = error.filename if isinstance(error, FileNotFoundError) else None
+    return isinstance(name, str) and not os.path.exists(name) and os.path.exists(os.path.join(home, name))
+
+
+def main(request: dict[str, Any], replies: IO[str]) -> None:
+    def reply(**fields: Any) -> NoReturn:
+        print(json.dumps(fields | {"loaded": code_record.loaded_modules()}), file=replies, flush=True)
+        os._exit(0)  # An exception might be caught, and the script would then train.
+
     for method in _PARSING:
-        setattr(argparse.ArgumentParser, method, _intercepted(method, path, request))
+        setattr(argparse.ArgumentParser, method, _intercepted(method, reply, request))
     # A script that makes an env first is about to train, and has no parser to show.
-    EnvSpec.make = lambda *args, **kwargs: os._exit(0)  # type: ignore[method-assign]
-    runner.main(request["command"])
+    EnvSpec.make = lambda *args, **kwargs: reply(why="it makes an env first")  # type: ignore[method-assign]
+    try:
+        sandbox.seal()
+        runner.main(request["command"])
+    except BaseException as error:
+        if _needs_home(error, request["home"]):
+            reply(fault=f"{error}. If it must run in this folder, add --cwd . to the sweep.")
+        verdict = sandbox.verdict(error)
+        reply(**{"why" if isinstance(verdict, sandbox.Inconclusive) else "fault": str(verdict)})
+    reply(why="it does not use argparse")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with open(sys.argv[1]) as requests, open(sys.argv[2], "w") as replies:
+        main(json.load(requests), replies)

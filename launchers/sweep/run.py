@@ -2,6 +2,8 @@
 
 sweep.json     what to run, and the values of --over that it stands for
 output.txt     all that its jobs have printed
+code.jsonl     the user's files that its jobs have loaded, with their digests
+.planned.json  the digests of the code that its next job is to find
 .gauge.json    how far the latest job has got
 .ending.json   how the latest job ended, unless it is under way or was killed with its sweep
 checkpoints/   for a script, its --checkpoint-dir
@@ -17,9 +19,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import files
+from baselines_compat import code_record, files
 from baselines_compat.errors import UserError
 from baselines_compat.logs import gauge
+from baselines_compat.training.checkpoint_index import newest_first
 from baselines_compat.training.requeue import ARRAY_TASK
 from launchers.runs import saved_steps
 from launchers.slurm import old_script
@@ -30,6 +33,7 @@ RECORD = "sweep.json"
 VERSION = 1
 FOLDER = "{folder}"  # In a script's arguments, this stands for the run's `files/`.
 START_LINE = "sweep: started at"
+_AGAIN = "Give the sweep's command again."
 
 
 def comparable(text: str) -> Any:
@@ -59,6 +63,11 @@ class Task:
     def values(self) -> dict[str, Any]:
         return comparable(json.dumps(self.defaults | self.settings))
 
+    @property
+    def root(self) -> str:
+        """The folder to which the names of the user's files are relative, so that a project may move."""
+        return os.path.dirname(self.script[0]) if len(self.script) == 1 else self.home
+
 
 class Run:
     def __init__(self, folder: Path, task: Task) -> None:
@@ -66,6 +75,8 @@ class Run:
         self.task = task
         self.output = folder / "output.txt"
         self.files = folder / "files"
+        self.code_record = folder / "code.jsonl"
+        self.planned_code = folder / ".planned.json"
         self._gauge = folder / ".gauge.json"
         self._ending = folder / ".ending.json"
 
@@ -105,6 +116,30 @@ class Run:
             return has_model and saved_steps(self.folder) >= self.task.settings["num_timesteps"]
         return self.ending() == Ending(0, was_terminated=False) and not self.reading().is_stopped
 
+    def has_results(self) -> bool:
+        """Whether the run is finished, or has anything that a further job might go on from."""
+        if self.task.launcher:
+            return saved_steps(self.folder) > 0
+        has_learnt = any(int(path.stem) for call in self.claimed_folder.glob("learn-*") for path in newest_first(call))
+        # A script with a loop of its own may have saved by itself, unless it crashed.
+        ending = self.ending()
+        has_crashed = ending is not None and 0 < ending.status < 128
+        return has_learnt or (self.code_record.exists() and not has_crashed) or self.is_finished()
+
+    def code(self) -> dict[str, str]:
+        """The digest of each of the user's files that the run has loaded."""
+        return code_record.read(self.code_record)
+
+    def edited(self, digests: dict[str, str]) -> str:
+        """Lists those of these files that now differ. One that is gone has only moved, or its importer is edited."""
+        paths = {name: os.path.normpath(os.path.join(self.task.root, name)) for name in digests}
+        return ", ".join(path for name, path in paths.items() if code_record.digest(path) not in (digests[name], None))
+
+    def _planned(self) -> dict[str, str]:
+        with contextlib.suppress(OSError, ValueError):
+            return json.loads(self.planned_code.read_bytes())
+        return {}
+
     def command(self, ranks: int) -> list[str]:
         """Python's arguments."""
         task, folder = self.task, self.folder.absolute()
@@ -114,14 +149,23 @@ class Run:
         checkpoints = self.claimed_folder.absolute()
         return old_script.runner_command(task.runner_options, checkpoints, task.script + arguments, ranks)
 
-    def begin(self) -> tuple[Path, dict[str, str]]:
-        """Forget the job before. Returns the working directory and the environment of the next."""
+    def begin(self) -> bool:
+        """Forget the job before. Returns whether the next may start, and puts the reason in the output if not."""
+        if not self.has_results():
+            self.code_record.unlink(missing_ok=True)
         self._ending.unlink(missing_ok=True)
         gauge.change(self._gauge, speed=0, is_stopped=False)
         with open(self.output, "a") as output:
             print(START_LINE, time.strftime("%Y-%m-%d %H:%M:%S"), file=output)
+            if edited := self.edited(self.code() | self._planned()):
+                print(f"sweep: error: There was an edit of {edited} while this run waited. {_AGAIN}", file=output)
+        return not edited
+
+    def surroundings(self) -> tuple[Path, dict[str, str]]:
+        """The working directory and the environment of a job."""
         # The tasks of a sweep's array have their seeds already.
         own = {gauge.VARIABLE: str(self._gauge.absolute()), ARRAY_TASK: "", "PYTHONUNBUFFERED": "1"}
+        own[code_record.VARIABLE] = json.dumps([os.path.abspath(self.code_record), self.task.root])
         if self.task.launcher:
             return Path(self.task.home), os.environ | own
         if self.task.cwd is None:

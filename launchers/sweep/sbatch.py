@@ -10,12 +10,14 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import NoReturn
 
 from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit
 from launchers.slurm import tasks
-from launchers.sweep.queue import OWN_FOLDER
+from launchers.sweep import queue
 from launchers.sweep.run import Run
 from launchers.sweep.status import counted
 
@@ -28,6 +30,9 @@ _REFUSED = {
     ("--wrap",): "The sweep writes the batch script.",
     ("--test-only",): "Give the sweep --dry-run.",
 }
+# Under MaxJobCount, sbatch says this and goes on trying for two minutes.
+_WAITS_FOR_ROOM = "sleeping and retrying"
+_OVER_A_LIMIT = re.compile(f"MaxSubmit|GrpSubmit|accounting/QOS policy|Invalid job array|{_WAITS_FOR_ROOM}")
 _SCRIPT = """\
 #!/usr/bin/env bash
 #SBATCH --job-name=sweep
@@ -78,10 +83,16 @@ class Request:
         parser.add_argument("--gpus-per-node", default=os.environ.get("SBATCH_GPUS_PER_NODE", ""))
         parser.add_argument("--cpus-per-gpu")
         parser.add_argument("--mincpus")
+        parser.add_argument("--dependency", "-d")
         self._given, _ = parser.parse_known_args(self.flags)
         for names, advice in _REFUSED.items():
             if getattr(self._given, names[0]) is not None:
                 raise UserError(f"--sbatch cannot have {names[0]}. {advice}")
+
+    def waiting_for(self, jobs: set[str]) -> list[str]:
+        """The flag that adds the end of these jobs to any that the user waits for."""
+        conditions = filter(None, [self._given.dependency, ":".join(["afterany", *sorted(jobs)])])
+        return [f"--dependency={','.join(conditions)}"] if jobs else []
 
     def settle_ranks(self, runs: list[Run]) -> int:
         """Unless told, a launcher gets a rank for each GPU, or else for up to eight CPUs a node, as its envs allow."""
@@ -129,7 +140,7 @@ def _largest_array() -> int:
 
 
 def _write_array(runs: list[Run], log_dir: Path) -> Path:
-    array = (log_dir / OWN_FOLDER / f"array-{secrets.token_hex(6)}").absolute()
+    array = (log_dir / queue.OWN_FOLDER / f"array-{secrets.token_hex(6)}").absolute()
     array.mkdir(parents=True)
     for index, run in enumerate(runs):
         # SLURM's own messages, such as that of a time limit, thus reach the run's output too.
@@ -139,22 +150,55 @@ def _write_array(runs: list[Run], log_dir: Path) -> Path:
     return array
 
 
+def _run_sbatch(arguments: list[str]) -> tuple[str, str]:
+    """The id of the job, or nothing if it was refused, and sbatch's remarks."""
+    with subprocess.Popen(
+        ["sbatch", "--parsable", *arguments], stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True, errors="replace"
+    ) as sbatch:
+        assert sbatch.stdout and sbatch.stderr
+        remarks = ""
+        for line in sbatch.stderr:
+            remarks += line
+            if _WAITS_FOR_ROOM in line:
+                sbatch.terminate()
+                break
+        return sbatch.stdout.read().strip().partition(";")[0], remarks
+
+
+def _submit_array(runs: list[Run], log_dir: Path, flags: list[str], at_once: int | None) -> tuple[str, str]:
+    array = _write_array(runs, log_dir)
+    indices = f"0-{len(runs) - 1}" + (f"%{at_once}" if at_once else "")
+    output = f"{str(array).replace('%', '%%')}/%a.out"
+    job, remarks = _run_sbatch([f"--array={indices}", f"--output={output}", f"--error={output}", *flags, f"{array}.sh"])
+    # After any other failure, such as a timeout, SLURM may have the array all the same.
+    if not job and _OVER_A_LIMIT.search(remarks):
+        shutil.rmtree(array)
+        array.with_suffix(".sh").unlink()
+    return job, remarks
+
+
 def submit(runs: list[Run], log_dir: Path, request: Request, at_once: int | None) -> Iterator[str]:
-    """One array, unless the site allows none so large. Gives a line for each."""
-    limit = _largest_array()
-    for first in range(0, len(runs), limit):
-        own = runs[first : first + limit]
-        array = _write_array(own, log_dir)
-        indices = f"0-{len(own) - 1}" + (f"%{at_once}" if at_once else "")
-        output = f"{str(array).replace('%', '%%')}/%a.out"
-        ours = ["--parsable", f"--array={indices}", f"--output={output}", f"--error={output}"]
-        command = ["sbatch", *ours, *request.flags, f"{array}.sh"]
-        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-        if answer.returncode and not answer.stdout.strip():
-            raise UserError(
-                f"sbatch refused the array, so {len(runs) - first} runs are not submitted. "
-                f"The same command submits them later.\n{answer.stderr.strip()}"
+    """As many runs as the site takes, in as few arrays as it allows. Gives a line for each array."""
+    left, size = runs, _largest_array()
+    # SLURM limits the tasks at a time within one array only, so each array then waits for those before it.
+    before = {str(job.array) for job in queue.jobs(log_dir).values() if not job.has_ended} if at_once else set()
+    while left:
+        own = left[:size]
+        job, remarks = _submit_array(own, log_dir, request.flags + request.waiting_for(before), at_once)
+        if job:
+            print(remarks, end="", file=sys.stderr)
+            yield f"Submitted array {job} with {counted(own)}."
+            left, before = left[size:], {job} if at_once else set()
+        elif len(own) > 1 and _OVER_A_LIMIT.search(remarks):
+            size = len(own) // 2  # Not every kind of limit can be looked up.
+        else:
+            cause = (
+                "The site's limits admit no further job"
+                if _OVER_A_LIMIT.search(remarks)
+                else "sbatch refused the array"
             )
-        print(answer.stderr, end="", file=sys.stderr)
-        reason = ", the most that this cluster allows in one" if len(own) == limit < len(runs) else ""
-        yield f"Submitted array {answer.stdout.strip().partition(';')[0]} with {counted(own)}{reason}."
+            raise Exit(
+                f"{cause}, which leaves {counted(left)} of {len(runs)} to submit. "
+                f"The same command goes on with them later.\n{remarks.strip()}",
+                BAD_INPUT if left is runs else FAILED,
+            )

@@ -24,7 +24,7 @@ _ERRORS = (
 )
 # From version 25.05, a line of slurmstepd begins with the time in place of its name.
 _STEPD = r"(?:slurmstepd\S*|\[[^]\n]*\d\d:\d\d:\d\d[^]\n]*\]) error: "
-_STOPPING = (128 + signal.SIGINT, 128 + signal.SIGTERM)
+_STOPPING = [128 + number for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP)]
 
 
 class Standing(NamedTuple):

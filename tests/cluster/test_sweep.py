@@ -68,3 +68,38 @@ def test_slurm_is_told_how_many_runs_may_go_at_once(cluster):
         scancel 1
     """
     assert "ArrayTaskThrottle=2" in cluster(script, LINE=GATED)
+
+
+def test_as_many_runs_are_submitted_as_the_queue_takes_and_the_same_command_goes_on(cluster, tmp_path):
+    (tmp_path / "old.py").touch()
+    script = r"""
+        sweep() { python -m launchers.sweep old.py --no-check --over n=0,1,2,3,4,5,6 --at-once 2 --log-dir paper "$@"; }
+        sweep --sbatch=--hold || echo "status $?"
+        sweep --sbatch=--hold || echo "status $?"
+        sed -i s/MaxJobCount=5/MaxJobCount=9/ $SLURM_CONF
+        scontrol reconfigure
+        sweep --sbatch=--hold
+        sweep --status
+        squeue --noheader --format 'array %F waits for %E'
+    """
+    output = cluster(script, WITH_SLURM_CONF="MaxJobCount=5\nMaxArraySize=6")
+    # SLURM 22.05 takes one job fewer than the limit.
+    assert re.search("leaves [23] runs of 7 to submit", output) and re.findall(r"status (\d)", output) == ["1", "2"], (
+        output
+    )
+    assert "7 queued" in output and output.count("waits for (null)") == 1 < output.count("waits for afterany"), output
+    assert len(list(tmp_path.glob("paper/.sweep/array-*/*.out"))) == 7
+
+
+def test_a_task_does_not_start_after_an_edit_that_came_while_it_was_queued(cluster, tmp_path):
+    (tmp_path / "reward.py").touch()
+    (tmp_path / "old.py").write_text("import argparse, reward\nargparse.ArgumentParser().parse_known_args()")
+    script = r"""
+        sweep() { python -m launchers.sweep old.py --over seed=0 --log-dir paper "$@"; }
+        sweep --sbatch=--hold
+        echo 'scale = 2' >reward.py
+        scontrol release 1
+        drain
+        sweep --status
+    """
+    assert re.search(r"seed=0 +failed .* an edit of \S+/reward.py while this run waited", cluster(script))

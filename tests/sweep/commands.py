@@ -15,10 +15,11 @@ from launchers.sweep import __main__ as sweep_command
 from tests.support import ROOT
 
 GATED = "run_gym --env tests.sweep.gated:Gated-v0 --num-envs 2 --n-steps 8 --noptepochs 1 --nminibatches 1 --workers 0"
+SIGNALS = [signal.Signals[f"SIG{name}"] for name in "INT TERM USR1 HUP QUIT TSTP".split()]
 
 
 def _output(module, words, status):
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)}
+    handlers = {number: signal.getsignal(number) for number in SIGNALS}
     with (
         mock.patch.object(sys, "argv", ["command", *map(str, words)]),
         mock.patch.object(notices, "_said", set()),

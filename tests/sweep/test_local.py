@@ -1,6 +1,7 @@
 """Sweeps whose runs take turns on this machine."""
 
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -90,10 +91,9 @@ def test_a_scripts_runs_are_known_by_the_values_that_it_parsed(capfd):
     sweep("first/old.py --over seed=0 --log-dir paper")
     write("first/old.py", rate=2)
     write("second/old.py", rate=1)
-    assert [line.split()[0] for line in states("first/old.py --over seed=0 --over lr=1,2")[:4:2]] == [
-        "finished",
-        "waiting",
-    ]
+    wider = states("first/old.py --over seed=0 --over lr=1,2 --accept-edits")
+    assert [line.split()[0] for line in wider[:4:2]] == ["finished", "waiting"]
+    write("first/old.py", rate=1)
     assert "script was" in states("second/old.py --over seed=0", status=2)[1]
     assert "is the same run as" in states("first/old.py --over dueling=true,false", status=2)[1]
     Path("first").rename("moved")
@@ -162,3 +162,33 @@ def test_the_first_format_of_a_record_opens():
     run = Run.open(ROOT / "tests/released/sweep-1")
     assert run.task.over == {"normalize": "true", "seed": "0"} and not run.is_finished()
     assert run.command(1)[:-1] == "-m launchers.run_gym --num-timesteps 3000 --normalize --seed=0".split()
+
+
+@pytest.mark.parametrize(
+    ("flags", "visible", "given"),
+    [
+        ("--at-once 3", "4,GPU-b", ["4", "GPU-b", "4"]),
+        ("--at-once 3", "0,1,2,3", ["0,3", "1", "2"]),
+        ("--at-once 3 --device cuda:1", "0,1", ["0,1"] * 3),
+    ],
+)
+def test_the_visible_gpus_are_dealt_out(monkeypatch, flags, visible, given):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    monkeypatch.setattr(
+        Run, "command", lambda *_, **__: ["-Ic", "import os; print(os.environ['CUDA_VISIBLE_DEVICES'])"]
+    )
+    Path("old.py").touch()
+    sweep(f"old.py --no-check --over seed=0,1,2 --log-dir paper {flags}")
+    assert [path.read_text().split()[-1] for path in sorted(Path("paper").glob("*/output.txt"))] == given
+
+
+def test_a_run_gets_ctrl_c_once_and_as_itself():
+    Path("old.py").write_text(
+        "import time\ntry:\n    open('began', 'w')\n    time.sleep(100)\n"
+        "except KeyboardInterrupt:\n    time.sleep(1)\n    open('saved', 'w')"
+    )
+    line = "old.py --no-check --over seed=0 --log-dir paper"
+    command = start("-m", "launchers.sweep", *line.split(), start_new_session=True)
+    wait_until(Path("paper/seed=0/files/began").exists)
+    os.killpg(command.pid, signal.SIGINT)
+    assert "seed=0: stopped" in finish(command, 130) and Path("paper/seed=0/files/saved").exists()
