@@ -6,10 +6,12 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
 from baselines_compat.errors import UserError
+from baselines_compat.parallel import launch
 
 
 def load() -> Any:
@@ -17,14 +19,27 @@ def load() -> Any:
     import mpi4py
 
     mpi4py.rc.initialize, mpi4py.rc.finalize = False, True
+    return _import(lambda: importlib.import_module("mpi4py.MPI"), (ImportError, RuntimeError), UserError)
+
+
+class _NoLibrary(UserError, ImportError):
+    """Scripts catch an `ImportError` to run as one process, and mpi4py's wheels raise a `RuntimeError`."""
+
+
+def import_for_script(do_import: Callable[[], Any]) -> Any:
+    """Ranks that each went on as one process would all do the same work, so they get no `ImportError`."""
+    return _import(do_import, (RuntimeError,), _NoLibrary if launch.detect().size == 1 else UserError)
+
+
+def _import(do_import: Callable[[], Any], failures: tuple[type[Exception], ...], refusal: type[UserError]) -> Any:
     try:
-        return importlib.import_module("mpi4py.MPI")
-    except (ImportError, RuntimeError) as error:
+        return do_import()
+    except failures as error:
         # Debian's MPICH has a name that mpi4py does not try.
         if "MPI4PY_LIBMPI" not in os.environ and (mpich := ctypes.util.find_library("mpich")):
             os.environ["MPI4PY_LIBMPI"] = mpich
-            return load()
-        raise UserError(
+            return _import(do_import, failures, refusal)
+        raise refusal(
             f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
             "Load your site's MPI module, or run: pip install mpich"
         ) from None
