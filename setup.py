@@ -20,14 +20,17 @@ setup(
     # `python -m launchers.slurm --script NAME` prints these.
     package_dir={"launchers.sbatch": "slurm"},
     package_data={"baselines_compat": ["py.typed"], "launchers.sbatch": ["*.sh"]},
-    # Without a compiler, numpy does the same work. A fused multiply-add would round otherwise than OpenCV does.
+    # Without a compiler, Python and numpy do the same work. A fused multiply-add would not round as OpenCV does.
     ext_modules=[
         Extension(
             "baselines_compat._pixels",
             ["baselines_compat/_pixels.c"],
             extra_compile_args=["-O3", "-ffp-contract=off", "-fno-math-errno"],
             optional=True,
-        )
+        ),
+        Extension(
+            "baselines_compat.legacy.era._operators", ["baselines_compat/legacy/era/_operators.c"], optional=True
+        ),
     ],
     cmdclass={"build_py": BuildWithStarter},
 )

@@ -1,4 +1,4 @@
-"""Serves the old import names on demand, and passes the script runner on to a script's children.
+"""Serves the old import names on demand, and wakes the era in the script that imports them, and in its children.
 
 A `.pth` file loads this at every start of Python, so it imports only what is loaded already or built in.
 """
@@ -15,15 +15,14 @@ if TYPE_CHECKING:
 
 ROOTS = ("gym", "stable_baselines", "baselines", "atari_py")
 MODES = ("auto", "force", "off")
-RUNNER = "BASELINES_COMPAT_RUNNER"  # The runner sets it to its `sys.prefix`.
+# A script that has its era sets one of these to its `sys.prefix`, for its children.
+RUNNER, ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "runpy")
 
 
 class OldNames:
-    forced = False
-
     def mode(self) -> str:
-        mode = "force" if self.forced else os.environ.get("BASELINES_COMPAT") or "auto"
+        mode = os.environ.get("BASELINES_COMPAT") or "auto"
         if mode not in MODES:
             raise ImportError(f"BASELINES_COMPAT is {mode!r}. Set it to one of {', '.join(MODES)}.")
         return mode
@@ -37,6 +36,15 @@ class OldNames:
         )
         return next((spec for spec in specs if spec is not None and spec.origin is not None), None)
 
+    def serves(self, root: str) -> bool:
+        if self.mode() == "force":
+            return True
+        if self.mode() == "off" and not is_under_runner():
+            return False
+        if real := self.installed(root):
+            return is_under_runner() and _load("releases").is_release(real.origin)
+        return True
+
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
         root = name.partition(".")[0]
         if root not in ROOTS:
@@ -44,14 +52,20 @@ class OldNames:
         if name != root:
             if not hasattr(sys.modules.get(root), "_served_by_baselines_compat"):
                 return None
-        elif self.mode() == "off" or (self.mode() == "auto" and self.installed(root)):
+        elif not self.serves(root):
             return None
         from baselines_compat.legacy.modules import missing, spec_for
 
         spec = spec_for(name)
-        # An import gets advice. A program that only asks `importlib.util.find_spec` must get None.
-        if spec is None and not path and sys._getframe(3).f_globals.get("__name__") in _IMPORTERS:
+        # A program that only asks `importlib.util.find_spec` gets the bare answer.
+        if sys._getframe(3).f_globals.get("__name__") not in _IMPORTERS:
+            return spec
+        if spec is None and not path:
             raise missing(name)
+        if name == root:
+            if self.mode() != "force":
+                _load("copies").refuse_overlooked(root)
+            _load("runner").on_first_old_import(sys._getframe())
         return spec
 
 
@@ -63,13 +77,17 @@ def install() -> OldNames:
     sys.meta_path.insert(0, OldNames())
     if os.environ.get("BASELINES_COMPAT") != "off":
         atexit.register(_explain_error)
-        if is_under_runner():
-            _wake_at_own_import()
+    if _has_era():
+        _wake_at_own_import()
     return install()
 
 
 def is_under_runner() -> bool:
     return os.environ.get(RUNNER) == sys.prefix
+
+
+def _has_era() -> bool:
+    return is_under_runner() or os.environ.get(ERA) == sys.prefix
 
 
 def _load(name: str) -> "Any":
@@ -82,7 +100,7 @@ def _load(name: str) -> "Any":
 
 
 def _wake_at_own_import() -> None:
-    """Activate the runner at the first import by a script's own code. A program such as pip never gets that far."""
+    """Begin the era at the first import by a script's own code. A program such as pip never gets that far."""
     real_import = builtins.__import__
     start_up = getattr(sys.modules.get("site"), "__spec__", None)
     is_watching = True
@@ -96,7 +114,7 @@ def _wake_at_own_import() -> None:
             if own and own.is_own(sys._getframe()):
                 if builtins.__import__ is import_:
                     builtins.__import__ = real_import
-                __import__("baselines_compat.legacy.runner", fromlist=["activate"]).activate()
+                _load("runner").begin_era()
                 return builtins.__import__(name, *args, **kwargs)
             is_watching = own is not None
         return real_import(name, *args, **kwargs)
@@ -107,7 +125,7 @@ def _wake_at_own_import() -> None:
 def _explain_error() -> None:
     """Python keeps the error that ended it. Reading that at the exit leaves `sys.excepthook` to others."""
     error = getattr(sys, "last_value", None)
-    if not isinstance(error, Exception) or error.__traceback__ is None or is_under_runner() or hasattr(sys, "ps1"):
+    if not isinstance(error, Exception) or error.__traceback__ is None or _has_era() or hasattr(sys, "ps1"):
         return
     # pytest and shells keep errors there too, which they have caught further down.
     hints = _load("era.hint") if error.__traceback__.tb_frame.f_back is None else None

@@ -1,31 +1,33 @@
-"""What `python -m baselines_compat` puts back, in its process and in the Pythons that the script starts.
+"""Begins the era: at once under `python -m baselines_compat`, and otherwise when a script imports an old library.
 
 A child loads this before its script's first import, so it loads neither numpy nor any other library.
 """
 
 import builtins
 import functools
-import importlib
+import importlib.util
 import multiprocessing.spawn
+import os
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
 
 from baselines_compat import _finder
-from baselines_compat.legacy.era import children, own, restoring
+from baselines_compat.legacy.era import children, own, rebinding, restoring
 from baselines_compat.legacy.era.table import LOST_MODULES
-from baselines_compat.parallel import failure
+from baselines_compat.parallel import failure, library
 
 _TENSORFLOW = frozenset(("tensorflow", "keras", "tf_keras", "tf_slim"))
-_WATCHED = _TENSORFLOW | restoring.ROOTS
+_GO_BETWEENS = (__name__, _finder.__name__, "importlib", "importlib._bootstrap", "_frozen_importlib")
+_watched = set(_finder.ROOTS)
 
 
 class _Activation:
-    """Activates whichever process unpickles it."""
+    """Begins the era in whichever process unpickles it."""
 
     def __reduce__(self) -> Any:
-        return activate, ()
+        return activate if _finder.is_under_runner() else begin_era, ()
 
 
 def _fork_by_default() -> None:
@@ -35,15 +37,34 @@ def _fork_by_default() -> None:
         vars(multiprocessing.context._default_context)["_default_context"] = multiprocessing.get_context("fork")
 
 
+def _means_tensorflow_1(name: str, members: Any, caller: FrameType) -> bool:
+    """Scripts for TensorFlow 2 import gym and baselines too. So plain `python` only spares a script a failed import."""
+    if _finder.is_under_runner():
+        return True
+    is_absent = "tensorflow" not in sys.modules and importlib.util.find_spec("tensorflow") is None
+    return is_absent and own.would_die(caller, members[0] if members else name)
+
+
 def _answer(name: str, result: str, members: Any, caller: FrameType, really: Callable[[], Any]) -> Any:
     """Import `name` for the caller, and return the module called `result`, which is that or its top package."""
     root = name.partition(".")[0]
     # An empty list marks an import by C code, such as pickle's, which then looks in `sys.modules`.
     is_own = members != [] and own.is_own(caller)
+    if root in _finder.ROOTS:
+        module = really()
+        if is_own and hasattr(sys.modules.get(root), "_served_by_baselines_compat"):
+            _begin_for_importer()
+        return module
+    if root == "mpi4py":
+        return library.import_for_script(really) if is_own else really()
     if root in _TENSORFLOW:
         from baselines_compat.legacy.tf1 import imports
 
-        if is_own and imports.for_script(name, members or ()) is not None:
+        if (
+            is_own
+            and _means_tensorflow_1(name, members, caller)
+            and imports.for_script(name, members or ()) is not None
+        ):
             return imports.for_script(result)
         with imports.really(name, members):
             return really()
@@ -57,6 +78,7 @@ def _answer(name: str, result: str, members: Any, caller: FrameType, really: Cal
     return restoring.view(root) if is_own and result == root else module
 
 
+@functools.cache
 def _serve_imports() -> None:
     real_import, real_import_module = builtins.__import__, importlib.import_module
 
@@ -64,14 +86,14 @@ def _serve_imports() -> None:
         name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
     ) -> Any:
         root = name.partition(".")[0]
-        if level or root not in _WATCHED:
+        if level or root not in _watched:
             return real_import(name, globals, locals, fromlist, level)
         really = functools.partial(real_import, name, globals, locals, fromlist)
         return _answer(name, name if fromlist else root, fromlist, sys._getframe(1), really)
 
     @functools.wraps(real_import_module)
     def import_module(name: str, package: str | None = None) -> Any:
-        if name.partition(".")[0] not in _WATCHED:
+        if name.partition(".")[0] not in _watched:
             return real_import_module(name, package)
         return _answer(name, name, (), sys._getframe(1), functools.partial(real_import_module, name))
 
@@ -79,14 +101,38 @@ def _serve_imports() -> None:
     importlib.import_module = import_module
 
 
+def on_first_old_import(frame: FrameType) -> None:
+    """A library of today may import gym to see if it is there. The era then waits for the script's own import."""
+    _serve_imports()
+    while frame.f_back and frame.f_globals.get("__name__") in _GO_BETWEENS:
+        frame = frame.f_back
+    if own.is_own(frame):
+        _begin_for_importer()
+
+
 @functools.cache
+def _begin_for_importer() -> None:
+    begin_era()
+    from baselines_compat.vec import inheritance
+
+    inheritance.on_start.append(begin_era)
+
+
 def activate() -> None:
-    _finder.install().forced = True
+    """What `python -m baselines_compat` does before the script's first line."""
+    os.environ[_finder.RUNNER] = sys.prefix
+    begin_era()
+
+
+@functools.cache
+def begin_era() -> None:
     failure.end_other_ranks_on_error()
     _fork_by_default()
     _serve_imports()
+    _watched.update(_TENSORFLOW, restoring.ROOTS, ["mpi4py"])
     for root in restoring.ROOTS:
         restoring.restore(root)
+    rebinding.rebind()
 
     children.bequeath()
     # A pool's workers are told as well, since a checkout that is not installed has no `.pth` file.

@@ -161,6 +161,6 @@ def test_plain_python_names_the_runner_after_the_traceback():
 )
 def test_only_what_the_runner_mends_gets_a_hint(code, said):
     with pytest.raises(Exception) as caught:
-        exec(code, {"np": np})
+        exec(code, {"__name__": "__main__", "np": np})
     found = hint.for_error(caught.value)
     assert said in found if said else found is None

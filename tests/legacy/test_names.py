@@ -51,7 +51,6 @@ def test_a_bare_folder_loses_and_a_real_package_wins(tmp_path):
     (tmp_path / "old.py").write_text("import gym, baselines.logger; print(gym.__version__)")
     assert run("old.py", cwd=tmp_path) == "real\n"
     assert run("old.py", cwd=tmp_path, env={"BASELINES_COMPAT": "force"}) == "0.21.0\n"
-    assert run("-m", "baselines_compat", "old.py", cwd=tmp_path) == "0.21.0\n"
     assert "No module named" in run("old.py", cwd=tmp_path, env={"BASELINES_COMPAT": "off"}, status=1)
 
 
@@ -70,3 +69,12 @@ for env in [*made, make_vec_env("Real-v0", 2, 0)]:
 """
     output = run("-c", script, env={"PYTHONPATH": os.environ["TEST_REAL_GYM"]})
     assert re.findall(r"0.26.2 \(2, 4\) (\w+)", output) == ["False", "False", "True"]
+
+
+def test_the_runner_replaces_a_release_of_gym(tmp_path):
+    need(os.environ.get("TEST_REAL_GYM"), "a real gym 0.26")
+    (tmp_path / "old.py").write_text("import gym; print(gym.__version__)")
+    assert (
+        run("-m", "baselines_compat", tmp_path / "old.py", env={"PYTHONPATH": os.environ["TEST_REAL_GYM"]})
+        == "0.21.0\n"
+    )

@@ -12,7 +12,7 @@ from baselines_compat import _finder
 
 def bequeath() -> None:
     """The variable names this environment, so that the Python of any other ignores it."""
-    os.environ[_finder.RUNNER] = sys.prefix
+    os.environ[_finder.ERA] = sys.prefix
     start = subprocess.Popen.__init__
 
     @functools.wraps(start)
@@ -36,4 +36,5 @@ def _marking(execute: Callable[..., Any]) -> Callable[..., Any]:
 
 def _marked(command: Any, environment: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """An environment that the script has made from nothing gets the variable only if this Python is to run in it."""
-    return {_finder.RUNNER: sys.prefix, **environment} if sys.executable in repr(command) else environment
+    variable = _finder.RUNNER if _finder.is_under_runner() else _finder.ERA
+    return {variable: sys.prefix, **environment} if sys.executable in repr(command) else environment

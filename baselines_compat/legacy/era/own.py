@@ -7,13 +7,16 @@ import re
 import sys
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 VARIABLE = "BASELINES_COMPAT_OLD_PACKAGES"
 # These are today's wherever they lie, as in an editable install.
-_LIBRARIES = {"baselines_compat", "launchers", "numpy", "torch", "gymnasium"}
+_LIBRARIES = {"baselines_compat", "numpy", "pandas", "torch", "gymnasium"}
 _LIBRARIES |= {"tensorflow", "tf_keras", "tf_slim", "keras", "tensorboard"}
 _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _COMMANDS = os.path.join(sys.prefix, "bin", "")
+# By their folders, since a project may have `launchers` of its own, and a command's name is `__main__`.
+_OURS = tuple(os.path.join(Path(__file__).parents[3], package, "") for package in ("baselines_compat", "launchers"))
 _INSTALLED = re.compile(r"(.*/(?:site|dist)-packages)/([^/.]+)")
 # Only an old project cannot do without an old library, TensorFlow 1, or a numpy or torch of those days.
 _OLD_REQUIREMENT = re.compile(
@@ -32,6 +35,10 @@ def is_own(frame: FrameType) -> bool:
     return verdict if verdict is not None else frame.f_back is not None and is_own(frame.f_back)
 
 
+def is_own_namespace(namespace: dict[str, Any]) -> bool:
+    return bool(_is_own_module(namespace.get("__file__"), namespace.get("__name__")))
+
+
 @functools.cache
 def _is_own_module(file: str | None, name: str | None) -> bool | None:
     """None leaves it to the caller."""
@@ -40,7 +47,7 @@ def _is_own_module(file: str | None, name: str | None) -> bool | None:
     if name == "baselines_compat._finder":  # It passes on the import at which a child has woken.
         return None
     file = str(file)
-    if str(name).partition(".")[0] in _LIBRARIES:
+    if str(name).partition(".")[0] in _LIBRARIES or file.startswith(_OURS):
         return False
     if installed := _INSTALLED.match(file):
         folder, package = installed.groups()
@@ -80,7 +87,7 @@ def _outright_uses(file: str) -> set[tuple[int, str]]:
     uses: set[tuple[int, str]] = set()
     while nodes:
         node = nodes.pop()
-        if isinstance(node, ast.Attribute | ast.ImportFrom):
+        if isinstance(node, ast.Attribute | ast.Import | ast.ImportFrom):
             names = [node.attr] if isinstance(node, ast.Attribute) else [alias.name for alias in node.names]
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             uses.update((line, name) for line in lines for name in names)

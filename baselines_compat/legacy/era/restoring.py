@@ -4,20 +4,19 @@ A removed name is found by its module's `__getattr__`, which runs only where a l
 changed stays as it is, and the script imports a view of its module instead.
 """
 
-import contextlib
 import functools
 import importlib
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.legacy.era import own
-from baselines_compat.legacy.era.table import LOST_MODULES, NO_ERROR, NOT_STARRED, TABLE, Row
+from baselines_compat.legacy.era.classes import set_methods
+from baselines_compat.legacy.era.table import LOST_MODULES, NO_ERROR, NOT_STARRED, RULES, TABLE, Row
 from baselines_compat.legacy.era.today import today
 
 ROOTS = frozenset(row.owner.partition(".")[0] for row in TABLE)
-_IMMUTABLE_TYPE = 1 << 8
 _restored: set[str] = set()
 
 
@@ -44,6 +43,8 @@ def restore(root: str) -> None:
             _restore_methods(owner, path)
         elif owner and (removed := _rows(path, changed=False)):
             _serve_removed(owner, removed)
+    if root in RULES:
+        importlib.import_module(RULES[root], __package__).restore()
 
 
 def _gets(caller: types.FrameType, name: str) -> bool:
@@ -73,9 +74,7 @@ def _restore_methods(cls: type, path: str) -> None:
     for name, row in _rows(path, changed=True).items():
         todays, old = getattr(cls, name), _value(row, name)
         methods[name] = _conversion(todays, old) if name.startswith("__") else _changed_method(todays, old, row)
-    with _unlocked(cls):
-        for name, method in methods.items():
-            setattr(cls, name, method)
+    set_methods(cls, methods)
 
 
 class _RemovedMethod:
@@ -105,22 +104,9 @@ def _conversion(todays: Callable[[Any], Any], old: Callable[[Any], Any]) -> Call
     return lambda array: old(array) if array.ndim and own.is_own(sys._getframe(1)) else todays(array)
 
 
-@contextlib.contextmanager
-def _unlocked(cls: type) -> Iterator[None]:
-    """A class written in C refuses `setattr` while one of its flags is set. This clears the flag for a moment."""
-    if not cls.__flags__ & _IMMUTABLE_TYPE:
-        yield
-        return
-    import ctypes
-
-    # The flags' place depends on the build of Python, so it is found by their value.
-    places = (ctypes.c_ulong.from_address(id(cls) + at * ctypes.sizeof(ctypes.c_void_p)) for at in range(32))
-    flags = next(place for place in places if place.value == cls.__flags__)
-    flags.value &= ~_IMMUTABLE_TYPE
-    try:
-        yield
-    finally:
-        flags.value |= _IMMUTABLE_TYPE
+def changed_functions(name: str) -> dict[str, Any]:
+    """The old versions of a top-level module's functions."""
+    return {key: _value(row, key) for key, row in _rows(name, changed=True).items() if key in vars(sys.modules[name])}
 
 
 @functools.cache
@@ -129,7 +115,7 @@ def view(name: str) -> types.ModuleType:
     module = importlib.import_module(name)
     restore(name)
     members = vars(module)
-    changed = {key: _value(row, key) for key, row in _rows(name, changed=True).items() if key in members}
+    changed = changed_functions(name)
     if not changed:
         return module
     todays = vars(today(name))

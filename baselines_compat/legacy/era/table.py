@@ -1,4 +1,4 @@
-"""All that the runner puts back. docs/era.md shows `markdown()`."""
+"""The names that the era puts back. docs/era.md shows `markdown()`."""
 
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ class Row(NamedTuple):
 _ABSTRACT = (
     "Callable Collection Container Generator Hashable ItemsView Iterable Iterator KeysView Mapping MappingView "
     "MutableMapping MutableSequence MutableSet Reversible Sequence Set Sized ValuesView"
+)
+_PROMOTING = (
+    "add subtract multiply divide true_divide floor_divide mod remainder power left_shift right_shift bitwise_and "
+    "bitwise_or bitwise_xor maximum minimum equal not_equal less less_equal greater greater_equal clip where"
 )
 _NO_SCALAR = r"only 0-dimensional arrays can be converted|setting an array element with a sequence\.$"
 NO_ERROR = "(?!)"  # It matches nothing, since today's only gives other numbers.
@@ -59,6 +63,8 @@ TABLE = (
     Row("numpy", "fromstring", ".arrays", "It read raw bytes", "numpy 2.3", "binary mode of fromstring"),
     Row("numpy", "reshape percentile quantile", ".arrays", "They had the keywords `newshape` and `interpolation`",
         "numpy 2.4", "unexpected keyword argument '(newshape|interpolation)'"),
+    Row("numpy", _PROMOTING, ".promoting", "They followed [the old rules for a result's type](#numpys-arithmetic)",
+        "numpy 2.0", NO_ERROR),
     Row("numpy.ndarray", "tostring ptp itemset", ".arrays", "Methods of arrays", "numpy 2.0 to 2.3"),
     Row("numpy.ndarray", "__float__=to_float __int__=to_int", ".arrays",
         "An array of one element passed as a number, as in `float(value)` or `values[step] = value`", "numpy 2.4",
@@ -97,6 +103,8 @@ TABLE = (
     Row("distutils.spawn", "find_executable", ".python", "Finding a program", "Python 3.12"),
 )
 # fmt: on
+# The libraries whose old rules are not a matter of single names, and the module whose `restore` brings them back.
+RULES = {"numpy": ".promotion"}
 # The owners that may be gone as a whole.
 LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn")
 # What `import *` did not bring. With numpy's `max` in place of Python's, `max(-1, 0)` would take 0 for an axis.

@@ -1,0 +1,99 @@
+"""The type of an arithmetic result, as before numpy 2 (NEP 50), for the script's own code.
+
+numpy's operators are intercepted, and look at who calls them. Rewriting the script's code instead could not reach a
+script that is already running when it imports gym, nor the additions inside Python's `sum`.
+"""
+
+import functools
+import importlib
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.legacy.era import own
+
+_SCALARS = (np.float64, np.int64, *(np.dtype(code).type for code in "bhiBHILefF"))
+_NUMBERS = frozenset((bool, int, float, complex, np.ndarray, np.bool_, np.complex128, *_SCALARS))
+# These took the first of their loops that fitted, and a signed one came before the unsigned one of its size.
+_SIGNED_FIRST = frozenset(
+    "floordiv mod divmod pow lshift rshift and or xor "
+    "floor_divide remainder power left_shift right_shift bitwise_and bitwise_or bitwise_xor".split()
+)
+_RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
+_asarray, _min_scalar_type, _result_type = np.asarray, np.min_scalar_type, np.result_type
+
+
+def restore() -> None:
+    if np.__version__ < "2":
+        return
+    try:
+        operators = importlib.import_module("._operators", __package__)
+    except ImportError:
+        operators = importlib.import_module(".operators", __package__)
+    operators.intercept((np.ndarray, *_SCALARS), _old_operands)
+
+
+def _old_operands(caller: FrameType, name: str, left: Any, right: Any, in_place: bool) -> tuple[Any, ...] | None:
+    # An array was squared in its own dtype, as it is today, even if it had no dimensions.
+    if not own.is_own(caller) or (name == "pow" and type(left) is np.ndarray and type(right) is int and right == 2):
+        return None
+    operands = as_before(name, left, right)
+    if operands is None or not in_place:
+        return operands
+    # Where the result could not be stored, the old numpy raised an error, so no old script depends on it.
+    return (left, operands[1]) if np.can_cast(_asarray(operands[1]).dtype, left.dtype, "same_kind") else None
+
+
+def as_before(operation: str, *operands: Any) -> tuple[Any, ...] | None:
+    """Operands for which today's rules give the old result, or None if these do."""
+    types = tuple(map(type, operands))
+    if not _NUMBERS.issuperset(types):
+        return None
+    if np.ndarray not in types and all(abs(operand) < 2**63 for operand in operands if type(operand) is int):
+        wider = _old_scalar_type(types)
+        return wider and tuple(map(wider, operands))
+
+    values = [_asarray(operand) for operand in operands]
+    if any(value.dtype.kind not in _RANKS for value, cls in zip(values, types, strict=True) if cls is np.ndarray):
+        return None
+    arrays, scalars = [value.dtype for value in values if value.ndim], [value for value in values if not value.ndim]
+    dtype = _old_dtype(operation, arrays, scalars)
+    if dtype == _result_type(*operands):
+        return None
+    # The operator comes here again with these. A scalar must not then count by its value a second time.
+    shape = (1,) if arrays else ()
+    return tuple(value if value.ndim else value.astype(dtype).reshape(shape)[()] for value in values)
+
+
+@functools.cache
+def _old_scalar_type(types: tuple[type, ...]) -> Any:
+    """Among scalars, Python's numbers counted as 64 bits wide. Today they take the width of numpy's."""
+    dtype = _result_type(*types)
+    return None if dtype == _result_type(*(cls() for cls in types)) else dtype.type
+
+
+def _old_dtype(operation: str, arrays: list[np.dtype], scalars: list[np.ndarray]) -> np.dtype:
+    """Beside an array of its kind or a higher one, a scalar counted by its value. Otherwise it counted by its type."""
+    types = [scalar.dtype for scalar in scalars]
+    # An int of Python's that needs more than 64 bits is an object.
+    if not arrays or not scalars or object in types or _rank(arrays) < _rank(types):
+        return _common(arrays + types)
+    smallest = [_min_scalar_type(scalar) for scalar in scalars]
+    unsigned = _common(arrays + smallest)
+    signed = _common(arrays + list(map(_signed_if_it_fits, smallest, scalars)))
+    prefers_signed = unsigned.kind != "u" or operation in _SIGNED_FIRST
+    return signed if prefers_signed and signed.itemsize <= unsigned.itemsize and signed.kind == "i" else unsigned
+
+
+def _common(dtypes: list[np.dtype]) -> np.dtype:
+    return functools.reduce(np.promote_types, dtypes)
+
+
+def _rank(dtypes: list[np.dtype]) -> int:
+    return max(_RANKS[dtype.kind] for dtype in dtypes)
+
+
+def _signed_if_it_fits(dtype: np.dtype, value: np.ndarray) -> np.dtype:
+    fits = dtype.kind == "u" and value.item() < 2 ** (8 * dtype.itemsize - 1)
+    return np.dtype(f"i{dtype.itemsize}") if fits else dtype
