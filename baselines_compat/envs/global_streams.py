@@ -5,10 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.envs.from_gymnasium import FromGymnasium
-from baselines_compat.envs.suites.revived import Revived
-from baselines_compat.envs.wrapper import Wrapper
-
 NumpyState = dict[str, Any]
 _WORDS = 624  # The length of a Mersenne Twister's state, and its position just after seeding.
 
@@ -72,15 +68,3 @@ class GlobalStreams:
         python = random.getstate()
         python_seeded = python != self._python and python[1][-1] == _WORDS
         return numpy_state() if self._generator.seed_seq is None else self._numpy, python if python_seeded else None
-
-
-def may_draw(env: Any) -> bool:
-    """Whether stepping `env` may draw from a global stream. None of this package's own envs and wrappers does."""
-    if not type(env).__module__.startswith("baselines_compat."):
-        return True
-    if isinstance(env, FromGymnasium) and not isinstance(env, Revived):
-        return True
-    # A wrapper may hold a function of the user's, as `TransformReward` does, and a script may replace a method.
-    if any(callable(value) for name, value in vars(env).items() if not name.startswith("_")):
-        return True
-    return isinstance(env, Wrapper) and may_draw(env.env)

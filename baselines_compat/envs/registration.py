@@ -26,6 +26,11 @@ def load(name: str) -> Any:
     return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
 
 
+def portable(entry_point: Any) -> Any:
+    """The entry point for a worker, which cannot import the script to find one in it."""
+    return load(entry_point) if isinstance(entry_point, str) and entry_point.startswith("__main__:") else entry_point
+
+
 class EnvSpec:
     """`difference` says how the env departs from the one that old gym had under this id."""
 
@@ -61,10 +66,8 @@ class EnvSpec:
     timestep_limit = property(lambda self: self.max_episode_steps)
 
     def portable(self) -> EnvSpec:
-        """The spec for a worker, which cannot import the script to find an entry point in it."""
         spec = copy.copy(self)
-        if isinstance(self.entry_point, str) and self.entry_point.startswith("__main__:"):
-            spec.entry_point = load(self.entry_point)
+        spec.entry_point = portable(self.entry_point)
         return spec
 
     def make(self, **kwargs: object) -> Any:

@@ -11,8 +11,8 @@ from baselines_compat import notices
 from baselines_compat.envs import seeding
 from baselines_compat.envs.carried import Carried
 from baselines_compat.envs.core import Env, Step
+from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.state import CannotRestore
-from baselines_compat.envs.suites.revived import Revived
 from baselines_compat.envs.wrapper import Wrapper
 
 MAX_STEPS = 100_000
@@ -28,8 +28,7 @@ class Replayable(Wrapper):
         self._observation: Any = None
         self._carried = Carried(None)
         self._carried_in: list[Any] = []  # As it was before this episode's reset.
-        builtin = isinstance(self.unwrapped, Revived)
-        self._streams: Any = contextlib.nullcontext if builtin else self._own_global_streams
+        self._streams: Any = contextlib.nullcontext if is_independent(env) else self._own_global_streams
 
     @contextlib.contextmanager
     def _own_global_streams(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.wrapper import Wrapper
 
 
@@ -40,6 +41,9 @@ class Resumable(Wrapper):
             if hasattr(type(layer), "state_dict"):
                 yield layer
             layer = layer.env
+
+    def is_independent(self) -> bool:
+        return is_independent(self.env)
 
     def state_dict(self) -> dict[str, Any]:
         return {type(layer).__name__: layer.state_dict() for layer in self._layers()}

@@ -1,15 +1,18 @@
 """What a fresh worker must be told, to see this process as a fork of it would."""
 
 import contextlib
+import dataclasses
 import functools
 import pickle
 import sys
+import warnings
 from collections.abc import Callable
 
-from baselines_compat.envs.registration import registry
+from baselines_compat.envs.registration import portable, registry
 from baselines_compat.logs import logger
 from baselines_compat.vec import pickling
 
+_REGISTERED_ON_DEMAND = ("ale_py", "shimmy", "gymnasium_robotics")
 # Functions that every worker calls before anything else.
 on_start: list[Callable[[], None]] = []
 
@@ -20,14 +23,36 @@ def bequest() -> Callable[[], None]:
     for env_id, spec in registry.added.items():
         with contextlib.suppress(Exception):  # The worker may well not need this id, or can import it itself.
             specs[env_id] = pickling.dumps(spec.portable())
-    return functools.partial(_inherit, on_start, sys.argv, logger.get_dir(), specs)
+    return functools.partial(_inherit, on_start, sys.argv, logger.get_dir(), specs, _gymnasium_specs())
+
+
+def _gymnasium_specs() -> list[bytes]:
+    specs = []
+    for spec in getattr(sys.modules.get("gymnasium"), "registry", {}).values():
+        if not any(library in str(spec.entry_point) for library in _REGISTERED_ON_DEMAND):
+            with contextlib.suppress(Exception):
+                specs.append(pickling.dumps(dataclasses.replace(spec, entry_point=portable(spec.entry_point))))
+    return specs
 
 
 def _inherit(
-    functions: list[Callable[[], None]], argv: list[str], log_dir: str | None, specs: dict[str, bytes]
+    functions: list[Callable[[], None]],
+    argv: list[str],
+    log_dir: str | None,
+    specs: dict[str, bytes],
+    newer: list[bytes],
 ) -> None:
     for function in functions:
         function()
     sys.argv = argv
     logger.Logger.CURRENT.dir = log_dir
     registry.inherited = {env_id: functools.partial(pickle.loads, spec) for env_id, spec in specs.items()}
+    if newer:
+        import gymnasium
+
+        # An env's module registers its id again when the worker imports it.
+        warnings.filterwarnings("ignore", ".*Overriding environment")
+        for pickled in newer:
+            with contextlib.suppress(Exception):
+                spec = pickle.loads(pickled)
+                gymnasium.registry[spec.id] = spec

@@ -51,6 +51,20 @@ class Pool:
         self.processes.append(process)
         self.shares.append(share)
 
+    def arrange(self) -> None:
+        """Put the workers in the order of their envs, and end those that have none."""
+        idle = [process for process, share in zip(self.processes, self.shares, strict=True) if not share]
+        held = {
+            share.start: (process, share) for process, share in zip(self.processes, self.shares, strict=True) if share
+        }
+        for process in self.processes:
+            self._poll.unregister(process.channel)
+        _close(idle, [], {})
+        self.processes.clear()
+        self.shares.clear()
+        for first in sorted(held):
+            self.add(*held[first])
+
     @property
     def busy(self) -> bool:
         return bool(self._asked)

@@ -19,7 +19,7 @@ from baselines_compat.vec.channel import Channel
 # A job's stop signals reach its workers too, but only the parent may act on them.
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-# A fresh interpreter that never imports the caller's script, so that script needs no `__main__` guard.
+# Unlike multiprocessing's, this interpreter does not import the caller's script, which may have no `__main__` guard.
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from baselines_compat.vec.worker import main; main()"
 _FILES_PER_WORKER = 8
 _alive: "weakref.WeakSet[Process]" = weakref.WeakSet()
@@ -159,6 +159,8 @@ def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]
         os.environ.clear()
         os.environ.update(environment)
         settle_in(lifeline)
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(1)  # A fork lacks OpenMP's threads, and would wait for them.
         target()
         sys.stdout.flush()
     except BaseException:

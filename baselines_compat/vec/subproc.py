@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.attributes import Computed, Gone
-from baselines_compat.envs import global_streams
-from baselines_compat.vec import batch, inheritance, pickling, spread, turns
+from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool
-from baselines_compat.vec.process import Child, Process
+from baselines_compat.vec.process import Process
 from baselines_compat.vec.proxy import EnvProxy
 from baselines_compat.vec.remotes import Remote
-from baselines_compat.vec.worker import Worker
+from baselines_compat.vec.starting import Starter
 
 START_METHODS = (None, "spawn", "forkserver", "fork")
 
@@ -30,10 +29,8 @@ def check_start_method(start_method: str | None) -> None:
 class SubprocVecEnv(VecEnv):
     """Observations keep the type that the envs give them, and rewards are float64.
 
-    `workers` defaults to `$BASELINES_COMPAT_WORKERS`, else to this rank's cores, or to all ranks' under `--spread`.
-    `timeout` is the seconds that an env may take to answer. Workers are fresh interpreters unless `start_method`
-    is "fork". Functions that cannot be pickled are forked too, with a worker each, so that no two envs share what
-    they close over.
+    `workers` defaults to `$BASELINES_COMPAT_WORKERS`. Without either, built-in envs share a worker for each core,
+    and any other env has a worker to itself. `timeout` is the seconds that an env may take to answer.
     """
 
     work_remotes = Gone("Those ends of the pipes belong to the workers. Use env_method(), or remotes.")
@@ -48,43 +45,18 @@ class SubprocVecEnv(VecEnv):
     ) -> None:
         check_start_method(start_method)
         env_fns = list(env_fns)
-        if workers is None:
-            # Envs in one fork would all add to the one TensorFlow graph that it has inherited.
-            usual = len(env_fns) if start_method == "fork" and turns.on_change else spread.core_count()
-            workers = int(os.environ.get("BASELINES_COMPAT_WORKERS") or usual)
-        if not env_fns or workers < 1:
+        if workers is None and (variable := os.environ.get("BASELINES_COMPAT_WORKERS")):
+            workers = int(variable)
+        if not env_fns or (workers is not None and workers < 1):
             raise ValueError("SubprocVecEnv needs at least one env and one worker.")
         self._pool = Pool(timeout)
         try:
-            self._space, action_space, metadata = self._start(env_fns, start_method, min(workers, len(env_fns)))
+            self._space, action_space, metadata = Starter(self._pool, env_fns, start_method).start(workers)
         except BaseException:
             self.close()
             raise
         super().__init__(len(env_fns), self._space, action_space)
         self.metadata = metadata or self.metadata
-
-    def _start(self, env_fns: list[Callable[[], Any]], start_method: str | None, workers: int) -> tuple:
-        pool = self._pool
-        try:
-            # Pickled one by one, so that functions which close over one live env each get their own.
-            pickles = [pickling.dumps(make) for make in env_fns]
-        except Exception as error:
-            if start_method not in (None, "fork"):
-                raise
-            pickles, start_method, workers = None, "fork", len(env_fns)
-            hosts = spread.keep_here(workers, error)
-        else:
-            hosts = spread.deal(workers, start_method == "fork")
-        forked = start_method == "fork" and not any(hosts)
-        for worker, host in enumerate(hosts):
-            share = range(worker * len(env_fns) // workers, (worker + 1) * len(env_fns) // workers)
-            serve = Worker(env_fns[share.start :]).serve if forked else None
-            pool.add(host.start_worker() if host else Child(serve), share)
-        if not forked:
-            pool.call(dict.fromkeys(range(workers), ("inherit", inheritance.bequest())))
-        numpy = global_streams.numpy_state() if start_method == "fork" else None
-        requests = [("make", share, pickles and pickles[share.start : share.stop], numpy) for share in pool.shares]
-        return pool.call(dict(enumerate(requests)))[0][0]
 
     @property
     def envs(self) -> list[EnvProxy]:

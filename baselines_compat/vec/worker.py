@@ -8,13 +8,15 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from baselines_compat import notices
+from baselines_compat.envs import independence
 from baselines_compat.envs.from_gymnasium import as_old
-from baselines_compat.envs.global_streams import GlobalStreams, NumpyState, may_draw
+from baselines_compat.envs.global_streams import GlobalStreams, NumpyState
 from baselines_compat.parallel import open_files
 from baselines_compat.vec import batch, pickling, turns
 from baselines_compat.vec.channel import Channel
@@ -26,6 +28,15 @@ _SIGN_OF_LIFE_SECONDS = 0.5
 
 class WorkerError(RuntimeError):
     """A worker died or hung. As the `__cause__` of an env's own exception, it holds the worker's traceback."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """How a worker makes its envs."""
+
+    shares_any: bool  # Whether it holds all that it is given, and not only those that are known to be independent.
+    numpy: NumpyState | None = None  # The state that each env's `np.random` starts from, as in a fork.
+    run_top: Callable[[], None] | None = None  # Runs the top of the script.
 
 
 class Worker:
@@ -43,25 +54,38 @@ class Worker:
         bequest()
         return None, ()
 
-    def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, numpy: NumpyState | None) -> Reply:
-        """`numpy` is the state that each env's `np.random` starts from, as in a fork."""
+    def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, start: Start) -> Reply:
+        """Replies with the first env's spaces and metadata, and with the number of these envs that it will hold."""
         open_files.make_room(batch.FILES_PER_ENV * len(indices))
         turns.current = None
-        python = None
+        numpy, python = start.numpy, None
+        constants = {}
         for at, index in enumerate(indices):
             self._begin_with(index)
             streams = self._streams[index] = GlobalStreams(numpy, python)
             streams.use()
+            if at == 0 and start.run_top:
+                start.run_top()
             make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
             if at == 0:
                 # A module that seeds the streams on import would have done so in the process of each env.
                 numpy, python = streams.seeded_states()
             turns.give_to(index)
-            self._envs[index] = as_old(make())
-            self._may_draw[index] = may_draw(self._envs[index])
+            env = self._envs[index] = as_old(make())
+            self._may_draw[index] = not independence.is_independent(env)
+            if not start.shares_any:
+                if self._may_draw[index]:
+                    break
+                constants[index] = independence.constants(env)
         first = self._envs[indices[0]]
         self._space = first.observation_space
-        return (self._space, first.action_space, getattr(first, "metadata", None)), ()
+        count = len(self._envs) if start.shares_any or self._can_share(constants) else 0
+        return ((self._space, first.action_space, getattr(first, "metadata", None)), count), ()
+
+    def _can_share(self, constants: dict[int, list[Any]]) -> bool:
+        """Whether the env is alone, or all are independent and still have the `constants` that they were made with."""
+        now = (constants.get(index) == independence.constants(env) for index, env in self._envs.items())
+        return len(self._envs) == 1 or (not any(self._may_draw.values()) and all(now))
 
     def reset(self) -> Reply:
         observations = [self._turn_to(index).reset() for index in self._envs]
@@ -79,7 +103,7 @@ class Worker:
         for index in indices:
             self._streams[index].use()
             results.append(function(self._turn_to(index)))
-            self._may_draw[index] = may_draw(self._envs[index])
+            self._may_draw[index] = not independence.is_independent(self._envs[index])
         return results, ()
 
     def _turn_to(self, index: int) -> Any:

@@ -89,3 +89,8 @@ def make_envs(makers: Sequence[Callable[[], Env]], workers: int, timeout: float)
     if workers == 0:
         return _TimedVecEnv(makers, timeout)
     return SubprocVecEnv(makers, "spawn", workers=workers, timeout=timeout)
+
+
+def are_independent(env: Any) -> bool:
+    """Whether the envs from `make_envs` are built-in ones, which may share a process."""
+    return all(env.env_method("is_independent"))

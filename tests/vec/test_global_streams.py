@@ -4,15 +4,10 @@ import functools
 import importlib
 import random
 
-import gymnasium
 import numpy as np
 import pytest
 
-from baselines_compat import envs
-from baselines_compat.cmd_util import Monitor, make_atari_env, set_global_seeds
-from baselines_compat.envs.from_gymnasium import as_old
-from baselines_compat.envs.global_streams import may_draw
-from baselines_compat.legacy.gym.wrappers import TransformReward
+from baselines_compat.cmd_util import set_global_seeds
 from baselines_compat.vec import SubprocVecEnv
 from tests.vec.toys import Noisy, draws
 
@@ -49,12 +44,3 @@ def test_a_module_that_seeds_on_import_seeds_every_env(tmp_path, monkeypatch, se
     with SubprocVecEnv([importlib.import_module(f"made_{seeds}").Own] * 3, workers=1) as env:
         seen = env.reset()
     assert seen.tolist() == alone(7, 1) * 3 if seeds else len(np.unique(seen)) == seen.size
-
-
-def test_only_envs_with_code_of_the_users_pay_for_it():
-    cartpole = Monitor(envs.make("CartPole-v1"), None)
-    assert not may_draw(cartpole)
-    assert not may_draw(make_atari_env("BreakoutNoFrameskip-v4", 1, 0).envs[0])
-    assert may_draw(Monitor(Noisy(), None))
-    assert may_draw(TransformReward(cartpole, lambda reward: reward + random.random()))
-    assert may_draw(as_old(gymnasium.make("CartPole-v1")))

@@ -107,11 +107,13 @@ print("ranks", len(set(ranks_of(seeded))), file=sys.stderr)
     assert printed == expected
     assert quiet == "ranks 1\n"
     assert "ranks 3" in notes
-    assert 'start_method="fork" starts fresh workers' in notes
+    assert "leaves these envs" not in notes
 
 
 def test_failures_reach_the_script_and_its_status_is_the_jobs(launch, mpi):
     body = """
+from baselines_compat import envs
+
 class Closing(Fragile):
     def close(self):
         open(f"closed-{os.getpid()}", "w").close()
@@ -120,8 +122,9 @@ kept = [SubprocVecEnv([Closing]) for _ in range(2)]
 assert len({ranks_of(env)[0] for env in kept}) == 2
 lock = threading.Lock()
 assert ranks_of(SubprocVecEnv([lambda: lock and Echo()] * 2)) == [os.getpid()] * 2
-env = SubprocVecEnv([Fragile] * 4)
-assert len(env.processes) == len(set(ranks_of(env))) == 2
+assert len(SubprocVecEnv([functools.partial(envs.make, "NChain-v0")] * 4).processes) == 2
+env = SubprocVecEnv([Fragile] * 4, workers=2)
+assert len(set(ranks_of(env))) == 2
 try:
     env.step(np.array([0, 0, 0, 1]))
 except KeyError as error:
@@ -212,3 +215,15 @@ def test_a_dead_or_frozen_rank_ends_the_job_but_a_pause_does_not(launch):
     assert f"rank 1 on {host} is frozen" in ended(jobs["frozen-1"], None)
     assert "had [] and reset 2" in ended(jobs["paused"], 143)
     ended(busy, 0)
+
+
+def test_what_a_script_sets_holds_on_other_ranks_or_keeps_its_envs_at_home(launch):
+    work = """
+    env = SubprocVecEnv([Echo] * 2)
+    print(env.get_attr("level"), len(set(ranks_of(env))))
+"""
+    guarded = launch('Echo.level = 5\nif __name__ == "__main__":' + work, "guarded")
+    assert ended(guarded, 0) == "[5, 5] 2\n"
+    output = ended(launch("Echo.level = 5\nif True:" + work), 0)
+    assert "[5, 5] 1\n" in output
+    assert "leaves these envs on rank 0. Line 9 of" in output

@@ -118,8 +118,8 @@ def test_a_script_needs_no_main_guard(tmp_path):
 
 def test_workers_follow_the_cores_that_the_process_has():
     code = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
-    code += "from baselines_compat.vec import *; from tests.vec.toys import *\n"
-    assert run("-c", code + "print(len(set(SubprocVecEnv([Echo] * 3).env_method('pid'))))") == "1\n"
+    code += "import gym; from baselines_compat.vec import *\n"
+    assert run("-c", code + "print(len(SubprocVecEnv([lambda: gym.make('NChain-v0')] * 3).processes))") == "1\n"
 
 
 @pytest.mark.parametrize("start_method", [None, "fork"])

@@ -1,5 +1,6 @@
 """Vector envs and their wrappers."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -22,10 +23,10 @@ class SubprocVecEnv(vec.SubprocVecEnv):
     in_series = 1  # The envs behind each remote.
 
     def __init__(
-        self, env_fns: Sequence[Callable[[], Any]], spaces: Any = None, context: str = "spawn", in_series: int = 1
+        self, env_fns: Sequence[Callable[[], Any]], spaces: Any = None, context: str | None = None, in_series: int = 1
     ) -> None:
-        # "spawn" is also what the default does, and the default can fall back on a fork.
-        super().__init__(env_fns, None if context == "spawn" else context)
+        env_fns = list(env_fns)
+        super().__init__(env_fns, context, workers=math.ceil(len(env_fns) / in_series) if in_series > 1 else None)
 
     @property
     def spec(self) -> Any:

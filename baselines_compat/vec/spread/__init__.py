@@ -69,29 +69,23 @@ def core_count() -> int:
     return _job.core_count if _job else cores.whole_cores(cores.core_share())
 
 
-def deal(workers: int, fork_wanted: bool) -> list[Host | None]:
-    """The host of each worker of a new vector env, or None for a child of this process."""
+def is_on() -> bool:
+    return _job is not None
+
+
+def deal(workers: int) -> list[Host | None]:
+    """The host of each of so many new workers, or None for a child of this process."""
     if not _job:
         return [None] * workers
     _job.has_workers = True
-    hosts = list(itertools.islice(_job.seats, workers))
-    if fork_wanted and any(hosts):
-        notices.say_once(
-            'A fork cannot reach another rank, so under --spread start_method="fork" starts fresh workers. They see '
-            "nothing that the script changed in imported modules: make such changes in the envs' functions."
-        )
-    return hosts
+    return list(itertools.islice(_job.seats, workers))
 
 
-def keep_here(workers: int, error: Exception) -> list[Host | None]:
-    """Like `deal`, for envs whose functions failed to pickle with `error`."""
+def keep_here(reason: str) -> None:
+    """Some workers have to be forks, which cannot reach another rank."""
     if _job:
         _job.has_workers = True
-        notices.say_once(
-            f"These envs all run on rank 0, since --spread cannot pickle their functions ({error}). "
-            "Create that object inside the functions."
-        )
-    return [None] * workers
+        notices.say_once(f"--spread leaves these envs on rank 0. {reason}")
 
 
 def _leave() -> None:

@@ -1,0 +1,105 @@
+"""What a script sets in other modules holds in its workers."""
+
+import ast
+import sys
+import types
+
+import pytest
+
+from baselines_compat.vec.effects import Effect, Source
+from tests.support import run
+
+MAZE = """
+import gym, numpy as np
+COST = 1.0
+RANDOM = np.random.RandomState()
+def configure(cost):
+    global COST
+    COST = cost
+class Maze(gym.Env):
+    observation_space, action_space = gym.spaces.Box(-9, 9, (2,)), gym.spaces.Discrete(2)
+    def reset(self):
+        return np.array([COST, RANDOM.rand()])
+"""
+HEAD = """
+import maze
+from baselines_compat.vec import SubprocVecEnv
+print("top", flush=True)
+def show(method=None):
+    with SubprocVecEnv([maze.Maze] * 2, method) as env:
+        costs, draws = env.reset().T
+    print(costs.tolist(), len(set(draws)))
+"""
+GUARD = 'if __name__ == "__main__":\n    '
+
+
+@pytest.fixture
+def play(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "maze.py").write_text(MAZE)
+    (tmp_path / "patches.py").write_text("import maze\nmaze.COST = 5.0")
+
+    def play(body, *runner, **options):
+        (tmp_path / "script.py").write_text(HEAD + body)
+        return run(*runner, "script.py", cwd=tmp_path, **options)
+
+    return play
+
+
+@pytest.mark.parametrize("runner", [(), ("-m", "baselines_compat")])
+def test_fresh_workers_run_the_top_of_a_guarded_script(play, runner):
+    body = f"import os\nos.chdir('in')\nmaze.configure(5.0)\n{GUARD}show('forkserver')"
+    assert play(body, *runner).endswith("[5.0, 5.0] 2\n")
+
+
+@pytest.mark.parametrize(
+    "body", ["maze.configure(5.0)\nshow()", "import patches\nshow()", f"{GUARD}maze.COST = 5.0; show()"]
+)
+def test_other_changes_reach_forks_and_the_script_runs_once(play, body):
+    assert play(body).startswith("top\n[5.0, 5.0]")
+
+
+def test_a_script_that_sets_nothing_is_not_run_again(play):
+    assert play(f"{GUARD}show()") == "top\n[1.0, 1.0] 2\n"
+
+
+def test_a_start_method_that_would_lose_a_change_is_refused(play):
+    assert "Line 9 of" in play("maze.COST = 5.0\nshow('spawn')", status=1)
+
+
+def test_an_id_in_gymnasiums_registry_reaches_fresh_workers(play):
+    body = """
+import gymnasium
+gymnasium.register("Short-v0", "gymnasium.envs.classic_control:CartPoleEnv", max_episode_steps=1)
+with SubprocVecEnv([lambda: gymnasium.make("Short-v0")], "spawn") as env:
+    env.reset()
+    print(env.step([0])[2])
+"""
+    assert play(body) == "top\n[ True]\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "effect"),
+    [
+        ("maze.COST += 1", Effect.ASSIGNS),
+        ("Maze.step = print", Effect.ASSIGNS),
+        ("del maze.SETTINGS['a']", Effect.ASSIGNS),
+        ("settings = maze.SETTINGS; settings.update(a=1)", Effect.ASSIGNS),
+        ("for module in (maze, gym): setattr(module, 'a', 1)", Effect.ASSIGNS),
+        ("type(env.unwrapped).size = 3", Effect.ASSIGNS),
+        ("gym.spec('CartPole-v1').max_episode_steps = 5", Effect.ASSIGNS),
+        ("mock.patch('maze.COST', 5).start()", Effect.ASSIGNS),
+        ("def change(module): module.COST = 5\nchange(maze)", Effect.ASSIGNS),
+        ("maze.configure(5)", Effect.CALLS),
+        ("np.seterr(all='raise')", Effect.CALLS),
+        ("np.random.seed(0)", Effect.SETS_UP),
+        ("torch.backends.cudnn.benchmark = True", Effect.SETS_UP),
+        ("os.environ['A'] = '1'; os.makedirs('logs')", Effect.NONE),
+        ("env = gym.make('CartPole-v1'); env.size = maze.COST; Maze()", Effect.NONE),
+    ],
+)
+def test_what_a_line_may_change(line, effect, monkeypatch):
+    monkeypatch.setitem(sys.modules, "maze", types.SimpleNamespace(Maze=type("Maze", (), {})))
+    imports = "import gym, maze, os, torch, numpy as np\nfrom maze import Maze\nfrom unittest import mock\n"
+    source = Source(types.ModuleType("script"), imports + line)
+    assert max(map(source.effect, ast.walk(source.tree))) == effect
