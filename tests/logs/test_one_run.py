@@ -72,7 +72,7 @@ def write(name, rows, start=1.0, end="\n"):
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [(DummyVecEnv, {}), (SubprocVecEnv, {"start_method": "fork"})],
+    [(DummyVecEnv, {}), (SubprocVecEnv, {}), (SubprocVecEnv, {"start_method": "fork"})],
 )
 def test_envs_that_share_a_path_lose_no_episode_and_keep_none_of_the_run_before(kind, options, capfd):
     unclosed = train(kind, [1, 2, 3], **options)
