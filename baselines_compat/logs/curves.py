@@ -24,9 +24,12 @@ class Curve:
 
     def smoothed(self, window: int) -> "Curve":
         """Each return becomes the mean of the last `window`."""
-        totals, ends = np.concatenate([[0], self.returns.cumsum()]), np.arange(1, len(self.returns) + 1)
+        ends = np.arange(1, len(self.returns) + 1)
         starts = np.maximum(ends - window, 0)
-        return replace(self, returns=(totals[ends] - totals[starts]) / (ends - starts))
+        is_finite = np.isfinite(self.returns)  # A NaN must spoil only the windows that hold it.
+        totals, counts = (np.append(0, values.cumsum()) for values in (np.where(is_finite, self.returns, 0), is_finite))
+        is_whole = counts[ends] - counts[starts] == ends - starts
+        return replace(self, returns=np.where(is_whole, (totals[ends] - totals[starts]) / (ends - starts), np.nan))
 
     def thinned(self) -> "Curve":
         """With no more points than a figure shows."""

@@ -144,7 +144,8 @@ class Monitor(Wrapper):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.rewards, self.total_steps, self.needs_reset = state["rewards"].tolist(), state["steps"], False
-        self.t_start = time.time() - state["seconds"]
+        if self.results_writer is None:  # A file's times count from its header's, or it would not merge with others.
+            self.t_start = time.time() - state["seconds"]
 
     def close(self) -> None:
         if self.results_writer is not None:

@@ -105,3 +105,9 @@ def averaged(*xs):
 def test_refusals(call, cause):
     with pytest.raises(UserError, match=cause):
         call()
+
+
+def test_two_algorithms_are_not_averaged_by_default(tmp_path):
+    write(tmp_path, {f"{algo}-Pong-0/monitor.csv": MONITOR for algo in ("a2c", "ppo")})
+    with pytest.raises(UserError, match="have one seed"):
+        plot_util.plot_results(plot_util.load_results(tmp_path), average_group=True)

@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from baselines_compat import envs
 from baselines_compat.envs.spaces import Discrete
 from baselines_compat.logs import writers
+from baselines_compat.logs.curves import curves_of
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.logs.results import LoadMonitorResultsError, load_results
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv
@@ -154,3 +156,26 @@ def test_rows_that_may_be_sorted_or_appended_are_refused():
     write("monitor.csv", [(1, 10), (1, 20), (5, 1), (5, 2)])
     with pytest.raises(LoadMonitorResultsError, match="times go back"):
         returns()
+
+
+def test_a_displaced_file_that_may_be_of_the_run_is_refused():
+    write("monitor.csv", [(1, 5)], start=100)
+    write("monitor.csv.displaced-1", [(2, 5)], start=1)
+    assert returns() == [1]
+    write("monitor.csv.displaced-2", [(3, 6)], start=100)
+    with pytest.raises(LoadMonitorResultsError, match="displaced-2 has the episodes of another writer"):
+        returns()
+
+
+def test_an_env_that_joins_a_resumed_run_has_the_others_clock():
+    write("0.monitor.csv", [(1, 5)])
+    resumed, added = (Monitor(Paying(pay), name, append=True) for name, pay in (("0", 2), ("1", 3)))
+    resumed.load_state_dict({"rewards": np.zeros(0), "steps": 1, "seconds": 5})
+    for monitor in (resumed, added, resumed):
+        play(monitor)
+    assert returns() == [1, 2, 3, 2]
+
+
+def test_a_nan_spoils_only_the_means_that_hold_it():
+    write("monitor.csv", [(1, 1), ("nan", 2), (3, 3), (5, 4)])
+    np.testing.assert_equal(curves_of(["monitor.csv"])[0].smoothed(2).returns, [1, np.nan, np.nan, 4])
