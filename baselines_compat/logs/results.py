@@ -156,11 +156,14 @@ def span_of(path: str, header: dict[str, Any], times: np.ndarray) -> leftovers.S
     return leftovers.Span(path, header, header["t_start"] + times.max() if len(times) else None)
 
 
-def _refuse_displaced(span: leftovers.Span) -> None:
+def _refuse_displaced(spans: list[leftovers.Span]) -> None:
     """Without `job_start`, nothing says whether a writer that lost the file's name was of this run or another."""
-    for path in () if "job_start" in span.header else sorted(glob.glob(f"{glob.escape(span.path)}.displaced-*")):
+    unrecorded = {Path(span.path): span for span in spans if "job_start" not in span.header}
+    for path in sorted(path for folder in {it.parent for it in unrecorded} for path in folder.glob("*.displaced-*")):
+        if (span := unrecorded.get(path.with_suffix(""))) is None:
+            continue
         header, rows = read_episodes(path)
-        if header is not None and len(rows) and not span_of(path, header, rows[:, 2]).ended_before(span):
+        if header is not None and len(rows) and not span_of(str(path), header, rows[:, 2]).ended_before(span):
             raise LoadMonitorResultsError(
                 f"{path} has the episodes of another writer of {span.path}. "
                 f"If they are of this run, end its name with .{EXTENSION}. Otherwise move it to another folder."
@@ -169,8 +172,7 @@ def _refuse_displaced(span: leftovers.Span) -> None:
 
 def of_latest_run(spans: list[leftovers.Span]) -> list[leftovers.Span]:
     """A folder's files, without those that an earlier run has left."""
-    for span in spans:
-        _refuse_displaced(span)
+    _refuse_displaced(spans)
     try:
         earlier = leftovers.find(spans)
     except ValueError as error:

@@ -21,6 +21,7 @@ def _how_played(args: argparse.Namespace) -> str:
     ways += [f"with {args.epsilon:g} of the actions random"] * bool(args.epsilon)
     ways += ["taking its best action"] * args.deterministic
     ways += [f"cut at {args.horizon:,} steps"] if args.horizon else []
+    ways += [f"without {name}" for name in args.without]
     changes = ({"protocol": args.protocol} if args.protocol else {}) | protocol_fields(vars(args))
     return _listed(ways + [f"{name} {value}" for name, value in changes.items()])
 

@@ -1,12 +1,12 @@
 """Scores from playing the runs' models. The ranks split the episodes, and each run's folder keeps its own."""
 
 import argparse
+import contextlib
 import dataclasses
 import functools
 import hashlib
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,13 +18,14 @@ from baselines_compat.notices import say_once
 from baselines_compat.parallel.world import World
 from baselines_compat.training.folder import library_versions
 from baselines_compat.training.stopping import together
-from launchers.evaluation import summary
+from launchers.evaluation import modules, summary
 from launchers.evaluation.player import Player
-from launchers.evaluation.subject import open_subject
+from launchers.evaluation.subject import Subject, open_subject
+from launchers.games import HUMAN_FRAMES, USUAL_SKIP, game_of
 from launchers.presets.atari import protocol_fields
 from launchers.report.result import Result
 
-VERSION = 1
+VERSION = 2
 # Episodes differ in length, so each rank plays several before it waits for the others.
 _EPISODES_PER_ROUND = 10
 
@@ -33,13 +34,8 @@ Episode = dict[str, Any]
 
 def playing_flags(args: argparse.Namespace) -> dict[str, Any]:
     """All that decides how an episode goes. Their number does not, so a longer evaluation builds on a shorter."""
-    names = ("seed", "epsilon", "horizon", "deterministic", "protocol")
+    names = ("seed", "epsilon", "horizon", "deterministic", "protocol", "imports", "wrappers", "without")
     return {name: getattr(args, name) for name in names} | protocol_fields(vars(args))
-
-
-def _digest(path: Path) -> str:
-    parts = sorted(path.glob("*_rms.pkl")) if path.is_dir() else [path]
-    return hashlib.sha256(b"".join(part.read_bytes() for part in parts)).hexdigest()
 
 
 @functools.cache
@@ -50,20 +46,24 @@ def _versions() -> dict[str, str]:
 class Cache:
     """The episodes that one model has played in one way. Deleting it costs only the time to play them again."""
 
-    def __init__(self, result: Result, flags: dict[str, Any]) -> None:
-        digests = [_digest(path) for path in (result.model, result.statistics) if path]
+    def __init__(self, result: Result, subject: Subject, flags: dict[str, Any]) -> None:
+        assert result.model is not None
+        digests = [hashlib.sha256(result.model.read_bytes()).hexdigest(), subject.digest]
         self._key = {"format": VERSION, "env": result.env_id, "files": digests, "flags": flags, "versions": _versions()}
         name = hashlib.sha256(json.dumps(self._key, sort_keys=True).encode()).hexdigest()[:16]
         self._path = result.folder / "evaluations" / f"{name}.json"
-        try:
-            self.episodes: list[Episode] = list(json.loads(self._path.read_bytes())["episodes"])
-        except (OSError, ValueError, KeyError, TypeError):
-            self.episodes = []
+        self._is_kept = not (flags["imports"] or flags["wrappers"])  # The user's code may change between reports.
+        self.episodes: list[Episode] = []
+        if self._is_kept:
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+                self.episodes = list(json.loads(self._path.read_bytes())["episodes"])
 
     def save(self) -> None:
+        if not self._is_kept:
+            return
         try:
             self._path.parent.mkdir(exist_ok=True)
-            with files.replacing(self._path, "w") as file:
+            with files.replacing(self._path, "w", follow_symlinks=False) as file:
                 json.dump(self._key | {"episodes": self.episodes}, file, indent=2)
         except OSError as error:
             say_once(f"Some runs' episodes cannot be kept for the next report: {error.strerror}.")
@@ -82,13 +82,43 @@ def _rounds(turns: list[Turn], ranks: int) -> Iterator[list[Turn]]:
     return (turns[first : first + size] for first in range(0, len(turns), size))
 
 
-def _player(result: Result, flags: dict[str, Any]) -> Player:
+@contextlib.contextmanager
+def _naming_model(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{result.model} cannot be played. {error}") from None
+
+
+def _subject(result: Result, flags: dict[str, Any]) -> Subject:
     assert result.model is not None
     # A launcher's model knows its envs, which may be several.
     env = None if "launcher" in result.settings else result.env_id
     statistics = result.statistics and str(result.statistics)
-    subject = open_subject(result.model, argparse.Namespace(**flags, env=env, vec_normalize=statistics))
-    return Player(subject, flags["seed"], flags["epsilon"], flags["horizon"], flags["deterministic"])
+    return open_subject(result.model, argparse.Namespace(**flags, env=env, vec_normalize=statistics))
+
+
+def _frame_limit(env_id: str, horizon: int | None) -> int | None:
+    """A game with a human score gets the human's time, unless the user's horizon asks for more."""
+    return HUMAN_FRAMES if game_of(env_id) and (horizon or 0) * USUAL_SKIP <= HUMAN_FRAMES else None
+
+
+def _player(result: Result, flags: dict[str, Any]) -> Player:
+    ways = {name: flags[name] for name in ("seed", "epsilon", "horizon", "deterministic")}
+    return Player(_subject(result, flags), **ways, frames=_frame_limit(result.env_id, flags["horizon"]))
+
+
+def _caches(results: list[Result], flags: dict[str, Any]) -> list[Cache]:
+    """This opens every model, so one that cannot be opened is refused before any is played."""
+    caches, parts = [], set()
+    for result in results:
+        with _naming_model(result):
+            subject = _subject(result, flags)
+        caches.append(Cache(result, subject, flags))
+        parts |= subject.parts
+    if results and (idle := sorted({*modules.wrappers_named(flags["wrappers"]), *flags["without"]} - parts)):
+        raise UserError(f"No model has a wrapper {idle[0]} that --wrapper or --without could change.")
+    return caches
 
 
 def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> None:
@@ -96,7 +126,7 @@ def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> N
     flags = playing_flags(args)
     torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
     with together(world):
-        caches = [Cache(result, flags) for result in results]
+        caches = _caches(results, flags)
     due = [
         Turn(at, episode) for at, cache in enumerate(caches) for episode in range(len(cache.episodes), args.episodes)
     ]
@@ -104,10 +134,8 @@ def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> N
     player = functools.lru_cache(maxsize=1)(lambda at: _player(shared[at], flags))
 
     def play(turn: Turn) -> Episode:
-        try:
+        with _naming_model(shared[turn.result]):
             return player(turn.result).play(shared[turn.result].env_id, turn.episode)
-        except UserError as error:
-            raise UserError(f"{shared[turn.result].model} cannot be played. {error}") from None
 
     if due:
         say_once(f"Playing {len(due):,} episodes. What is played is kept, so a report that is stopped loses little.")
@@ -122,5 +150,8 @@ def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> N
                 caches[at].save()
             bar.update(len(played))
     for result, cache in zip(results, caches, strict=True):
-        mean = summary.summarise(cache.episodes[: args.episodes])
+        episodes = cache.episodes[: args.episodes]
+        is_long = any(episode.get("frames", 0) > HUMAN_FRAMES for episode in episodes)
+        result.has_long_game = is_long and _frame_limit(result.env_id, args.horizon) is None
+        mean = summary.summarise(episodes)
         result.score, result.episodes, result.cut_by_horizon = mean["mean"], mean["episodes"], mean["cut_by_horizon"]

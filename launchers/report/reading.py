@@ -119,8 +119,6 @@ def _only_match(folder: Path, pattern: str | None, flag: str) -> Path | None:
 def _model_in(folder: Path, args: argparse.Namespace) -> dict[str, Any]:
     model = _only_match(folder, args.model, "--model")
     statistics = model and _only_match(folder, args.vec_normalize, "--vec-normalize")
-    if model and args.vec_normalize and not statistics:
-        raise UserError(f"It has no {args.vec_normalize}, as --vec-normalize asks.")
     return {"model": model, "statistics": statistics}
 
 

@@ -52,6 +52,12 @@ def _unusable(result: Result, counted: list[Result]) -> str | None:
     return f"It has the settings and the seed of {twins[0].folder}." if twins else None
 
 
+def _lacks_statistics(result: Result, cell: list[Result]) -> str | None:
+    """Another setting may have learnt without them, but not another seed."""
+    others = [other.statistics for other in cell if other.statistics and not result.statistics]
+    return f"It has no statistics, although another seed has {others[0]}." if others else None
+
+
 def _seed_order(result: Result) -> tuple[int, str, int]:
     """Numbers in their order, and of two runs with one seed the longer first."""
     return len(result.seed or ""), result.seed or "", 0 if result.seed is None else -result.steps
@@ -109,6 +115,8 @@ def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
     of_scripts = [result for result in results if "launcher" not in result.settings]
     if args.model and results and not any(result.model for result in of_scripts):
         raise UserError(f"--model {args.model} fits no file of a script's run. A launcher's needs no --model.")
+    if args.vec_normalize and results and not any(result.statistics for result in of_scripts):
+        raise UserError(f"--vec-normalize {args.vec_normalize} fits no file of a run that has a model.")
     if args.monitors and (results or not left_out) and not of_scripts:
         raise UserError(f"--monitors {args.monitors} fits no file of a script's run. A launcher's needs no --monitors.")
     if results:
@@ -120,7 +128,8 @@ def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
         kept: list[Result] = []
         for result in sorted(cell, key=_seed_order):
             unfinished = _unfinished(result, cell)
-            if reason := (None if args.unfinished else unfinished) or _unusable(result, kept):
+            reason = (None if args.unfinished else unfinished) or _lacks_statistics(result, cell)
+            if reason := reason or _unusable(result, kept):
                 left_out[result.folder] = reason
             else:
                 kept.append(result)
