@@ -3,6 +3,7 @@
 from importlib import metadata
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 OURS = "baselines-compat"
@@ -35,26 +36,34 @@ def is_met(requirement: Requirement) -> bool:
     return installed is not None and requirement.specifier.contains(installed, prereleases=True)
 
 
-def applies(requirement: Requirement, extras: set[str]) -> bool:
+def _applies(requirement: Requirement, extras: set[str]) -> bool:
     return requirement.marker is None or any(requirement.marker.evaluate({"extra": extra}) for extra in {"", *extras})
 
 
 def requirements_of(name: str, extras: set[str]) -> list[Requirement]:
     """What an installed distribution needs here."""
     listed = map(Requirement, (metadata.requires(name) or []) if version(name) else [])
-    return [requirement for requirement in listed if applies(requirement, extras)]
+    return [requirement for requirement in listed if _applies(requirement, extras)]
 
 
-def foundation() -> set[str]:
-    """All that is installed and that this package needs, directly or not, with any of its extras."""
+def foundation() -> tuple[set[str], dict[str, SpecifierSet]]:
+    """What this package needs itself, with any of its extras, and the bounds on all that it needs at any depth.
+
+    Both have only what is installed.
+    """
+    direct = {OURS} if version(OURS) else set()
+    bounds: dict[str, SpecifierSet] = {}
     seen: set[tuple[str, frozenset[str]]] = set()
     waiting = [(OURS, frozenset(_EXTRAS))]
     while waiting:
-        name, extras = item = waiting.pop()
-        if item not in seen and version(name):
-            seen.add(item)
-            waiting += [(canonicalize_name(r.name), frozenset(r.extras)) for r in requirements_of(name, set(extras))]
-    return {name for name, _ in seen}
+        owner, extras = item = waiting.pop()
+        for needed in [] if item in seen else requirements_of(owner, set(extras)):
+            if version(name := canonicalize_name(needed.name)):
+                bounds[name] = bounds.get(name, SpecifierSet()) & needed.specifier
+                direct.update([name] if owner == OURS else [])
+                waiting.append((name, frozenset(needed.extras)))
+        seen.add(item)
+    return direct, bounds
 
 
 def _listed(names: list[str]) -> str:

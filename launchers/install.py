@@ -1,155 +1,83 @@
-"""Install an old project, or its requirements, as pip would, but leave this package and what it needs as they are."""
+"""Install an old project, or its requirements, as pip would, but leave this package and what it needs working."""
 
 import argparse
-import collections
+import dataclasses
 import importlib
 import importlib.util
-import json
-import re
-import shlex
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from baselines_compat.errors import UserError
-from launchers import environment
-
-# Each release of these fits one release of torch, which pip must find.
-_FOLLOW_TORCH = ("torchvision", "torchaudio")
-_ARCHIVES = (".whl", ".zip", ".tar.gz")
+from launchers import environment, pip_rules
+from launchers.pip_rules import Outcome, Rules
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """A requirement as it was written: a name with its pins, a folder, a file or a URL."""
-
-    text: str
-    is_editable: bool = False
-
-
-def _say(message: str) -> None:
-    print(f"install: {message}", flush=True)
-
-
-def _pip(*arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments]
-    result = subprocess.run(command, capture_output=True, text=True)
-    importlib.invalidate_caches()
-    return result
-
-
-def _read(file: Path, options: list[str]) -> Iterator[Wanted]:
-    """The lines of a requirements file. Those that are pip's own options, such as an index, go into `options`."""
-    try:
-        text = file.read_text("utf-8-sig").replace("\\\n", " ")
-    except (OSError, UnicodeError) as error:
-        raise UserError(f"Cannot read {file}: {error}") from None
-    for line in text.splitlines():
-        line = re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", line).strip()
-        if nested := re.fullmatch(r"(-r|--requirement)[= ]*(.+)", line):
-            yield from _read(file.parent / nested[2], options)
-        elif editable := re.fullmatch(r"(-e|--editable)[= ]*(.+)", line):
-            yield Wanted(editable[2], is_editable=True)
-        elif line.startswith("-"):
-            options += shlex.split(line)
-        elif line:
-            yield Wanted(line)
+def _install(arguments: list[str], rules: Rules) -> Outcome:
+    """After a failure, each pin is tried alone, and pip runs again without those that it cannot meet."""
+    tried: set[str] = set()
+    while (outcome := pip_rules.install(arguments, rules)).status:
+        before = len(rules.dropped)
+        kept: dict[str, list[str]] = {}
+        for pin, may_be_dropped in outcome.asked.items():
+            # Of two pins that conflict, the first holds.
+            pins = kept.setdefault(Requirement(pin).name, [])
+            if may_be_dropped and pin not in tried and not _can_meet([*pins, pin], arguments, rules):
+                rules.dropped.add(pin)
+            else:
+                pins.append(pin)
+        tried.update(outcome.asked)
+        if len(rules.dropped) == before:
+            raise UserError(f"pip has failed:\n{outcome.errors}")
+    return outcome
 
 
-class Installer:
-    """pip cannot be told to skip a requirement. So each is installed without its own, which then join the queue."""
+def _can_meet(pins: list[str], arguments: list[str], rules: Rules) -> bool:
+    """The user's arguments bring their indexes and constraints."""
+    if all(environment.is_met(Requirement(pin)) for pin in pins):
+        return True
+    with tempfile.TemporaryDirectory() as folder:
+        trial = [*arguments, *pins, "--no-deps", "--no-user", "--target", folder]
+        return pip_rules.install(trial, dataclasses.replace(rules, only=pins)).status == 0
 
-    def __init__(self, options: Sequence[str] = ()) -> None:
-        self.options = list(options)
-        self.foundation = environment.foundation()
-        self.settled: set[str] = set()
-        self.followed: set[tuple[str, frozenset[str]]] = set()
 
-    def install(self, wanted: Sequence[Wanted]) -> None:
-        queue = collections.deque(wanted)
-        while queue:
-            queue.extend(Wanted(str(needed)) for needed in self._take(queue.popleft()))
-
-    def _take(self, wanted: Wanted) -> list[Requirement]:
-        """Install one requirement, and return its own."""
-        requirement, place = self._identify(wanted)
-        name = canonicalize_name(requirement.name)
-        if not environment.applies(requirement, set()):
-            return []
-        # The first word on a name holds, so a project's pin wins over what its requirements ask for.
-        is_new = name not in self.settled
-        self.settled.add(name)
-        if name in environment.LEFT_OUT:
-            if is_new:
-                _say(f"Left out {name}: {environment.LEFT_OUT[name]}.")
-            return []
-        if name in self.foundation or not is_new:
-            if (place and is_new) or not environment.is_met(requirement):
-                _say(f"Kept {name} {environment.version(name)}, in place of {wanted.text}.")
-        elif place or not environment.is_met(requirement):
-            self._fetch(requirement, place)
-            _say(f"Installed {name} {environment.version(name)}.")
-        key = (name, frozenset(requirement.extras))
-        if key in self.followed or (name in self.foundation and not requirement.extras):
-            return []
-        self.followed.add(key)
-        needed = environment.requirements_of(name, requirement.extras)
-        for own in needed:
-            own.marker = None  # It has been judged with the extras, which the queue does not know.
-        return needed
-
-    def _identify(self, wanted: Wanted) -> tuple[Requirement, list[str]]:
-        """The requirement, and pip's arguments for it where it is a folder, a file or a URL."""
-        place = ["--editable", wanted.text] if wanted.is_editable else [wanted.text]
-        if not wanted.is_editable and not wanted.text.endswith(_ARCHIVES):
-            try:
-                requirement = Requirement(wanted.text)
-                return requirement, place if requirement.url else []
-            except InvalidRequirement:
-                pass
-        # An old library's own repository may not even build today.
-        for name in re.findall(r"(?:#egg=|://.*/)([\w-]+)(?:\.git)?(?=$|[@#&\[])", wanted.text):
-            if canonicalize_name(name) in environment.LEFT_OUT:
-                return Requirement(name), place
-        result = _pip("--no-deps", "--dry-run", "--ignore-installed", "--report", "-", *self.options, *place)
-        if result.returncode:
-            raise UserError(f"pip cannot read {wanted.text}:\n{result.stderr.strip()}")
-        found = json.loads(result.stdout)["install"][0]
-        return Requirement(f"{found['metadata']['name']}[{','.join(found.get('requested_extras', []))}]"), place
-
-    def _fetch(self, requirement: Requirement, place: list[str]) -> None:
-        name = canonicalize_name(requirement.name)
-        if name in _FOLLOW_TORCH:
-            result = _pip(*self.options, name, *(f"{own}=={environment.version(own)}" for own in ("torch", "numpy")))
-        else:
-            result = _pip("--no-deps", *self.options, *(place or [f"{name}{requirement.specifier}"]))
-            if result.returncode and requirement.specifier:
-                _say(f"pip cannot install {name}{requirement.specifier} here, so the pin is dropped.")
-                result = _pip("--no-deps", *self.options, name)
-        if result.returncode:
-            raise UserError(f"pip cannot install {name}:\n{result.stderr.strip()}")
+def _check_fits_torch(name: str) -> None:
+    """pip matches the releases, but knows nothing of torch's builds for the CPU and for each CUDA."""
+    trial = subprocess.run([sys.executable, "-c", f"import {name}"], capture_output=True, text=True)
+    if trial.returncode:
+        cause = trial.stderr.strip().rpartition("\n")[2]
+        torch, own = (Version(environment.version(part) or "0") for part in ("torch", name))
+        index = f" --index-url https://download.pytorch.org/whl/{torch.local}" if torch.local else ""
+        raise UserError(
+            f"{name} {own} does not import with torch {torch} ({cause}). Take it from "
+            f"where torch came from, as in: pip install --force-reinstall --no-deps {name}=={own.public}{index}"
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser("python -m launchers.install", description=__doc__)
-    add = parser.add_argument
-    add("names", nargs="*", metavar="REQUIREMENT", help="a name with its pins, a folder, a file or a URL")
-    add("-r", "--requirement", action="append", default=[], type=Path, metavar="FILE", help="a requirements file")
-    add("-e", "--editable", action="append", default=[], metavar="FOLDER", help="a project to install in place")
-    args = parser.parse_intermixed_args(arguments)
-    if not (args.names or args.requirement or args.editable):
+    usage = "%(prog)s [-r FILE] [-e FOLDER] [REQUIREMENT ...] [other options of pip install]"
+    parser = argparse.ArgumentParser("python -m launchers.install", usage, __doc__, allow_abbrev=False)
+    if not (for_pip := parser.parse_known_args(arguments)[1]):
         parser.error("name what to install")
     if importlib.util.find_spec("pip") is None:
         raise UserError("This environment has no pip. Run: python -m ensurepip")
-    options: list[str] = []
-    wanted = [*map(Wanted, args.names), *(Wanted(folder, is_editable=True) for folder in args.editable)]
-    wanted += [line for file in args.requirement for line in _read(file, options)]
-    Installer(options).install(wanted)
+    direct, bounds = environment.foundation()
+    with tempfile.TemporaryDirectory() as folder:
+        lines = [f"{name}=={environment.version(name)}" for name in direct]
+        lines += [f"{name}{bound}" for name, bound in bounds.items() if name not in direct]
+        (constraints := Path(folder, "baselines-compat.txt")).write_text("\n".join(lines))
+        outcome = _install(["--constraint", str(constraints), *for_pip], Rules(direct, bounds.keys() - direct))
+    importlib.invalidate_caches()
+    installed = [f"Installed {name} {environment.version(name) or ''}".rstrip() + "." for name in outcome.installed]
+    for line in dict.fromkeys([*outcome.notes, *installed]):
+        print(f"install: {line}")
+    for name in {Requirement(text).name for text in outcome.asked}.intersection(pip_rules.FOLLOW_TORCH):
+        _check_fits_torch(name)
 
 
 if __name__ == "__main__":
