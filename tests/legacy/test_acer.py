@@ -177,16 +177,28 @@ def test_each_call_of_learn_starts_with_an_empty_buffer():
     assert steps > 6 and model.learn(5).learner.optimizer.steps == steps + 1
 
 
-def test_settings_that_cannot_work_are_named(capsys):
+def test_settings_that_cannot_work_are_named():
     with pytest.raises(UserError, match="needs Discrete actions, not Box"):
         ACER("MlpPolicy", "Pendulum-v0")
     with pytest.raises(UserError, match="buffer_size=4 cannot hold a segment of n_steps=5"):
         ACER("MlpPolicy", "CartPole-v1", buffer_size=4, **QUICK).learn(5)
-    ACER("MlpPolicy", "CartPole-v1", buffer_size=7, **QUICK).learn(5)
+    with pytest.raises(UserError, match="would never replay"):
+        ACER("MlpPolicy", "CartPole-v1", buffer_size=7, **QUICK).learn(5)
     model = ACER("MlpPolicy", "CartPole-v1", replay_ratio=0, **QUICK)
-    model.learn(5, lambda *_: setattr(model, "replay_ratio", 2))
-    said = capsys.readouterr().err
-    assert "so ACER never replays" in said and "replay waits for the next call" in said
+    with pytest.raises(UserError, match="replay_ratio was 0"):
+        model.learn(5, lambda *_: setattr(model, "replay_ratio", 2))
+
+
+def test_a_late_seed_also_draws_the_average_policy():
+    early = ACER("MlpPolicy", "CartPole-v1", **QUICK | {"seed": 5}).learn(20)
+    late = ACER("MlpPolicy", "CartPole-v1", **QUICK | {"seed": None}).learn(20, seed=5)
+    np.testing.assert_equal(late.get_parameters(), early.get_parameters())
+
+
+def test_a_continued_linear_schedule_ends_at_zero():
+    model, rates = ACER("MlpPolicy", "CartPole-v1", learning_rate=0.01, **QUICK).learn(10), []
+    model.learn(10, lambda *_: rates.append(model.learner.config.learning_rate(None)), reset_num_timesteps=False)
+    assert rates[4::5] == pytest.approx([0.0025, 0])
 
 
 @pytest.mark.parametrize("policy", [policies.AcerCnnPolicy, functools.partial(policies.AcerLstmPolicy, nlstm=4)])

@@ -15,6 +15,7 @@ from stable_baselines.common import make_vec_env
 from stable_baselines.common.bit_flipping_env import BitFlippingEnv
 from stable_baselines.common.buffers import PrioritizedReplayBuffer, ReplayBuffer
 from stable_baselines.common.callbacks import BaseCallback
+from stable_baselines.common.noise import NormalActionNoise
 from stable_baselines.common.policies import CnnPolicy, MlpPolicy
 from stable_baselines.common.schedules import ConstantSchedule
 from stable_baselines.common.vec_env import DummyVecEnv, VecCheckNan, VecNormalize
@@ -23,6 +24,7 @@ from stable_baselines.her import GoalSelectionStrategy, HERGoalEnvWrapper, Hinds
 
 from baselines_compat import notices
 from baselines_compat.errors import UserError
+from baselines_compat.networks.model_file import digest_of
 from launchers.evaluation.subject import open_subject
 from tests.legacy.test_algorithms import flat, make
 from tests.support import run
@@ -231,20 +233,22 @@ def policy(cls, **kwargs):
     cls(None, None, None, 1, 1, None, **kwargs)
 
 
-IDLE = {
+REFUSED = {
     "model.policy_kwargs": lambda: assigned(make(A2C), policy_kwargs={"layers": [3]}).learn(8),
-    "model.seed": lambda: assigned(make(A2C), seed=3).learn(8),
+    "model.seed": lambda: changed_while_learning(make(DQN), seed=3),
     "model.normalize_observations": lambda: assigned(make(DDPG), normalize_observations=False).learn(1),
+    "priorities": lambda: assigned(make(SAC), replay_buffer=PrioritizedReplayBuffer(99, 1.0)).learn(48),
+    "memory_policy": lambda: make(DDPG, memory_policy=object).learn(1),
+    "logp": lambda: make(PPO2).action_probability(STILL, logp=True),
+}
+IDLE = {
     "model.exploration_final_eps": lambda: changed_while_learning(make(DQN), exploration_final_eps=0.5),
     "model.buffer_size": lambda: changed_while_learning(make(SAC), buffer_size=9),
     "empty replay_buffer": lambda: make(DQN).learn(2).learn(2),
-    "priorities": lambda: assigned(make(SAC), replay_buffer=PrioritizedReplayBuffer(99, 1.0)).learn(48),
-    "memory_policy": lambda: make(DDPG, memory_policy=object).learn(1),
     "enable_popart": lambda: make(DDPG, enable_popart=True).learn(1),
     "target_entropy": lambda: make(SAC, ent_coef=0.1, target_entropy=-3).learn(1),
     "log_interval": lambda: make(PPO1, verbose=1).learn(1, log_interval=5),
     "arrays in the list": lambda: (model := make(A2C)).load_parameters([*model.get_parameters().values(), STILL]),
-    "logp": lambda: make(PPO2).action_probability(STILL, logp=True),
     "does not mask actions": lambda: make(DQN).predict(STILL, mask=[1, 0]),
     "net_arch and act_fun with a CNN": lambda: policy(CnnPolicy, net_arch=[8]),
     "layers beside net_arch": lambda: policy(MlpPolicy, net_arch=[8], layers=[4]),
@@ -257,6 +261,43 @@ IDLE = {
     ),
     "width": lambda: cartpole().render("rgb_array", width=84),
 }
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_be_honoured_is_refused_by_name(name):
+    with pytest.raises(UserError, match=name):
+        REFUSED[name]()
+
+
+@pytest.mark.parametrize("algorithm", [PPO1, A2C, DQN, SAC, DDPG])
+def test_a_seed_that_comes_after_the_constructor_draws_the_weights_too(algorithm):
+    expected = digest_of(make(algorithm, seed=5).learn(48).network)
+    assert digest_of(make(algorithm, seed=None).learn(48, seed=5).network) == expected
+    assert digest_of(assigned(make(algorithm, seed=None), seed=5).learn(48).network) == expected
+
+
+def test_a_late_seed_leaves_weights_that_the_script_has_set():
+    model = make(A2C, seed=None)
+    next(model.network.parameters()).data.fill_(1)
+    before = flat(model)
+    assert (flat(model.learn(0, seed=5)) == before).all()
+
+
+def test_dqn_learns_from_the_buffer_that_the_script_assigns():
+    buffer = ReplayBuffer(77)
+    assert assigned(make(DQN, prioritized_replay=False), replay_buffer=buffer).learn(3).replay_buffer is buffer
+    assert len(buffer) == 3
+
+
+def test_a_model_does_not_train_on_without_a_setting_that_was_code(tmp_path):
+    noise = type("Own", (NormalActionNoise,), {})(np.zeros(1), np.ones(1))
+    make(SAC, action_noise=noise).save(tmp_path / "first")
+    SAC.load(tmp_path / "first").save(path := tmp_path / "second")
+    env = make(SAC).env
+    with pytest.raises(UserError, match="action_noise was code"):
+        SAC.load(path, env).learn(1)
+    assert SAC.load(path, env, action_noise=None).learn(1).num_timesteps == 1
+    assert assigned(SAC.load(path, env), action_noise=noise).learn(1).num_timesteps == 1
 
 
 @pytest.mark.parametrize("name", IDLE)
@@ -276,19 +317,22 @@ def test_plain_use_gets_no_notice(algorithm, tmp_path, capsys):
 
 def test_load_takes_an_activation_and_names_what_it_cannot_use(tmp_path, capsys):
     make(DDPG).save(path := tmp_path / "model.zip")
-    changes = {"policy_kwargs": {"act_fun": "tanh", "layers": [3]}}
-    model = DDPG.load(
-        path, custom_objects=changes, policy="LnMlpPolicy", learning_rate=0.1, normalize_observations=False
-    )
-    said = capsys.readouterr().err
-    assert model.network.architecture.activation == "tanh" and "no setting learning_rate" in said
-    assert all(f"{name} cannot change" in said for name in ("layers", "LnMlpPolicy", "normalize_observations"))
+    model = DDPG.load(path, custom_objects={"policy_kwargs": {"act_fun": "tanh"}}, learning_rate=0.1)
+    assert model.network.architecture.activation == "tanh" and "no setting learning_rate" in capsys.readouterr().err
+    for name, changes in {
+        "layers": {"policy_kwargs": {"layers": [3]}},
+        "LnMlpPolicy": {"policy": "LnMlpPolicy"},
+        "normalize_observations": {"normalize_observations": False},
+    }.items():
+        with pytest.raises(UserError, match=f"{name} cannot change"):
+            DDPG.load(path, custom_objects=changes)
 
 
-def test_an_evaluation_says_that_it_lacks_the_policys_step(tmp_path, capsys):
+def test_an_evaluation_refuses_to_play_without_the_policys_step(tmp_path):
     PPO2(type("Masked", (MlpPolicy,), {"step": None}), "CartPole-v0").save(path := tmp_path / "model.zip")
-    open_subject(path, type("Flags", (), {"env": "CartPole-v0"}))
-    assert "Masked.step" in capsys.readouterr().err
+    with pytest.raises(UserError, match=r"Masked\.step"):
+        open_subject(path)
+    assert open_subject(path, type("Flags", (), {"without": ["step"]})).env_ids == ["CartPole-v0"]
 
 
 @pytest.mark.parametrize(("name", "cls"), [("MlpPolicy", MlpPolicy), ("DQN_MlpPolicy", QPolicy)])

@@ -120,15 +120,13 @@ REFUSED = {
         [0, 0, 0], actions=[1]
     ),
     "not all in Discrete": lambda: quick(DQN).action_probability(np.zeros(3), actions=-1),
+    "one env several times": lambda: quick(A2C, vector(*[Counting()] * 2)),
 }
 NOTICED = {
     "same draw to all 2 actions": lambda: learn(TD3, action_noise=NormalActionNoise(0, 0.1)),
     "Pass mean=np.zeros(2)": lambda: learn(TD3, action_noise=OrnsteinUhlenbeckActionNoise(0, [1, 1])),
     "tunes its own noise": lambda: learn(DQN, param_noise=AdaptiveParamNoiseSpec()),
-    "they learn nothing": lambda: learn(TRPO),
-    "one env several times": lambda: quick(A2C, vector(*[Counting()] * 2)),
     "eval_env's is Discrete(5)": lambda: evaluating(Counting(), Counting(actions=Discrete(5))),
-    "returns are scaled": lambda: evaluating(normalized(), normalized()),
     "whose bounds differ": lambda: evaluate_policy(quick(SAC), Counting(actions=box(2, high=9)), 1),
 }
 
@@ -142,6 +140,18 @@ def _nothing_said_yet(monkeypatch):
 def test_a_misfit_is_refused(message):
     with pytest.raises(UserError, match=message):
         REFUSED[message]()
+
+
+def test_trpo_fits_its_values_to_a_batch_that_is_smaller_than_its_minibatch():
+    model = quick(TRPO)
+    before = model.get_parameters()["model/vf/w:0"]
+    assert model.timesteps_per_batch < 128 and (model.learn(1).get_parameters()["model/vf/w:0"] != before).any()
+
+
+def test_an_evaluation_under_vec_normalize_has_raw_returns():
+    callback = EvalCallback(normalized(), n_eval_episodes=2, eval_freq=1, verbose=0)
+    quick(A2C, normalized()).learn(20, [callback, lambda *_: False])
+    assert callback.last_mean_reward == 1.5 and callback.eval_env.norm_reward
 
 
 @pytest.mark.parametrize("message", NOTICED)

@@ -168,8 +168,9 @@ def test_an_old_file_trains_on_with_its_own_expert_and_is_saved_whole(dataset, t
     np.testing.assert_equal(again.reward_giver.get_reward(*steps), model.reward_giver.get_reward(*steps))
     again.learn(1).load_parameters(tmp_path / "again")
     assert (flat(again) == flat(model)).all()
-    TRPO.load(tmp_path / "again", "CartPole-v0").learn(1)
-    assert "use GAIL.load" in said()
+    with pytest.raises(UserError, match=r"use GAIL\.load"):
+        TRPO.load(tmp_path / "again", "CartPole-v0").learn(1)
+    assert TRPO.load(tmp_path / "again", "CartPole-v0", using_gail=False).learn(1).num_timesteps
 
 
 def test_a_file_of_the_release_that_could_not_train_gail_trains_on(dataset):

@@ -80,7 +80,7 @@ def test_a_policys_own_step_gives_the_update_its_values_and_probabilities():
     assert set(rollouts[0].values) == {3} and set(rollouts[0].log_probs.tolist()) == {-0.25}
 
 
-def test_a_model_opens_without_its_policys_step_and_says_so(tmp_path, capsys):
+def test_a_model_acts_without_its_policys_step_only_if_asked(tmp_path):
     class Boilerplate(MlpPolicy):
         def step(self, obs, state=None, mask=None, deterministic=False):
             return self.sess.run([self.action, self.value_flat, self.neglogp], {self.obs_ph: obs})
@@ -90,7 +90,10 @@ def test_a_model_opens_without_its_policys_step_and_says_so(tmp_path, capsys):
         model.predict(np.zeros(4))
     model.save(tmp_path / "model")
     assert PPO2.load(tmp_path / "model", policy=MlpPolicy).predict(np.zeros(4))[0] in (0, 1)
-    assert "without MlpPolicy.step" in capsys.readouterr().err
+    PPO2.load(tmp_path / "model").save(path := tmp_path / "again")
+    with pytest.raises(UserError, match=r"own Boilerplate\.step"):
+        PPO2.load(path).predict(np.zeros(4))
+    assert PPO2.load(path, policy_methods=[]).predict(np.zeros(4))[0] in (0, 1)
 
 
 def test_methods_that_nothing_would_call_are_refused():

@@ -6,10 +6,13 @@ import gym
 import numpy as np
 import pytest
 from baselines.common import tf_util
+from baselines.common.vec_env import VecNormalize
 from baselines.ppo1.mlp_policy import MlpPolicy
+from baselines.ppo2 import ppo2
+from stable_baselines.common import make_vec_env
 
 from baselines_compat.errors import UserError
-from baselines_compat.legacy.openai import variables
+from baselines_compat.legacy.openai import env_statistics, variables
 from baselines_compat.legacy.tf1 import api
 from tests.support import ROOT
 
@@ -60,3 +63,17 @@ def test_without_tensorflow_its_checkpoint_is_refused_with_advice(tmp_path, monk
     (tmp_path / "model.index").touch()
     with pytest.raises(UserError, match="TensorFlow checkpoint.*pip install"):
         tf_util.load_state(tmp_path / "model")
+
+
+def test_weights_are_not_loaded_without_their_statistics(tmp_path):
+    def learn(env, **options):
+        return ppo2.learn(network="mlp", env=env, total_timesteps=0, num_hidden=4, **options)
+
+    env = VecNormalize(make_vec_env("CartPole-v0"), use_tf=True)
+    env.ob_rms.mean, env.ob_rms.count = np.full(4, 3.0), 1e9
+    learn(env).save(path := tmp_path / "model")
+    env_statistics._latest.clear()
+    with pytest.raises(UserError, match="needs its statistics"):
+        learn(make_vec_env("CartPole-v0"), load_path=path)
+    learn(plain := VecNormalize(make_vec_env("CartPole-v0")), load_path=path)
+    assert plain.ob_rms.mean == pytest.approx([3] * 4)

@@ -373,14 +373,12 @@ def test_a_distribution_that_is_more_than_its_parameters_is_refused_by_name(own)
         stable_baselines.PPO2(Policy, "CartPole-v1")
 
 
-def test_the_file_wins_over_another_network_and_says_so(own, trained, tf, tmp_path, capfd):
+def test_load_refuses_another_network_than_the_files(own, trained, tf, tmp_path):
     model = trained["activation"][1]
     model.save(tmp_path / "model.zip")
-    loaded = type(model).load(
-        tmp_path / "model.zip", custom_objects={"policy_kwargs": {"act_fun": tf.sin, "layers": [8]}}
-    )
-    np.testing.assert_array_equal(loaded.value(np.ones((1, 4))), model.value(np.ones((1, 4))))
-    assert "another network than the file's" in capfd.readouterr().err
+    changes = {"policy_kwargs": {"act_fun": tf.sin, "layers": [8]}}
+    with pytest.raises(UserError, match="another network than the file's"):
+        type(model).load(tmp_path / "model.zip", custom_objects=changes)
 
 
 def test_an_old_file_is_not_forced_into_another_network(own, monkeypatch):

@@ -74,7 +74,7 @@ def build_env(args: Namespace) -> Any:
     env_type, env_id = get_env_type(args)
     if env_type == "atari" and args.alg in _ON_ONE_ATARI:
         if args.num_env not in (None, 1) or args.reward_scale != 1:
-            say_once(f"As in baselines, {args.alg} uses neither --num_env nor --reward_scale on Atari.")
+            raise UserError(f"{args.alg} takes neither --num_env nor --reward_scale on Atari. Leave them out.")
         return make_env(env_id, env_type, seed=args.seed, wrapper_kwargs=_ON_ONE_ATARI[args.alg])
 
     count = args.num_env or (os.cpu_count() or 1 if env_type == "atari" else 1)

@@ -1,8 +1,10 @@
 """Observations and rewards normalised by statistics that move at every step."""
 
+import contextlib
 import copy
 import os
 import pickle
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -143,6 +145,20 @@ def unwrap_vec_normalize(env: object) -> VecNormalize | None:
     while isinstance(env, VecEnvWrapper) and not isinstance(env, VecNormalize):
         env = env.venv
     return env if isinstance(env, VecNormalize) else None
+
+
+@contextlib.contextmanager
+def raw_rewards(env: VecEnv) -> Iterator[None]:
+    """Scaled returns cannot be compared over a run, since the scale moves."""
+    normalizer = unwrap_vec_normalize(env)
+    if normalizer is None or not normalizer.norm_reward:
+        yield
+        return
+    normalizer.norm_reward = False
+    try:
+        yield
+    finally:
+        normalizer.norm_reward = True
 
 
 def sync_envs_normalization(env: VecEnv, eval_env: VecEnv) -> None:

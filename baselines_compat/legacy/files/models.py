@@ -13,8 +13,11 @@ from baselines_compat.errors import UserError
 from baselines_compat.legacy.files import launcher_settings, old_models, old_settings, pickles, settings
 from baselines_compat.legacy.files.training_env import TrainingEnv
 from baselines_compat.legacy.models import policies, policy_names
+from baselines_compat.legacy.unsupported import NeedsGraph
 from baselines_compat.networks.model_file import CUSTOM, ModelFile
 from baselines_compat.notices import say_once
+
+LOST_NAMES = "$lost"  # The key under which the settings of an opened file list those that were code.
 
 
 def find(source: Any) -> Any:
@@ -60,9 +63,9 @@ def _with_module(file: ModelFile, given: dict[str, Any]) -> ModelFile:
     return file
 
 
-def note_fixed_by_file(names: list[str]) -> None:
+def refuse_fixed_by_file(names: list[str]) -> None:
     if names:
-        say_once(f"load() takes the network from the file, so {' and '.join(names)} cannot change it.")
+        raise UserError(f"load() takes the network from the file, so {' and '.join(names)} cannot change it.")
 
 
 def _with_policy_changes(file: ModelFile, given: dict[str, Any]) -> ModelFile:
@@ -75,11 +78,25 @@ def _with_policy_changes(file: ModelFile, given: dict[str, Any]) -> ModelFile:
             raise UserError("load() takes only a stock act_fun. For another, make a model, and use load_parameters().")
         activation = policies.activation_name(kwargs["act_fun"])
         file.architecture = dataclasses.replace(file.architecture, activation=activation)
-    note_fixed_by_file([key for key in _differing(file, kwargs) if key != "act_fun"])
-    name = getattr(given.get("policy"), "__name__", given.get("policy"))
-    if name not in (None, file.settings.get("policy")) and not policies.is_torch_module(file.architecture.extractor):
-        note_fixed_by_file([f"policy={name}"])
+    if not policies.is_torch_module(file.architecture.extractor):
+        refuse_fixed_by_file(_not_fitting(file, given.get("policy"), kwargs))
     return file
+
+
+def _not_fitting(file: ModelFile, policy: Any, kwargs: dict[str, Any]) -> list[str]:
+    """Those of the arguments of `load` that ask for other layers than the file's."""
+    names = [key for key in _differing(file, kwargs) if key != "act_fun"]
+    if (name := getattr(policy, "__name__", policy)) not in (None, file.settings.get("policy")):
+        names.append(f"policy={name}")
+    if not names:
+        return []
+    stored = file.settings.get("policy_kwargs") or {}
+    policy, kwargs = policy_names.class_and_kwargs(file.architecture.kind, policy or policy_of(file), stored | kwargs)
+    try:
+        asked = policies.architecture_of(policy, file.observation_space, file.action_space, kwargs)
+    except NeedsGraph:
+        return names
+    return names if any(getattr(asked, part) != getattr(file.architecture, part) for part in old_models.LAYERS) else []
 
 
 def _differing(file: ModelFile, kwargs: dict[str, Any]) -> list[str]:
@@ -95,7 +112,7 @@ def _decode_settings(file: ModelFile, name: object, given: dict[str, Any]) -> li
     if missed := [key for key in lost if key not in given]:
         notes.append(
             f"Could not recover {', '.join(missed)} from {name}, since code in a file is never run. "
-            f"The defaults apply, unless you pass them, as in load(path, custom_objects={{'{missed[0]}': ...}})."
+            f"To train on, pass them, as in load(path, custom_objects={{'{missed[0]}': ...}})."
         )
     for key, value in stored.items():
         if key not in given and isinstance(value, dict) and "$schedule" in value:
@@ -104,6 +121,7 @@ def _decode_settings(file: ModelFile, name: object, given: dict[str, Any]) -> li
             if value.get("guessed") or len(table) > 2:
                 notes.append(f"{key} in {name} was code. It is taken as {form}, unless custom_objects gives '{key}'.")
     file.settings = {key: settings.decode(value) for key, value in stored.items() if key not in lost}
+    file.settings[LOST_NAMES] = missed
     return notes
 
 

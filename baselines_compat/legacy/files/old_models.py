@@ -21,6 +21,7 @@ from baselines_compat.networks.model_file import ModelFile
 from baselines_compat.notices import say_once
 
 _KINDS = {"DQN": "dqn", "SAC": "sac", "TD3": "td3", "DDPG": "ddpg"}
+LAYERS = ("extractor", "shared", "lstm", "after_lstm", "actor", "critic", "layer_norm", "dueling", "activation")
 _SPACES = ("observation_space", "action_space")
 _NO_SETTINGS = (
     *_SPACES,
@@ -86,8 +87,7 @@ def _stated(file: ModelFile, policy: Any, stored: Any, kwargs: dict[str, Any], n
 
 def _describe(architecture: Architecture) -> str:
     plain = dataclasses.asdict(Architecture(kind=architecture.kind, activation=""))
-    shown = ("extractor", "shared", "lstm", "after_lstm", "actor", "critic", "layer_norm", "dueling", "activation")
-    return ", ".join(f"{key} {value}" for key in shown if (value := getattr(architecture, key)) != plain[key])
+    return ", ".join(f"{key} {value}" for key in LAYERS if (value := getattr(architecture, key)) != plain[key])
 
 
 def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> ModelFile:

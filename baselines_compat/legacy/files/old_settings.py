@@ -35,12 +35,13 @@ def algorithm_of(data: dict[str, Any]) -> str | None:
 
 
 def space(value: Any) -> Any:
-    kind, state = name_of(value), value.state
-    if kind == "Box":
+    """Told by its attributes, since a script may have derived a class of its own."""
+    state = value.state
+    if "low" in state:
         return spaces.Box(state["low"], state["high"], dtype=state.get("dtype") or np.float32)
-    if kind == "MultiDiscrete":
+    if "nvec" in state:
         return spaces.MultiDiscrete(state["nvec"])
-    return {"Discrete": spaces.Discrete, "MultiBinary": spaces.MultiBinary}[kind](int(state["n"]))
+    return (spaces.MultiBinary if state.get("shape") else spaces.Discrete)(int(state["n"]))
 
 
 def activation(value: Any) -> str | None:
@@ -94,7 +95,8 @@ def recover(name: str, value: Any) -> Any:
         return old_code.function_for(value) or settings.LOST
     if name in settings.SCHEDULED and isinstance(value, Foreign):
         return _schedule(value)
-    if name_of(value) in settings.NOISES and isinstance(value.state, dict):
+    is_stock_noise = name_of(value) in settings.NOISES and value.path.startswith("stable_baselines.")
+    if is_stock_noise and isinstance(value.state, dict):
         return {"$noise": name_of(value), "state": settings.encode(value.state)}
     if name_of(value) == "ExpertDataset" and isinstance(value.state, dict):
         return settings.encode(value.state)

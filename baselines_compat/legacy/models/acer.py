@@ -27,7 +27,6 @@ from baselines_compat.legacy.models.training import Folder, LearnCall
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.kinds import build
 from baselines_compat.networks.model_file import ModelFile, load_weights, weights_of
-from baselines_compat.notices import say_once
 from baselines_compat.parallel.world import Communicator
 from baselines_compat.training.hooks import Hook
 from baselines_compat.training.trainer import Trainer
@@ -73,10 +72,9 @@ class ACER(ManyEnvs):
 
     ALGORITHM = "ACER"
     LEARNER = acer.ACER
-    UNTRACKED = (*ManyEnvs.UNTRACKED, "_first_weights")
     READ_AT_START = (*ManyEnvs.READ_AT_START, "buffer_size", "num_procs")
     SUMS_ENTROPY = True
-    _first_weights = None  # Those that `setup_model` drew.
+    _earlier_steps = 0  # Those of the calls of `learn` that this one continues.
 
     policy: Policy
     env: AnyEnv | None
@@ -154,6 +152,8 @@ class ACER(ManyEnvs):
 
     def _learning_rate_at(self, total: int, remaining: float) -> float:
         """The old schedule was read at the model's count of steps, with this rollout and any earlier calls in it."""
+        if self.lr_schedule == "linear":
+            total += self._earlier_steps  # Without them it would fall below 0, and the model would unlearn.
         return self.learning_rate * SCHEDULES[self.lr_schedule](self.num_timesteps / total)
 
     def _configured_learner(self, call: LearnCall) -> Algorithm:
@@ -182,14 +182,9 @@ class ACER(ManyEnvs):
             sizes = f"buffer_size={self.buffer_size} cannot hold a segment of n_steps={self.n_steps}"
             raise UserError(f"{sizes}. Raise buffer_size, or pass replay_ratio=0.")
         if self.replay_ratio and self.buffer_size // self.n_steps < self.replay_start // self.n_steps:
-            say_once(
-                f"buffer_size={self.buffer_size} is below replay_start={self.replay_start}, so ACER never replays."
-            )
-        if self.num_timesteps and call.total and self.lr_schedule == "linear":
-            say_once(
-                "With reset_num_timesteps=False, ACER's linear schedule falls below 0, as it did on the old stack, and "
-                "the model then unlearns. Pass lr_schedule='constant'."
-            )
+            sizes = f"buffer_size={self.buffer_size} is below replay_start={self.replay_start}"
+            raise UserError(f"{sizes}, so ACER would never replay. Lower replay_start, or pass replay_ratio=0.")
+        self._earlier_steps = self.num_timesteps
         self._schedule = Scheduler(self.learning_rate, call.total, self.lr_schedule)
         call.locals |= {"episode_stats": EpisodeStats(self.n_steps, self.n_envs), "steps": 0}
 
@@ -230,7 +225,7 @@ class _BeforeUpdate(Hook):
     def on_segment(self, segment: Segment) -> None:
         call, learner = self._call, self._learner
         if self._model.replay_ratio and not learner.rings():
-            say_once("model.replay_ratio was 0 as learn() started, so replay waits for the next call.")
+            raise UserError("model.replay_ratio was 0 as learn() started, so there is no buffer. Set it before.")
         call.locals["steps"] = self._progress.steps
         call.locals["episode_stats"].feed(segment.rewards.T, segment.dones.T)
         if call.due(call.locals["update"] - 1):

@@ -34,6 +34,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.model_file import digest_of
 from baselines_compat.notices import say_once
 from baselines_compat.parallel import launch
 from baselines_compat.parallel.world import World
@@ -59,6 +60,9 @@ class BaseRLModel(Saved):
         "_read_arguments",
         "_set_up_with",
         "_is_untrained",
+        "_unseeded_digest",
+        "_first_weights",
+        "_lost",
         "_traced",
         "_is_from_file",
         "_learnt_in",
@@ -70,6 +74,8 @@ class BaseRLModel(Saved):
     READ_AT_SETUP: tuple[str, ...] = ("policy", "policy_kwargs", "seed")
     READ_AT_START: tuple[str, ...] = ("tensorboard_log", "n_cpu_tf_sess")
     _set_up_with: Mapping[str, Any] = {}
+    _unseeded_digest: str | None = None  # Of the first weights, if no seed drew them.
+    _first_weights: Any = None  # Those that `setup_model` drew, if the class needs them later.
     _schedule: Any = None  # The latest call's learning rate, for the classes that named their schedules.
 
     policy: Any
@@ -155,6 +161,7 @@ class BaseRLModel(Saved):
             self._traced = None
         self._adopt(network, {})
         self._is_untrained = True
+        self._unseeded_digest = digest_of(self.network) if self.seed is None else None
         self._learnt_in, self._learns_in, self._is_from_file = None, None, False
 
     def __getattr__(self, name: str) -> Any:
@@ -187,11 +194,14 @@ class BaseRLModel(Saved):
         if self.network is None:
             self.setup_model()
         overrides.refuse_unused(self, has_graph=self.network.architecture.blueprint is not None)
+        self._require_whole_settings()
+        if seed is None and "seed" in self._changed_from(self._set_up_with):
+            seed = self.seed
         if seed is not None:
-            self.set_random_seed(seed)
+            self._seed_learning(seed)
         if reset_num_timesteps:
             self.num_timesteps = 0
-        self._note_idle_arguments()
+        self._check_arguments()
         self._is_untrained = False
         log_interval = self.LOG_INTERVAL if log_interval is ... else log_interval
         name, is_new = tb_log_name or self.ALGORITHM, self.num_timesteps == 0
@@ -211,11 +221,27 @@ class BaseRLModel(Saved):
         self._learnt_in = self._training_env()
         return self
 
-    def _note_idle_arguments(self) -> None:
+    def _seed_learning(self, seed: int) -> None:
+        """Weights that were drawn without a seed, and are untouched since, are drawn again with this one."""
+        if self._is_untrained and self._unseeded_digest == digest_of(self.network):
+            # The network itself stays, since the script may hold it or its session.
+            twin = object.__new__(type(self))
+            vars(twin).update(vars(self), seed=seed)
+            twin.setup_model()
+            self.load_parameters(twin.get_parameters())
+            self._stream, self._first_weights = twin._stream, twin._first_weights
+        else:
+            self.set_random_seed(seed)
+        self._set_up_with = {**self._set_up_with, "seed": self.seed}
+
+    def _check_arguments(self) -> None:
         if self.full_tensorboard_log and self.tensorboard_log is not None:
             say_once("full_tensorboard_log adds nothing here: TensorBoard gets scalars, and no histograms.")
         for name in self._changed_from(self._set_up_with):
-            say_once(f"Assigning to model.{name} changes nothing by itself, since only setup_model() reads it.")
+            if name != "seed":
+                raise UserError(f"model.{name} has changed, which takes new weights. Call model.setup_model().")
+            if self.seed is not None:
+                raise UserError("model.seed has changed during learn(). Call model.set_random_seed() instead.")
 
     def _prepare(self, call: LearnCall) -> None:
         """Make whatever each call of `learn` starts afresh. A callback may then change it, as training starts."""
@@ -248,7 +274,7 @@ class BaseRLModel(Saved):
             read = dict(zip(self._setting_names(), self._arguments_read, strict=True))
             for name in self._changed_from({name: read[name] for name in self.READ_AT_START}):
                 say_once(f"model.{name} is read as learn() starts, so its new value waits for the next call.")
-            self._note_idle_arguments()
+            self._check_arguments()
             self._configured_learner(call)
 
     def _take_up_restored(self, call: LearnCall) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from baselines_compat.errors import FailedCheck, UserError, WrongType
 from baselines_compat.files import output
-from baselines_compat.legacy.common.normalize import sync_envs_normalization
+from baselines_compat.legacy.common.normalize import raw_rewards, sync_envs_normalization
 from baselines_compat.legacy.models import fit, shared_folders
 from baselines_compat.legacy.models.envs import AnyEnv, as_vector, require_one
 from baselines_compat.legacy.models.evaluation import evaluate_policy
@@ -213,14 +213,15 @@ class EvalCallback(EventCallback):
         if self.eval_freq <= 0 or self.n_calls % self.eval_freq:
             return True
         sync_envs_normalization(self.training_env, self.eval_env)
-        returns, lengths = evaluate_policy(
-            self.model,
-            self.eval_env,
-            self.n_eval_episodes,
-            self.deterministic,
-            self.render,
-            return_episode_rewards=True,
-        )
+        with raw_rewards(self.eval_env):
+            returns, lengths = evaluate_policy(
+                self.model,
+                self.eval_env,
+                self.n_eval_episodes,
+                self.deterministic,
+                self.render,
+                return_episode_rewards=True,
+            )
         self._keep(returns, lengths)
         mean = self.last_mean_reward = np.mean(returns)
         if self.verbose > 0:

@@ -153,8 +153,8 @@ class SAC(_Twinned):
             return self.network.to_env(self._own_step(batch, deterministic))
         return self.network.act(batch, None if deterministic else self._stream)
 
-    def _note_idle_arguments(self) -> None:
-        super()._note_idle_arguments()
+    def _check_arguments(self) -> None:
+        super()._check_arguments()
         is_usual = self.target_entropy in ("auto", -self.network.actions)
         if not is_usual and not str(self.ent_coef).startswith("auto"):
             say_once("target_entropy does nothing unless ent_coef is 'auto'.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from baselines_compat.algorithms import ddpg
 from baselines_compat.algorithms.base import Metrics
+from baselines_compat.errors import UserError
 from baselines_compat.experience.noise import ActionNoise, AdaptiveParamNoiseSpec
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Info, Segment
@@ -17,7 +18,7 @@ from baselines_compat.legacy.models import envs, fit
 from baselines_compat.legacy.models.continuous import ContinuousModel
 from baselines_compat.legacy.models.envs import AnyEnv
 from baselines_compat.legacy.models.off_policy import StepHook
-from baselines_compat.legacy.models.policies import Policy
+from baselines_compat.legacy.models.policies import Policy, is_own
 from baselines_compat.legacy.models.training import Folder, LearnCall
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
@@ -82,10 +83,10 @@ class DDPG(ContinuousModel):
         self.buffer_size, self.memory_limit = self.memory_limit or self.buffer_size, None  # Its earlier name.
         super()._adopt(network, spare)
 
-    def _note_idle_arguments(self) -> None:
-        super()._note_idle_arguments()
-        if self.memory_policy is not None:
-            say_once("memory_policy is not used. To change the buffer, assign to model.replay_buffer.")
+    def _check_arguments(self) -> None:
+        super()._check_arguments()
+        if isinstance(self.memory_policy, type) and is_own(self.memory_policy):
+            raise UserError("memory_policy would never be used here. Assign your buffer to model.replay_buffer.")
         if self.enable_popart and not self.normalize_returns:
             say_once("enable_popart does nothing without normalize_returns=True.")
 

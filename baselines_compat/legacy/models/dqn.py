@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms import dqn
 from baselines_compat.algorithms.base import Metrics
+from baselines_compat.errors import UserError
 from baselines_compat.experience.segment import Step
 from baselines_compat.legacy.common.buffers import PrioritizedReplayBuffer, ReplayBuffer, with_ring
 from baselines_compat.legacy.common.schedules import LinearSchedule
@@ -34,6 +35,8 @@ class DQN(_QModel):
     ALGORITHM = "DQN"
     KIND = "dqn"
     LEARNER = dqn.DQN
+    UNTRACKED = (*_QModel.UNTRACKED, "_used_buffer")
+    _used_buffer = None
     READ_AT_START = (
         *_QModel.READ_AT_START,
         *"exploration_fraction exploration_final_eps exploration_initial_eps param_noise prioritized_replay".split(),
@@ -91,7 +94,7 @@ class DQN(_QModel):
             found = np.take_along_axis(found, inputs.action_rows(actions, len(batch), self.action_space), 1)
             found = np.log(found) if logp else found
         elif logp:
-            say_once("Without actions, action_probability() ignores logp, and gives no logarithms.")
+            raise UserError(inputs.LOGP_NEEDS_ACTIONS)
         return found if batched else found[0]
 
     def act(self, observations: ArrayLike, stochastic: bool = True, update_eps: float = -1) -> np.ndarray:
@@ -103,15 +106,24 @@ class DQN(_QModel):
         return dqn.epsilon_greedy(self.network, batch, epsilon, [self._stream] * len(batch))
 
     def _prepare_replay(self) -> None:
-        if type(self.replay_buffer) not in (ReplayBuffer, PrioritizedReplayBuffer) or len(self.replay_buffer):
-            say_once(
-                "DQN starts each learn() with a new, empty replay_buffer, as it always did. "
-                "To fill or replace that one, use a callback's _on_training_start."
-            )
+        """Each call of `learn` starts with an empty buffer, unless the script has given or filled one for it."""
+        given = self.replay_buffer
+        is_blank = type(given) is ReplayBuffer and not len(given) and given.buffer_size == self._buffer_size_read
+        if not (given is None or given is self._used_buffer or is_blank):
+            if self.prioritized_replay and not hasattr(given, "update_priorities"):
+                raise UserError("prioritized_replay needs a PrioritizedReplayBuffer, and model.replay_buffer is none.")
+            return super()._prepare_replay()
+        if not is_blank:
+            say_once("DQN starts each learn() with an empty replay_buffer, as it always did, unless you assign one.")
+        self._buffer_size_read = self.buffer_size
         buffer = ReplayBuffer(self.buffer_size)
         if self.prioritized_replay:
             buffer = PrioritizedReplayBuffer(self.buffer_size, self.prioritized_replay_alpha)
-        self.replay_buffer = with_ring(buffer, self.observation_space, self.action_space)
+        self.replay_buffer = self._used_buffer = with_ring(buffer, self.observation_space, self.action_space)
+
+    def _follow_changes(self, call: LearnCall) -> None:
+        self._used_buffer = self.replay_buffer
+        super()._follow_changes(call)
 
     def _prepare(self, call: LearnCall) -> None:
         super()._prepare(call)

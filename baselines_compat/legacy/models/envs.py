@@ -144,7 +144,7 @@ def _check_members(env: Any) -> None:
         if any(is_vector(member) and not isinstance(member, Unvec) for member in inner.envs):
             raise UserError("The DummyVecEnv holds an env that is already a VecEnv. Pass that one to the model itself.")
         if len({id(getattr(member, "unwrapped", member)) for member in inner.envs}) < inner.num_envs:
-            say_once(
+            raise UserError(
                 "The DummyVecEnv holds one env several times, which mixes episodes. Let each function make its own."
             )
     if not isinstance(inner, DummyVecEnv | SubprocVecEnv) or inner.num_envs == 1:

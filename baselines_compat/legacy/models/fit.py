@@ -31,10 +31,6 @@ def check_model(model: Any) -> None:
     """A script may assign to the arguments at any time, so this waits for `learn`."""
     for field in dataclasses.fields(model):
         _check_argument(model.ALGORITHM, field.name, getattr(model, field.name, None), field.type)
-    if (size := getattr(model, "VALUE_BATCH", 0)) and model.timesteps_per_batch < size:
-        say_once(
-            f"TRPO fits its values in minibatches of {size}, so with fewer timesteps_per_batch they learn nothing."
-        )
     normalizer = unwrap_vec_normalize(model.env)
     space = model.observation_space
     takes_floats = observation_dtype(space).kind == "f" or truncation.applies_to(model)
@@ -114,5 +110,3 @@ def check_eval_normalization(env: Any, eval_env: Any) -> None:
             f"The training env normalises {training}, but eval_env {evaluation}. "
             "Give both a VecNormalize, in the same place and with the same norm_obs, or neither."
         )
-    if target is not None and target.norm_reward:
-        say_once("eval_env normalises its rewards, so EvalCallback's returns are scaled. Pass norm_reward=False there.")

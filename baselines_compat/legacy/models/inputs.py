@@ -12,6 +12,8 @@ from baselines_compat.errors import FailedCheck, NotFound, UserError
 from baselines_compat.experience.segment import observation_dtype
 from baselines_compat.notices import say_once
 
+LOGP_NEEDS_ACTIONS = "action_probability() takes logp only with actions. Pass those, or leave logp out."
+
 
 def note_action_mask(mask: Any, batch: np.ndarray) -> None:
     if mask is not None and np.size(mask) not in (1, len(batch)):

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms.base import Metrics
 from baselines_compat.algorithms.off_policy import OffPolicy
+from baselines_compat.errors import UserError
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.replay import Sample
@@ -172,7 +173,7 @@ class ScriptReplay:
         sample = self._model.replay_buffer.sample(self._model.batch_size, env=self._normalizer, **options)
         fields = len(Transition._fields)
         if beta is None and len(sample) > fields:
-            say_once(f"{self._model.ALGORITHM} neither updates a buffer's priorities nor uses its weights. DQN does.")
+            raise UserError("Only DQN with prioritized_replay=True uses a buffer's priorities. Use a ReplayBuffer.")
         self.sampled = Sample(Transition(*sample[:fields]), *sample[fields : fields + 2])
         return self.sampled
 

@@ -141,7 +141,7 @@ class ActorCriticRLModel(BaseRLModel):
         batch, batched = self._as_batch(observation)
         if actions is None:
             if logp:
-                say_once("Without actions, action_probability() ignores logp, and gives no logarithms.")
+                raise UserError(inputs.LOGP_NEEDS_ACTIONS)
             found = self.proba_step(batch, state, mask)
         else:
             log_probs = self._log_probs(batch, state, mask, actions).cpu().numpy()[:, None]

@@ -1,6 +1,7 @@
 """The methods that a script's own policy or model class replaces: each is used, or refused by name."""
 
-from typing import Any
+import functools
+from typing import Any, NoReturn
 
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files.old_code import words_of
@@ -10,6 +11,7 @@ from baselines_compat.notices import say_once
 from baselines_compat.uncalled import refuse_uncalled
 
 ACTING = ("step", "value", "proba_step")
+_NEEDED_BY = {"step": ("predict", "learn"), "value": ("learn",), "proba_step": ("action_probability",)}
 # The old classes called these to build or run a TensorFlow graph. Here only a policy that has one is asked.
 _OF_POLICIES = (*policies.GRAPH_BUILDERS, *ACTING)
 _OF_MODELS = (
@@ -78,12 +80,26 @@ def _needs_graph_to_act(policy: Any, own: list[str], file: ModelFile, kwargs: di
     return False
 
 
-def for_loading(policy: Any, file: ModelFile, kwargs: dict[str, Any]) -> Any:
-    """A stored model always opens. Where its policy's own methods cannot come with it, the user is told."""
-    own = replaced(policy, ACTING)
-    dropped = _labelled(policy, own) if _needs_graph_to_act(policy, own, file, kwargs) else unused_of_policy(policy)
-    dropped += _labelled(policy, [name for name in file.settings.get("policy_methods", ()) if name not in own])
-    if not dropped:
-        return policy
-    say_once(f"The model acts by its network alone, and without {' and '.join(dropped)}, which cannot be used here.")
-    return policies.ready_made(file.architecture, policy.__name__)
+def _refuse_call(message: str, *args: object, **kwargs: object) -> NoReturn:
+    raise UserError(message)
+
+
+def fit_to_file(model: Any, file: ModelFile, given: dict[str, Any]) -> None:
+    """A stored model always opens. Where its policy's own methods cannot come with it, what needs them is refused."""
+    policy, own = model.policy, replaced(model.policy, ACTING)
+    usable = [] if _needs_graph_to_act(policy, own, file, model.policy_kwargs or {}) else own
+    stored = () if given.get("policy") else file.settings.get("policy_methods", ())
+    needed = given.get("policy_methods", [*own, *stored])
+    if usable != own or unused_of_policy(policy):
+        model.policy, usable = policies.ready_made(file.architecture, policy.__name__), []
+    if missing := [name for name in ACTING if name in needed and name not in usable]:
+        model._also_saved["policy_methods"] = missing
+    if missing and file.architecture.blueprint is not None:
+        # A policy with a graph of its own has to define these, if only to run that graph.
+        return say_once(f"The model acts by its network alone, and without {' and '.join(_labelled(policy, missing))}.")
+    for name in missing:
+        message = (
+            f"The model needs its script's own {policy.__name__}.{name}, which a file does not hold. Define that "
+            "class before load(). To use the network alone, pass custom_objects={'policy_methods': []}."
+        )
+        vars(model).update(dict.fromkeys(_NEEDED_BY[name], functools.partial(_refuse_call, message)))

@@ -87,7 +87,9 @@ def trace_again(model: Any, file: ModelFile, stored: Network, given: dict[str, A
         traced = trace(model.ALGORITHM, policy, vars(model))
     if take_weights(traced.network, stored):
         return traced
-    if is_given or overrides.own_classes(policy):
+    if is_given:
+        raise UserError(f"{policy.__name__}, as load() was given it, builds another network than the file's.")
+    if overrides.own_classes(policy):
         say_once(f"{policy.__name__} builds another network than the file's. load() takes the one in the file.")
     return None
 

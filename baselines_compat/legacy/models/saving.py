@@ -40,6 +40,8 @@ _ALSO_LOADED = (
     "num_timesteps",
     "n_sampled_goal",
     "goal_selection_strategy",
+    "using_gail",
+    "policy_methods",
 )
 _SHAPE_DDPG = ("normalize_observations", "observation_range")
 # The classes of a group have the same parameters, and so open each other's files.
@@ -64,6 +66,7 @@ class Saved:
     ALGORITHM = ""
     _is_untrained = False  # Whether the weights are those that `setup_model` drew.
     _traced: "Trace | None" = None  # The policy's own TensorFlow graph, if the script has built one.
+    _lost: Mapping[str, Any] = {}  # The settings that were code in the model's file, and the defaults in their place.
     _is_from_file = False
     _learnt_in: TrainingEnv | None = None  # The env that the weights come from, if that is known.
     _learns_in: int | None = None  # The `id` of that env while the model has it, since its statistics move on.
@@ -158,6 +161,7 @@ class Saved:
 
     def _as_file(self) -> ModelFile:
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
+        stored |= dict.fromkeys(self._still_lost(), settings.LOST)
         stored |= self._also_saved | {"policy": self.policy.__name__}
         if methods := overrides.of_acting(self):
             stored["policy_methods"] = methods
@@ -185,7 +189,9 @@ class Saved:
         policy = given.get("policy") or models.policy_of(file)
         model: Any = cls(policy=policy, env=None, _init_setup_model=False)  # type: ignore[call-arg]
         model._take_settings(file.settings)
-        model._note_idle_in_load(given)
+        model._check_given_to_load(given)
+        lost = file.settings[models.LOST_NAMES]
+        model._lost = {name: getattr(model, name) for name in model._saved_names() if name in lost}
         vars(model).update(observation_space=file.observation_space, action_space=file.action_space)
         vars(model).update({name: value for name, value in given.items() if name != "policy"})
         model.set_env(env)
@@ -194,17 +200,27 @@ class Saved:
         if file.architecture.blueprint is not None:
             model._traced = own_graphs.trace_again(model, file, network, given)
         if model._traced is None:
-            model.policy = overrides.for_loading(model.policy, file, model.policy_kwargs or {})
+            overrides.fit_to_file(model, file, given)
         model.set_random_seed(model.seed)
         model._adopt(model._traced.network if model._traced else network, file.spare)
         return model
 
-    def _note_idle_in_load(self, given: dict[str, Any]) -> None:
+    def _still_lost(self) -> list[str]:
+        return [name for name, default in self._lost.items() if getattr(self, name) is default]
+
+    def _require_whole_settings(self) -> None:
+        for name in self._still_lost():
+            raise UserError(
+                f"The model's {name} was code, which a file does not hold. To train on, pass it as in "
+                f"load(path, custom_objects={{'{name}': ...}})."
+            )
+
+    def _check_given_to_load(self, given: dict[str, Any]) -> None:
         known = [*self._setting_names(), *_ALSO_LOADED]
         if unknown := [name for name in given if name not in known]:
             say_once(f"{self.ALGORITHM} has no setting {' or '.join(unknown)}, so load() only makes it an attribute.")
         shaping = {name: given[name] for name in _SHAPE_DDPG if name in given and name in known}
-        models.note_fixed_by_file(self._changed_from(shaping))
+        models.refuse_fixed_by_file(self._changed_from(shaping))
 
     def _changed_from(self, earlier: Mapping[str, Any]) -> list[str]:
         replaced = [name for name in earlier if getattr(self, name) is not earlier[name]]

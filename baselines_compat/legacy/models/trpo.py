@@ -5,11 +5,11 @@ from typing import Any
 
 from baselines_compat.algorithms import trpo
 from baselines_compat.algorithms.base import Metrics
+from baselines_compat.errors import UserError
 from baselines_compat.legacy.models.envs import AnyEnv
 from baselines_compat.legacy.models.on_policy import OneEnvPerRank
 from baselines_compat.legacy.models.policies import Policy
 from baselines_compat.legacy.models.training import Folder, LearnCall
-from baselines_compat.notices import say_once
 
 _OLD_NAMES = {
     "optimgain": "objective",
@@ -52,15 +52,18 @@ class TRPO(OneEnvPerRank):
         self._was_gail = self.ALGORITHM == "TRPO" and stored.get("expert_dataset") is not None
 
     def _prepare(self, call: LearnCall) -> None:
-        if self._was_gail:
-            say_once("GAIL saved this model, but TRPO learns from the env's rewards. To imitate, use GAIL.load.")
+        if self._was_gail and vars(self).get("using_gail") is not False:
+            raise UserError(
+                "GAIL saved this model. To go on imitating, use GAIL.load. "
+                "To learn from the env's rewards, pass using_gail=False to TRPO.load."
+            )
 
     def _config(self, call: LearnCall) -> trpo.TRPOConfig:
         return trpo.TRPOConfig(
             **self._same_named("gamma max_kl cg_iters lam cg_damping vf_stepsize vf_iters"),
             n_steps=self.timesteps_per_batch,
             ent_coef=self.entcoeff,
-            minibatch_size=self.VALUE_BATCH,
+            minibatch_size=min(self.VALUE_BATCH, self.timesteps_per_batch),
             bootstrap=False,
             standardize_over_ranks=False,
         )

@@ -291,7 +291,7 @@ def learn(
 ) -> Policy:  # fmt: skip
     """Each rank's envs together take `total_timesteps` steps, rounded down to whole epochs."""
     if network not in (None, "mlp"):
-        say_once("her.learn does not use network, as in baselines. Its shape is set by layers and hidden.")
+        raise UserError(f"her.learn takes only network='mlp', not {network!r}. Shape it with layers and hidden.")
     set_global_seeds(None if seed is None else seed + 1_000_000 * launch.rank())
     given = {"replay_strategy": replay_strategy, "clip_return": clip_return, "demo_file": demo_file}
     env = envs.as_vector(env)

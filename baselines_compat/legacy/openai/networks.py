@@ -160,7 +160,7 @@ def build_q_func(
         raise UserError("DQN cannot use an LSTM.")
     if trunk.kind == "dqn":
         if (tuple(hiddens), dueling, layer_norm) != ((256,), True, False):
-            say_once("The network is already made, so it does not use hiddens, dueling or layer_norm.")
+            raise UserError("The network is already made. Give hiddens, dueling and layer_norm to what makes it.")
         return trunk
     return dataclasses.replace(
         trunk,

@@ -185,7 +185,7 @@ def load(model: Any, path: Path, scope: str = "model") -> None:
         model.load_parameters(path)
     else:
         _assign(model, _parameters(model, scope, kind, arrays, path), model.get_parameters(), path)
-    env_statistics.restore(arrays if isinstance(arrays, dict) else {}, path)
+    env_statistics.restore(arrays if isinstance(arrays, dict) else {}, path, model.env)
 
 
 def _load_models(saved: _Saved, listed: list[str] | None, known: dict[str, Any], path: Path) -> None:
@@ -231,7 +231,8 @@ def _load(saved: _Saved, variables: Variables, sess: object, path: Path) -> None
         raise UserError("There are no variables to load into. Make a policy, or call learn(), first.")
     _load_models(saved, _names_in_models(variables), known, path)
     if variables is None:
-        env_statistics.restore(saved.arrays if isinstance(saved.arrays, dict) else {}, path)
+        latest_env = [*known.values()][-1].env if known else None
+        env_statistics.restore(saved.arrays if isinstance(saved.arrays, dict) else {}, path, latest_env)
 
 
 def load_variables(load_path: Path, variables: Variables = None, sess: object = None) -> None:

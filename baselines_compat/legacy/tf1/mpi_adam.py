@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.errors import UserError
 from baselines_compat.legacy.tf1 import api, checkpoints
 from baselines_compat.legacy.tf1.api import tf
 from baselines_compat.legacy.tf1.sessions import Session
@@ -16,7 +17,6 @@ from baselines_compat.legacy.tf1.tf_util import Tensor
 from baselines_compat.legacy.tf1.variables import GetFlat, SetFromFlat, flatten, numel, unflatten
 from baselines_compat.legacy.unsupported import TENSORFLOW, unsupported
 from baselines_compat.logs import logger
-from baselines_compat.notices import say_once
 from baselines_compat.parallel import world
 from baselines_compat.parallel.world import Communicator, World
 
@@ -115,9 +115,7 @@ class _Averaging:
         self, comm: Communicator | None, grad_clip: float | None = None, mpi_rank_weight: float = 1, **kwargs: Any
     ) -> None:
         if grad_clip not in (None, 1):
-            say_once(
-                f"MpiAdamOptimizer clips gradients to a norm of 1, as in baselines, for grad_clip={grad_clip} too."
-            )
+            raise UserError(f"MpiAdamOptimizer clips to a norm of 1, not {grad_clip}. Pass grad_clip=1, or None.")
         self.comm = comm
         self.grad_clip = grad_clip
         self.mpi_rank_weight = mpi_rank_weight

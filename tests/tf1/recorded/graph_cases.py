@@ -165,7 +165,7 @@ def mpi_adam(tf, library, averages):
     return values(tf)
 
 
-@case(None, 0.5)
+@case(None, 1)  # The recording was made with 0.5, which baselines takes for 1.
 def mpi_optimizer(tf, grad_clip):
     from mpi4py import MPI
 
