@@ -86,7 +86,8 @@ class ModelFile:
     @classmethod
     def decode(cls, entries: dict[str, bytes], name: object) -> "ModelFile":
         """The model in the entries of a zip. `name` is for messages."""
-        content = {"training_env": None} | archive.decode(entries, name, KIND, VERSION)
+        content = archive.decode(entries, name, KIND, VERSION)
+        content.setdefault("training_env", None)
         try:
             parts: dict[str, Any] = {field.name: content[field.name] for field in dataclasses.fields(cls)}
             parts |= {key: space_from(content[key]) for key in _SPACES}

@@ -69,6 +69,7 @@ class Subject:
         return env, wrappers.not_among(training_env.describe(made).layers, self.layers)
 
     def make_env(self, env_id: str, seed: int, monitor: AddMonitor) -> envs.Env:
+        modules.require_imported(env_id)  # A report takes the id from its run's files.
         if self.preset is None:
             env, layers = self._bare_env(env_id, seed, monitor)
         else:
@@ -156,6 +157,8 @@ def _of_script(subject: Subject, learnt: TrainingEnv, flags: Options) -> Options
     subject.layers, found = layers, wrappers.as_protocol(layers)
     if not layers or layers[0].name != training_env.PROTOCOL:
         subject.options = _make_arguments(learnt, subject.env_ids[0])
+        if subject.options.keys() - {"frameskip"} and len(subject.env_ids) > 1:
+            raise UserError(f"The model learnt in {learnt.id} with {subject.options}. Play one env at a time.")
         shows_every_frame = (envs.spec(subject.env_ids[0]).kwargs | subject.options).get("frameskip") == 1
         if subject.options.keys() - {"frameskip"} or not shows_every_frame:
             return None
@@ -212,7 +215,7 @@ def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
     path = Path(models.find(path / "model.zip" if path.is_dir() else path))
     model = models.read(path, quiet=True)
     learnt = models.training_env_of(model)
-    env_ids = _env_ids(path, flags.get("env") or model.settings.get("env") or (learnt and learnt.id))
+    env_ids = _env_ids(path, flags.get("env") or model.settings.get("env") or (learnt.id if learnt else None))
     subject = Subject(model.network(), env_ids, own_wrappers=own_wrappers)
     _refuse_own_step(subject, model, flags)
     if model.settings.get("launcher") in PRESETS:

@@ -12,6 +12,7 @@ from baselines_compat.envs import Env, ObservationWrapper, spaces
 from baselines_compat.envs.stacking import push
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files.training_env import PROTOCOL, STATISTICS, STOCK, Layer
+from baselines_compat.legacy.gym.wrappers import TransformObservation
 from baselines_compat.running_stats import RunningMeanStd
 from launchers.presets.base import Options
 
@@ -52,7 +53,15 @@ class ZeroPaddedStack(ObservationWrapper):
         return self._stack
 
 
-_FOR_ONE_ENV: dict[str, Any] = dict.fromkeys(STATISTICS, FrozenStatistics) | {"VecFrameStack": ZeroPaddedStack}
+def _clipped(env: Env, limit: float) -> Env:
+    return TransformObservation(env, lambda observation: np.clip(observation, -limit, limit))
+
+
+_FOR_ONE_ENV: dict[str, Any] = {
+    **dict.fromkeys(STATISTICS, FrozenStatistics),
+    "VecFrameStack": ZeroPaddedStack,
+    "ClipObservation": _clipped,
+}
 
 
 def _with_arguments(make: Callable[..., Env], arguments: list[Any], env: Env) -> Env:

@@ -215,6 +215,8 @@ def test_a_module_is_imported_only_on_the_users_word(tmp_path, monkeypatch):
     for flags in ({}, {"env": named}):  # A report passes on the ids in its runs' files.
         with pytest.raises(UserError, match="--import strangers"):
             open_subject(tmp_path, argparse.Namespace(**flags))
+    with pytest.raises(UserError, match="--import strangers"):
+        Player(open_subject(released)).play(named, 0)
     assert "strangers" not in sys.modules
     for words in (("--import", "strangers"), ("--env", named)):
         assert subject_of(tmp_path, *words).env_ids == [named] and sys.modules.pop("strangers")

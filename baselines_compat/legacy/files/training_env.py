@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from baselines_compat.envs.flatten import GOAL_KEYS
 from baselines_compat.envs.from_gymnasium import FromGymnasium
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv
 
@@ -121,6 +122,9 @@ def _layers_of(wrapper: Any) -> list[Layer]:
             return [Layer(name, [wrapper.obs_rms.mean, wrapper.obs_rms.var, np.inf, float(wrapper.epsilon)])]
         if is_ours and name == "AgentView":
             return _of_pipeline(wrapper)
+        if is_ours and name == "_GoalInputs" and not wrapper.rows.relative:
+            clipped = Layer("ClipObservation", [float(wrapper.rows.clip)])
+            return [Layer("FlattenObservation", [list(GOAL_KEYS)]), clipped]
         if cls.__module__.startswith(_LIBRARIES) and name in _UNSEEN.split():
             return []
         if not _PLAYING.isdisjoint(vars(cls)):
@@ -162,7 +166,7 @@ def describe(env: Any) -> TrainingEnv:
         found, own = describe(inner), [] if isinstance(env, FromGymnasium) else _layers_of(env)
         is_pipeline = own and own[0].name == PROTOCOL  # Its protocol says what is inside it.
         found = replace(found, layers=(*(() if is_pipeline else found.layers), *own))
-    spec = getattr(env, "__dict__", {}).get("spec")
+    spec: Any = getattr(env, "__dict__", {}).get("spec")
     if isinstance(getattr(spec, "id", None), str):
         given = getattr(spec, "kwargs", {})
         kwargs = {name: plain(value) for name, value in given.items() if name not in _NOT_OF_THE_TASK}

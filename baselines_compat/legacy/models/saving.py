@@ -166,8 +166,8 @@ class Saved:
         if methods := overrides.of_acting(self):
             stored["policy_methods"] = methods
         described = (self.observation_space, self.action_space, self.network.architecture)
-        env = self._training_env()
-        return ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare, env and vars(env))
+        learnt_in = vars(env) if (env := self._training_env()) else None
+        return ModelFile(self.ALGORITHM, *described, weights_of(self.network), stored, self._spare, learnt_in)
 
     @classmethod
     def load(
