@@ -6,6 +6,7 @@ import copy
 import fractions
 import inspect
 import io
+import os
 import pickle
 import random
 import sys
@@ -90,6 +91,11 @@ HABITS = {
     "imported('import torch._six', 'torch')._six.PY3": True,
     "table.append({'run': 1, 'step': 1, 'score': 5}, ignore_index=True).score.as_matrix().tolist()": [3, 4, 5],
     "table.pivot('run', 'step', 'score').as_matrix().tolist(), next(table.iteritems())[0]": ([[3, 4]], "run"),
+    "table.run.append(table.score, ignore_index=True).to_dict()": {0: 0, 1: 0, 2: 3, 3: 4},
+    "np.cross([1, 2], [3, 4]).tolist(), np.cross([[1, 2]], [3, 4, 5]).tolist()": (-2, [[10, -5, -2]]),
+    "random.Random(np.int64(-5)).random(), random.Random(0).sample({7}, 1)": (0.02309888160478102, [7]),
+    "np.load(saved(np.save, np.array([os.getcwd])))": ValueError,
+    "torch.load(saved(lambda file, value: torch.save(value, file), os.getcwd))": ValueError,
     "registered()": 3,
     "collections.Iterable, imported('from collections import Set', 'Set')": (
         collections.abc.Iterable,
@@ -117,7 +123,7 @@ for habit, expected in HABITS.items():
     try:
         result = eval(habit)
     except Exception as error:
-        result = type(error) if type(error) is expected else error
+        result = expected if isinstance(expected, type) and isinstance(error, expected) else error
     if result != expected:
         print(f"{habit} gives {result!r}")
 print("habits tried")

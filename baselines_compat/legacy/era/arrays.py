@@ -83,8 +83,14 @@ def asanyarray(a: Any, dtype: Any = None, *args: Any, **options: Any) -> np.ndar
     )
 
 
-def load(file: Any, mmap_mode: Any = None, allow_pickle: bool = True, *args: Any, **options: Any) -> Any:
-    return _TODAY.load(file, mmap_mode, allow_pickle, *args, **options)
+def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> np.ndarray:
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    a, b = np.moveaxis(_TODAY.asarray(a), axisa, -1), np.moveaxis(_TODAY.asarray(b), axisb, -1)
+    if a.shape[-1] == b.shape[-1] == 2:
+        return _TODAY.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
+    a, b = (np.insert(vectors, 2, 0, -1) if vectors.shape[-1] == 2 else vectors for vectors in (a, b))
+    return _TODAY.cross(a, b, axisc=axisc)
 
 
 def linspace(start: Any, stop: Any, num: Any = 50, *args: Any, **options: Any) -> Any:

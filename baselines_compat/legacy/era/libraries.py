@@ -15,10 +15,6 @@ inf, nan = math.inf, math.nan
 PY2, PY3 = False, True
 
 
-def torch_load(*args: Any, weights_only: bool | None = False, **options: Any) -> Any:
-    return today("torch").load(*args, weights_only=weights_only, **options)
-
-
 def symeig(input: Any, eigenvectors: bool = False, upper: bool = True) -> Any:
     torch = today("torch")
     values, vectors = torch.linalg.eigh(input, UPLO="U" if upper else "L")
@@ -37,6 +33,11 @@ def append(table: Any, other: Any, ignore_index: bool = False, **options: Any) -
             raise TypeError("A row without a name can be appended only with ignore_index=True.")
         parts = [pandas.DataFrame(parts)]
     return pandas.concat([table, *parts], ignore_index=ignore_index, **options)
+
+
+def append_series(column: Any, to_append: Any, ignore_index: bool = False, verify_integrity: bool = False) -> Any:
+    others = to_append if isinstance(to_append, list | tuple) else [to_append]
+    return sys.modules["pandas"].concat([column, *others], ignore_index=ignore_index, verify_integrity=verify_integrity)
 
 
 def as_matrix(table: Any, columns: Any = None) -> Any:
@@ -69,8 +70,3 @@ def destroy_all_windows() -> None:
     except cv2.error as error:
         if "not implemented" not in str(error):
             raise
-
-
-def yaml_load(stream: Any, Loader: Any = None) -> Any:
-    yaml = today("yaml")
-    return yaml.load(stream, Loader or yaml.Loader)

@@ -34,18 +34,25 @@ def gcd(a: int, b: int) -> int:
     return -math.gcd(a, b) if (b or a) < 0 else math.gcd(a, b)
 
 
-def sample(population: Any, k: int, **options: Any) -> list[Any]:
-    return today("random").sample(tuple(population) if isinstance(population, Set) else population, k, **options)
+def _sequence(population: Any) -> Any:
+    return tuple(population) if isinstance(population, Set) else population
 
 
-def seed(a: Any = None, version: int = 2) -> None:
-    if not isinstance(a, int | float | str | bytes | bytearray | None):
-        a = hash(a) % 2**sys.hash_info.width  # The generator took the hash as an unsigned number.
-    today("random").seed(a, version)
+def _seed(a: Any) -> Any:
+    is_taken_today = isinstance(a, int | float | str | bytes | bytearray | None)
+    return a if is_taken_today else hash(a) % 2**sys.hash_info.width  # The hash was taken as an unsigned number.
 
 
 def _whole(number: Any) -> Any:
     return int(number) if number is not None and number == int(number) else number
+
+
+def sample(population: Any, k: int, **options: Any) -> list[Any]:
+    return today("random").sample(_sequence(population), k, **options)
+
+
+def seed(a: Any = None, version: int = 2) -> None:
+    today("random").seed(_seed(a), version)
 
 
 def randint(a: Any, b: Any) -> int:
@@ -54,6 +61,14 @@ def randint(a: Any, b: Any) -> int:
 
 def randrange(start: Any, stop: Any = None, step: Any = 1) -> int:
     return today("random").randrange(_whole(start), _whole(stop), _whole(step))
+
+
+def sample_of(todays: Callable[..., Any], generator: Any, population: Any, *args: Any, **options: Any) -> list[Any]:
+    return todays(generator, _sequence(population), *args, **options)
+
+
+def seed_of(todays: Callable[..., None], generator: Any, a: Any = None, version: int = 2) -> None:
+    todays(generator, _seed(a), version)
 
 
 def load_source(name: str, pathname: str, file: Any = None) -> types.ModuleType:

@@ -53,8 +53,9 @@ TABLE = (
     Row("numpy", "array asarray asanyarray", ".arrays",
         "Ragged lists gave an array of objects. With a `dtype`, one-element arrays passed among numbers", "numpy 1.24",
         "^: .*The requested array has an inhomogeneous shape"),
-    Row("numpy", "load", ".arrays", "It read pickled objects without being asked, so a file can run code",
-        "numpy 1.16.3", "allow_pickle"),
+    Row("numpy", "load=numpy_load", ".loading", "It read arrays of objects without being asked", "numpy 1.16.3",
+        "allow_pickle"),
+    Row("numpy", "cross", ".arrays", "It took vectors of two numbers", "numpy 2.6", "^cross: .*3-dimensional"),
     Row("numpy", "linspace", ".arrays", "A float passed as the count, and was rounded down", "numpy 1.18",
         "^linspace: .*cannot be interpreted as an integer"),
     Row("numpy", "stack vstack hstack dstack column_stack", ".arrays", "They took generators and a dict's values",
@@ -69,7 +70,7 @@ TABLE = (
     Row("numpy.ndarray", "__float__=to_float __int__=to_int", ".arrays",
         "An array of one element passed as a number, as in `float(value)` or `values[step] = value`", "numpy 2.4",
         _NO_SCALAR),
-    Row("torch", "load=torch_load", ".libraries", "It read any pickled object, so a file can run code", "torch 2.6",
+    Row("torch", "load=torch_load", ".loading", "It read whole models, and other objects than tensors", "torch 2.6",
         "Weights only load failed"),
     Row("torch", "symeig", ".libraries", "The eigenvalues and eigenvectors of a symmetric matrix", "torch 2.0",
         r"torch\.linalg\.eigh"),
@@ -79,13 +80,13 @@ TABLE = (
     Row("torch._six", "string_classes int_classes container_abcs inf nan PY2 PY3", ".libraries",
         "Helpers for Python 2", "torch 1.9 to 2.0"),
     Row("pandas.DataFrame", "append as_matrix iteritems", ".libraries", "Methods of tables", "pandas 1.0 and 2.0"),
-    Row("pandas.Series", "as_matrix iteritems", ".libraries", "Methods of columns", "pandas 1.0 and 2.0"),
+    Row("pandas.Series", "append=append_series as_matrix iteritems", ".libraries", "Methods of columns", "pandas 1.0 and 2.0"),
     Row("pandas.DataFrame", "pivot", ".libraries", "Its arguments needed no keywords", "pandas 2.0",
         r"pivot\(\) takes 1 positional argument"),
     Row("matplotlib.cm", "get_cmap register_cmap", ".libraries", "Colour maps by name", "matplotlib 3.9 and later"),
     Row("cv2", "destroyAllWindows=destroy_all_windows", ".libraries", "It could be called with no window open",
         "The headless OpenCV that is installed here", "not implemented.*[dD]estroyAllWindows"),
-    Row("yaml", "load=yaml_load", ".libraries", "It needed no `Loader`, and made any object, so a file can run code",
+    Row("yaml", "load=yaml_load", ".loading", "It needed no `Loader`, and made tuples and other objects",
         "PyYAML 6", r"load\(\) missing 1 required positional argument: 'Loader'"),
     Row("collections", _ABSTRACT, "collections.abc", "What is now in `collections.abc`", "Python 3.10"),
     Row("time", "clock=process_time", "time", "The processor time", "Python 3.8"),
@@ -97,16 +98,19 @@ TABLE = (
         "The only supported seed types are"),
     Row("random", "randint randrange", ".python", "They took whole floats, such as `1e6`", "Python 3.12",
         "^rand(int|range): .*cannot be interpreted as an integer"),
+    Row("random.Random", "seed=seed_of sample=sample_of", ".python",
+        "They took the same as the module's functions", "Python 3.11", "The only supported seed types are"),
     Row("imp", "load_source reload new_module", ".python", "Loading a module from a file", "Python 3.12"),
     Row("distutils.util", "strtobool", ".python", "Reading a flag. setuptools, if installed, has all of `distutils`",
         "Python 3.12"),
+    Row("distutils.version", "LooseVersion StrictVersion", ".versions", "Comparing version numbers", "Python 3.12"),
     Row("distutils.spawn", "find_executable", ".python", "Finding a program", "Python 3.12"),
 )
 # fmt: on
 # The libraries whose old rules are not a matter of single names, and the module whose `restore` brings them back.
-RULES = {"numpy": ".promotion"}
+RULES = {"numpy": ".promotion", "pandas": ".frames"}
 # The owners that may be gone as a whole.
-LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn")
+LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn", "distutils.version")
 # What `import *` did not bring. With numpy's `max` in place of Python's, `max(-1, 0)` would take 0 for an axis.
 NOT_STARRED = {"numpy": ("abs", "bool", "max", "min", "pow", "round")}
 
