@@ -1,6 +1,7 @@
 """Running real commands, and reading what they leave."""
 
 import csv
+import functools
 import os
 import shutil
 import subprocess
@@ -36,14 +37,29 @@ class Mpi:
     flags: list = field(default_factory=list)
 
 
+@functools.cache
+def _mpiruns():
+    """Each mpirun on the PATH with its family. The first is that of the library which mpi4py loads by itself."""
+    paths = filter(None, (shutil.which("mpirun", path=folder) for folder in os.get_exec_path()))
+    versions = {path: subprocess.run([path, "--version"], capture_output=True, text=True).stdout for path in paths}
+    return [(path, "openmpi" if "Open MPI" in version else "mpich") for path, version in versions.items()]
+
+
 def find_mpi(family):
+    """`any` gives the default, which in CI is the mpich wheel, as for a newcomer."""
     if family == "mpich" and (prefix := os.environ.get("TEST_MPICH")):
         return Mpi(f"{prefix}/bin/mpirun", {"MPI4PY_LIBMPI": f"{prefix}/lib/libmpi.so.12"})
-    mpirun = shutil.which("mpirun")
-    need(mpirun, "mpirun")
-    version = subprocess.run([mpirun, "--version"], capture_output=True, text=True).stdout
-    need({"openmpi": "Open MPI", "mpich": "HYDRA", "any": ""}[family] in version, family)
-    return Mpi(mpirun)
+    fitting = [found for found in _mpiruns() if family in ("any", found[1])]
+    need(fitting, f"the mpirun of {family}")
+    is_default = fitting[0] == _mpiruns()[0]
+    library = {"openmpi": "libmpi.so.40", "mpich": "libmpi.so.12"}[fitting[0][1]]
+    return Mpi(fitting[0][0], {} if is_default else {"MPI4PY_LIBMPI": library})
+
+
+def srun_plugin():
+    """The value of `srun --mpi=` that fits the default MPI."""
+    need(_mpiruns(), "mpirun")
+    return "pmix" if _mpiruns()[0][1] == "openmpi" else "pmi2"
 
 
 def start(*args, ranks=None, mpi=None, env=None, cwd=None, **options):

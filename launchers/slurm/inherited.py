@@ -28,7 +28,7 @@ _OF_A_RANK = (
     "|OMPI_COMM_WORLD_.*|OMPI_MCA_(ess.*|pmix|orte_(launch|.*_uri))"
 )
 # srun leaves these to its tasks. Anywhere else they are the user's choice.
-_OF_A_STEP = "SLURM_(CPU_BIND.*|DISTRIBUTION)"
+_OF_A_STEP = "SLURM_(CPU_BIND.*|DISTRIBUTION|MPI_TYPE)"
 
 
 def _drop(pattern: str) -> None:

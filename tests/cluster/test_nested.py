@@ -51,7 +51,7 @@ END
     assert "--ntasks=1 " in (tmp_path / "paper/n=1/output.txt").read_text()
 
 
-def test_ranks_start_though_a_rank_submitted_them_and_each_gpu_gets_one_with_its_share_of_cpus(cluster, tmp_path):
+def test_ranks_start_though_a_rank_submitted_them_and_each_gpu_gets_one(cluster, tmp_path, mpi):
     (tmp_path / "where.sh").write_text("#!/bin/sh\nexec python -m launchers.slurm where\n")
     (tmp_path / "sitecustomize.py").write_text(f"import launchers\nlaunchers.__path__.append({str(tmp_path)!r})")
     (tmp_path / "where.py").write_text(
@@ -65,7 +65,7 @@ def test_ranks_start_though_a_rank_submitted_them_and_each_gpu_gets_one_with_its
         BASELINES_COMPAT_MPI=mpirun sbatch --nodes 2 --mincpus 8 where.sh
         drain
     """
-    output = cluster(script)
+    output = cluster(script, **mpi.env)
     assert sorted(re.findall(r"node(\d) has 8 CPUs, of 4 ranks", output)) == list("11112222"), output
     assert "does not work" not in output
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support import ROOT, find_mpi, logs, run
+from tests.support import ROOT, find_mpi, logs, run, srun_plugin
 
 SMALL = "--num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 1 --num-timesteps 1920"
 ATARI = f"{SMALL} --size 36"
@@ -18,7 +18,6 @@ def uninterrupted(tmp_path_factory):
 
 
 def test_a_requeued_job_equals_an_uninterrupted_run(cluster, tmp_path, uninterrupted):
-    # The other jobs here run under Open MPI.
     mpi = find_mpi("mpich")
     # With more CPUs a rank would have more threads, which round differently.
     script = """
@@ -82,7 +81,7 @@ def test_an_old_script_is_spread_over_two_nodes_and_requeued(cluster, tmp_path):
         drain
         state 1
     """
-    output = cluster(script)
+    output = cluster(script, **find_mpi("openmpi").env)
     assert "srun --mpi=pmix --ntasks=2" in output and output.count("An env on node2") == 2
     assert "Requeued job 1" in output and "COMPLETED" in output
     undisturbed, requeued = re.findall(r"Result (.*)", output)
@@ -129,11 +128,11 @@ def test_a_command_typed_into_a_step_of_several_tasks_runs_alone(cluster, tmp_pa
     )
     # `script` lends srun the terminal that it needs.
     script = """
-        terminal() { timeout 100 script --quiet --command "srun --ntasks 2 --mpi=pmix --pty $1" /dev/null; }
+        terminal() { timeout 100 script --quiet --command "srun --ntasks 2 --mpi=$PLUGIN --pty $1" /dev/null; }
         echo 'python join.py; exit' | terminal 'bash --norc'
         terminal 'python join.py' </dev/null
     """
-    assert re.findall(r"(\d) in all", cluster(script)) == ["1", "2"]
+    assert re.findall(r"(\d) in all", cluster(script, PLUGIN=srun_plugin())) == ["1", "2"]
 
 
 @pytest.mark.parametrize("name", ["atari", "script"])

@@ -66,7 +66,8 @@ def test_ranks_have_time_to_save_after_term_however_they_were_started(cluster, t
         scancel 5 6
         drain
     """
-    cluster(script, MPICH=find_mpi("mpich").env["MPI4PY_LIBMPI"], WITH_SLURM_CONF="MpiDefault=pmix")
+    mpich, open_mpi = find_mpi("mpich").env["MPI4PY_LIBMPI"], find_mpi("openmpi").env
+    cluster(script, MPICH=mpich, WITH_SLURM_CONF="MpiDefault=pmix", **open_mpi)
     outputs = [(tmp_path / f"slurm-{job}.out").read_text() for job in range(1, 7)]
     starts = ["srun --mpi=pmix --ntasks=2", "srun --mpi=pmi2 --ntasks=2", *["mpirun -n 2"] * 4]
     for start, output in zip(starts, outputs, strict=True):

@@ -52,7 +52,8 @@ def stick(tmp_path):
 def test_term_saves_the_finished_updates_though_only_another_rank_gets_it(stick, tmp_path, monkeypatch):
     job = stick("-m", "launchers.run_gym", *JOB, "--log-dir", "run", "--workers", 1, at=28, on=1, ranks=2)
     family = psutil.Process(job.pid).children(recursive=True)
-    next(member for member in family if member.environ().get("OMPI_COMM_WORLD_RANK", "") == "0").terminate()
+    marks = {("OMPI_COMM_WORLD_RANK", "0"), ("PMI_RANK", "0")}
+    next(member for member in family if not marks.isdisjoint(member.environ().items())).terminate()
     output = finish(job, 143, timeout=30)
     assert "SIGTERM cannot wait for the worker of env 0" in output and "saved at 48 steps" in output
     monkeypatch.chdir(tmp_path)
