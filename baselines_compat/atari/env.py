@@ -10,6 +10,7 @@ from ale_py import Action, ALEState, roms
 
 from baselines_compat.atari import openings, saved_state
 from baselines_compat.atari.emulator import Emulator
+from baselines_compat.atari.interface import ALEInterface
 from baselines_compat.envs import Env, atari_ids, display, seeding, spaces
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.envs.error import UnregisteredEnv, UnsupportedMode
@@ -24,7 +25,7 @@ class AtariEnv(Env):
     """`frameskip` is a count, or a range to draw it from. Passing `seed` saves loading the ROM a second time."""
 
     metadata = {"render.modes": ["human", "rgb_array"]}
-    UNTRACKED = ("ale", "played", "_before_reset")
+    UNTRACKED = ("emulator", "_atari_py", "played", "_before_reset")
 
     def __init__(
         self,
@@ -50,14 +51,23 @@ class AtariEnv(Env):
         self.frameskip, self._obs_type, self._gymnasium_seeding = frameskip, obs_type, gymnasium_seeding
         self.max_num_frames_per_episode, self.render_mode = max_num_frames_per_episode, render_mode
         self.metadata = self.metadata | {"video.frames_per_second": 60 / (np.mean(frameskip) // 1)}
-        self.ale: Any = Emulator()
-        self.ale.setFloat("repeat_action_probability", repeat_action_probability)
+        self._open_emulator(repeat_action_probability)
         self.seed(seed)
-        actions = self.ale.getLegalActionSet() if full_action_space else self.ale.getMinimalActionSet()
+        actions = self.emulator.getLegalActionSet() if full_action_space else self.emulator.getMinimalActionSet()
         self._action_set = [action.value for action in actions]
         self._meanings = [action.name for action in actions]
         self.action_space = spaces.Discrete(len(actions))
         self.observation_space = spaces.Box(0, 255, self._get_obs().shape, np.uint8)
+
+    def _open_emulator(self, sticky: float) -> None:
+        self.emulator: Any = Emulator()
+        self.emulator.setFloat("repeat_action_probability", sticky)
+        self._atari_py = ALEInterface(self.emulator)
+
+    @property
+    def ale(self) -> Any:
+        """The emulator as scripts know it. The `ALE/` ids and gymnasium's protocols never ran on atari-py."""
+        return self.emulator if self._gymnasium_seeding or self.max_num_frames_per_episode else self._atari_py
 
     def seed(self, seed: int | None = None) -> list[int]:
         self.np_random: Any
@@ -74,12 +84,12 @@ class AtariEnv(Env):
     def _load(self, emulator_seed: int) -> None:
         self.played = bytearray()  # The joystick at each frame of this game.
         self._before_reset: np.ndarray | None = None
-        self.ale.setInt("random_seed", emulator_seed)
-        self.ale.loadROM(self.game_path)  # The emulator reads its seed only here.
+        self.emulator.setInt("random_seed", emulator_seed)
+        self.emulator.loadROM(self.game_path)  # The emulator reads its seed only here.
         if self.game_mode is not None:
-            self.ale.setMode(self.game_mode)
+            self.emulator.setMode(self.game_mode)
         if self.game_difficulty is not None:
-            self.ale.setDifficulty(self.game_difficulty)
+            self.emulator.setDifficulty(self.game_difficulty)
 
     def reset(self) -> np.ndarray:
         self.restart()
@@ -89,18 +99,18 @@ class AtariEnv(Env):
         """Only a game whose openings are exact may be given `noops`."""
         self._before_reset = self.clone_full_state()
         if noops:
-            openings.start(self.ale, self.game, noops)
+            openings.start(self.emulator, self.game, noops)
         else:
-            self.ale.reset_game()
+            self.emulator.reset_game()
         self.played[:] = [Action.NOOP.value] * noops
 
     def step(self, action: Any) -> Step:
         skip = self.frameskip
         frames = self.np_random.randint(*skip) if isinstance(skip, tuple | list) else skip
         joystick = self.joystick(action)
-        reward = float(sum(self.ale.act(joystick) for _ in range(frames)))
+        reward = float(sum(self.emulator.act(joystick) for _ in range(frames)))
         self.played.extend([joystick] * frames)
-        done, info = self.ale.game_over(), self.describe()
+        done, info = self.emulator.game_over(), self.describe()
         if self.max_num_frames_per_episode and info["episode_frame_number"] >= self.max_num_frames_per_episode:
             done, info[TRUNCATED] = True, not done
         if self.render_mode == "human":
@@ -109,11 +119,11 @@ class AtariEnv(Env):
 
     def describe(self) -> dict[str, Any]:
         """A step's info. The `ALE/` ids, which alone count frames, had more in it."""
-        info = {"ale.lives": self.ale.lives()}
+        info = {"ale.lives": self.emulator.lives()}
         if self.max_num_frames_per_episode:
             frames = {
-                "episode_frame_number": self.ale.getEpisodeFrameNumber(),
-                "frame_number": self.ale.getFrameNumber(),
+                "episode_frame_number": self.emulator.getEpisodeFrameNumber(),
+                "frame_number": self.emulator.getFrameNumber(),
             }
             info |= frames | {"lives": info["ale.lives"]}
         return info
@@ -132,26 +142,26 @@ class AtariEnv(Env):
 
     def clone_state(self, include_rng: bool = False) -> np.ndarray:
         """The game's state, by default without the stream that makes actions stick."""
-        return self.ale.encodeState(self.ale.cloneState(include_rng=include_rng))
+        return self.emulator.encodeState(self.emulator.cloneState(include_rng=include_rng))
 
     def clone_full_state(self) -> np.ndarray:
         return self.clone_state(include_rng=True)
 
     def restore_state(self, state: np.ndarray) -> None:
-        self.ale.restoreState(self.ale.decodeState(state))
+        self.emulator.restoreState(self.emulator.decodeState(state))
 
     restore_full_state = restore_state
 
     def rewind(self, state: np.ndarray) -> None:
         """Go back to a state that a reset is to follow. Of another ale-py's, take what outlasts the reset."""
         data = state.tobytes()
-        if not self.ale.can_read(data):
-            self._load(self.ale.getInt("random_seed"))
+        if not self.emulator.can_read(data):
+            self._load(self.emulator.getInt("random_seed"))
             data = saved_state.carry_over(data, self.clone_full_state().tobytes())
-        self.ale.restoreState(ALEState(data))
+        self.emulator.restoreState(ALEState(data))
 
     def state_dict(self) -> dict[str, Any]:
-        game = {"before_reset": self._before_reset, "played": np.array(self.played), "ram": self.ale.getRAM()}
+        game = {"before_reset": self._before_reset, "played": np.array(self.played), "ram": self.emulator.getRAM()}
         return game | {"ale_py": ale_py.__version__}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -161,12 +171,12 @@ class AtariEnv(Env):
             try:
                 self.rewind(state["before_reset"])
             except _MISREAD:
-                self._load(self.ale.getInt("random_seed"))
+                self._load(self.emulator.getInt("random_seed"))
             self.restart()
         for joystick in state["played"][len(self.played) :].tolist():
-            self.ale.act(joystick)
+            self.emulator.act(joystick)
             self.played.append(joystick)
-        if not np.array_equal(self.ale.getRAM(), state["ram"]):
+        if not np.array_equal(self.emulator.getRAM(), state["ram"]):
             self.restart()
             writer = state.get("ale_py", "0.12")
             say_once(
@@ -176,9 +186,10 @@ class AtariEnv(Env):
             raise CannotRestore
 
     def __getstate__(self) -> dict[str, Any]:
-        sticky = self.ale.getFloat("repeat_action_probability")
-        emulator = (sticky, self.ale.getInt("random_seed"), self.clone_full_state())
-        return vars(self) | {"ale": emulator, "_replay": self.state_dict()}
+        sticky = self.emulator.getFloat("repeat_action_probability")
+        emulator = (sticky, self.emulator.getInt("random_seed"), self.clone_full_state())
+        own = {name: value for name, value in vars(self).items() if name not in ("emulator", "_atari_py")}
+        return own | {"ale": emulator, "_replay": self.state_dict()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         sticky, emulator_seed, game = state["ale"]
@@ -186,11 +197,11 @@ class AtariEnv(Env):
         replay = vars(self).pop("_replay", None)
         if not os.path.exists(self.game_path):  # It was pickled in another installation.
             self.game_path = str(roms.get_rom_path(self.game))
-        self.ale = Emulator()
-        self.ale.setFloat("repeat_action_probability", sticky)
+        del vars(self)["ale"]
+        self._open_emulator(sticky)
         self._load(emulator_seed)
         is_same_release = replay is None or replay["ale_py"] == ale_py.__version__
-        if is_same_release and self.ale.can_read(game.tobytes()):
+        if is_same_release and self.emulator.can_read(game.tobytes()):
             self.restore_full_state(game)
             self.played += state.get("played", b"")
             self._before_reset = state.get("_before_reset")
@@ -203,12 +214,12 @@ class AtariEnv(Env):
             say_once(f"A game of {self.game} was pickled under another ale-py. A new game takes its place.")
 
     def _get_image(self) -> np.ndarray:
-        return self.ale.getScreenRGB()
+        return self.emulator.getScreenRGB()
 
     def _get_ram(self) -> np.ndarray:
-        return self.ale.getRAM()
+        return self.emulator.getRAM()
 
     def _get_obs(self) -> np.ndarray:
         if self._obs_type == "grayscale":
-            return self.ale.getScreenGrayscale()
+            return self.emulator.getScreenGrayscale()
         return self._get_ram() if self._obs_type == "ram" else self._get_image()

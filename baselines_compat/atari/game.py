@@ -23,7 +23,7 @@ class Game(Wrapper):
 
     def __init__(self, env: Any, protocol: Protocol) -> None:
         super().__init__(env)
-        self._protocol, self._screen = protocol, Screen(env.ale, protocol)
+        self._protocol, self._screen = protocol, Screen(env.emulator, protocol)
         self.metadata = env.metadata | {"video.frames_per_second": 60 / protocol.skip}
         self._pools = protocol.pool and protocol.skip > 1
         self._limit = env.max_num_frames_per_episode or self.spec.max_episode_steps
@@ -69,13 +69,13 @@ class Game(Wrapper):
     def _play_opening(self, opening: list[int]) -> None:
         self._restart()
         for joystick in opening:
-            self.env.ale.act(joystick)
+            self.env.emulator.act(joystick)
             self.env.played.append(joystick)
-            if self.env.ale.game_over() or len(self.env.played) == self._limit:
+            if self.env.emulator.game_over() or len(self.env.played) == self._limit:
                 self._restart()
 
     def step(self, action: Any) -> Step:
-        protocol, ale, played = self._protocol, self.env.ale, self.env.played
+        protocol, ale, played = self._protocol, self.env.emulator, self.env.played
         joystick, reward, lives = self.env.joystick(action), 0.0, ale.lives()
         for slot in range(2 - protocol.skip, 2):
             reward += ale.act(joystick)

@@ -42,7 +42,7 @@ def is_exact(env: Any, opening: list[int]) -> bool:
     is_proven = env.game in EXACT_GAMES and ale_py.__version__.startswith(PROVEN_RELEASE)
     is_stock = env.game_mode is None and env.game_difficulty is None
     # A state also lacks the held action, which matters where actions stick.
-    return is_idle and is_proven and is_stock and env.ale.getFloat("repeat_action_probability") == 0
+    return is_idle and is_proven and is_stock and env.emulator.getFloat("repeat_action_probability") == 0
 
 
 def start(ale: Any, game: str, noops: int) -> None:

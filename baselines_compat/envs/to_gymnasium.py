@@ -57,7 +57,8 @@ class ToGymnasium(GymV21CompatibilityV0):
     def __getattr__(self, name: str) -> Any:
         if name == "gym_env" or name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self.gym_env, name)
+        # Today's libraries expect ale-py's emulator, and not atari-py's.
+        return getattr(self.gym_env, "emulator" if name == "ale" and hasattr(self.gym_env, "emulator") else name)
 
     def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[Any, dict]:  # type: ignore[override]
         if seed is not None and hasattr(self.gym_env, "give_up"):  # A seeded reset must not go on with the next life.

@@ -25,24 +25,24 @@ def first_difference(game, games):
         noops = 1 + number * 7 % openings.MOST_NOOPS
         real.restart()
         for _ in range(noops):
-            real.ale.act(0)
+            real.emulator.act(0)
         cached.restart(noops)
         if machine(real) != machine(cached):
             return f"the state at the start of game {number}"
         frames = 1200 if number % 30 == 2 else 40
         for frame, action in enumerate(rng.integers(real.action_space.n, size=frames // 8).repeat(8)):
-            if not np.array_equal(real.ale.getScreen(), cached.ale.getScreen()):
+            if not np.array_equal(real.emulator.getScreen(), cached.emulator.getScreen()):
                 return f"frame {frame} of game {number}"
-            if len({(env.ale.act(env.joystick(action)), env.ale.game_over()) for env in pair}) > 1:
+            if len({(env.emulator.act(env.joystick(action)), env.emulator.game_over()) for env in pair}) > 1:
                 return f"the reward or the end at frame {frame} of game {number}"
         if machine(real) != machine(cached):
             return f"the state at the end of game {number}"
         noise = rng.integers(256, size=128 * (number % 2)).tolist()
         for env in pair if noise else ():
             for address, value in enumerate(noise):
-                env.ale.setRAM(address, value)
+                env.emulator.setRAM(address, value)
             for _ in range(3):
-                env.ale.act(0)
+                env.emulator.act(0)
     return None
 
 

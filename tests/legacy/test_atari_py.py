@@ -1,10 +1,13 @@
 """Where atari-py ended the process or overran a buffer, there is an error. A probe compares all the rest."""
 
+import copy
+
 import atari_py
 import numpy as np
 import pytest
 
 from baselines_compat import envs
+from baselines_compat.cmd_util import make_atari_env, make_atari_gymnasium
 from baselines_compat.errors import UserError
 
 
@@ -44,3 +47,16 @@ def test_a_state_passes_between_an_envs_emulator_and_atari_pys(pong):
     pong.restoreState(pong.decodeState(ale.encodeState(ale.cloneState())))
     assert np.array_equal(pong.getRAM(), ale.getRAM())
     assert np.array_equal(ale.getScreenRGB2(), ale.getScreenRGB())
+
+
+def test_an_envs_emulator_is_atari_pys_unless_the_env_is_of_a_later_time():
+    env = envs.make("PongNoFrameskip-v4")
+    frame = env.reset()
+    for ale in (env.unwrapped.ale, copy.deepcopy(env).unwrapped.ale):
+        assert ale.getScreenDims() == (160, 210)
+        assert (ale.getScreen().shape, ale.getScreenGrayscale().shape) == ((33600,), (210, 160, 1))
+        assert ale.getMinimalActionSet().tolist() == [0, 1, 3, 4, 11, 12]
+    assert np.array_equal(env.unwrapped.ale.getScreenRGB2(np.zeros_like(frame)), frame)
+    later = [envs.make("ALE/Pong-v5"), make_atari_env("PongNoFrameskip-v4", 1, 0, protocol="sb3").envs[0]]
+    for each in (*later, make_atari_gymnasium("PongNoFrameskip-v4")):
+        assert each.unwrapped.ale.getScreenDims() == (210, 160)

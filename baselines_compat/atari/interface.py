@@ -1,0 +1,180 @@
+"""atari-py's `ALEInterface`, on ale-py's emulator."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ale_py import ALEState, LoggerMode
+
+from baselines_compat.atari.emulator import Emulator, filled
+from baselines_compat.envs import atari_ids
+from baselines_compat.errors import UserError
+from baselines_compat.notices import say_once
+
+
+def _codes(choices: list[Any]) -> np.ndarray:
+    return np.array([getattr(choice, "value", choice) for choice in choices], np.int32)
+
+
+class ALEInterface:
+    """The emulator with atari-py's types: codes in arrays, text as bytes, and the width before the height."""
+
+    class Logger:
+        Info, Warning, Error = range(3)
+
+    def __init__(self, loaded: Emulator | None = None) -> None:
+        self.emulator: Any = loaded or Emulator()
+        self._is_loaded = loaded is not None
+        self._saved: list[ALEState] = []
+
+    def __getattr__(self, name: str) -> Any:
+        """What only ale-py has, such as `setRAM`, is for the scripts of gym's last releases."""
+        if name.startswith("_") or not hasattr(Emulator, name):
+            raise AttributeError(f"ALEInterface has no attribute {name!r}")
+        return getattr(self._game, name)
+
+    @property
+    def _game(self) -> Any:
+        """Without a game, ale-py would end the process."""
+        if not self._is_loaded:
+            raise UserError("The emulator has no game yet. Call loadROM(atari_py.get_game_path(name)) first.")
+        return self.emulator
+
+    @staticmethod
+    def setLoggerMode(mode: int | str) -> None:
+        Emulator.setLoggerMode(getattr(LoggerMode, mode.title()) if isinstance(mode, str) else LoggerMode(mode))
+
+    def getInt(self, key: str | bytes) -> int:
+        value = self.emulator.getInt(key)
+        return max(value, 0) if os.fsdecode(key) == "random_seed" else value  # An unset seed read as 0.
+
+    def getFloat(self, key: str | bytes) -> float:
+        return self.emulator.getFloat(key)
+
+    def getBool(self, key: str | bytes) -> bool:
+        return self.emulator.getBool(key)
+
+    def getString(self, key: str | bytes) -> bytes:
+        return self.emulator.getString(key).encode()
+
+    def setInt(self, key: str | bytes, value: int) -> None:
+        self._set(self.emulator.setInt, key, int(value))
+
+    def setFloat(self, key: str | bytes, value: float) -> None:
+        self._set(self.emulator.setFloat, key, float(value))
+
+    def setBool(self, key: str | bytes, value: bool) -> None:
+        self._set(self.emulator.setBool, key, bool(value))
+
+    def setString(self, key: str | bytes, value: str | bytes) -> None:
+        self._set(self.emulator.setString, key, value)
+
+    def _set(self, setter: Callable[..., None], key: str | bytes, value: Any) -> None:
+        try:
+            setter(key, value)
+        except RuntimeError:
+            raise UserError(f"ale-py has no setting {os.fsdecode(key)!r} of type {type(value).__name__}.") from None
+
+    def loadROM(self, rom_file: str | bytes | os.PathLike) -> None:
+        path = Path(os.fsdecode(rom_file))
+        game = Emulator.isSupportedROM(path) if path.is_file() else None
+        if game not in atari_ids.games():
+            raise UserError(f"{path} is no ROM that ale-py plays. atari_py.list_games() names those that it has.")
+        self.emulator.loadROM(str(path))
+        self._is_loaded = True
+        if difference := atari_ids.difference(game, sticky=self.getFloat("repeat_action_probability") > 0):
+            say_once(f"{game} {difference}")
+
+    def act(self, action: Any) -> int:
+        return self._game.act(int(np.asarray(getattr(action, "value", action)).item()))
+
+    def game_over(self, with_truncation: bool = True) -> bool:
+        return self._game.game_over(with_truncation=with_truncation)
+
+    def reset_game(self) -> None:
+        self._game.reset_game()
+
+    def lives(self) -> int:
+        return self._game.lives()
+
+    def getFrameNumber(self) -> int:
+        return self._game.getFrameNumber()
+
+    def getEpisodeFrameNumber(self) -> int:
+        return self._game.getEpisodeFrameNumber()
+
+    def getLegalActionSet(self) -> np.ndarray:
+        return _codes(self._game.getLegalActionSet())
+
+    def getMinimalActionSet(self) -> np.ndarray:
+        return _codes(self._game.getMinimalActionSet())
+
+    def getAvailableModes(self) -> np.ndarray:
+        return _codes(self._game.getAvailableModes())
+
+    def getAvailableDifficulties(self) -> np.ndarray:
+        return _codes(self._game.getAvailableDifficulties())
+
+    def setMode(self, mode: int) -> None:
+        self._game.setMode(int(mode))
+
+    def setDifficulty(self, difficulty: int) -> None:
+        self._game.setDifficulty(int(difficulty))
+
+    def getScreenDims(self) -> tuple[int, int]:
+        height, width = self._game.getScreenDims()
+        return width, height
+
+    def getScreen(self, screen_data: np.ndarray | None = None) -> np.ndarray:
+        return filled(screen_data, self._game.getScreen().ravel())
+
+    def getScreenRGB(self, screen_data: np.ndarray | None = None) -> np.ndarray:
+        return self._game.getScreenRGB2(screen_data)
+
+    getScreenRGB2 = getScreenRGB
+
+    def getScreenGrayscale(self, screen_data: np.ndarray | None = None) -> np.ndarray:
+        return filled(screen_data, self._game.getScreenGrayscale()[..., None])
+
+    def saveScreenPNG(self, filename: str | bytes | os.PathLike) -> None:
+        self._game.saveScreenPNG(os.fsdecode(filename))
+
+    def getRAMSize(self) -> int:
+        return self._game.getRAMSize()
+
+    def getRAM(self, ram: np.ndarray | None = None) -> np.ndarray:
+        return filled(ram, self._game.getRAM())
+
+    def cloneState(self, include_rng: bool = False) -> ALEState:
+        return self._game.cloneState(include_rng=include_rng)
+
+    def cloneSystemState(self) -> ALEState:
+        return self._game.cloneState(include_rng=True)
+
+    def restoreState(self, state: ALEState) -> None:
+        self._game.restoreState(state)
+
+    restoreSystemState = restoreState
+
+    def saveState(self) -> None:
+        self._saved.append(self.cloneState())
+
+    def loadState(self) -> None:
+        """Go back to the last saved state, and drop it."""
+        if not self._saved:
+            raise UserError("loadState() has no state to go back to. Each needs a saveState() of its own.")
+        self.restoreState(self._saved.pop())
+
+    def encodeState(self, state: ALEState, buf: np.ndarray | None = None) -> np.ndarray:
+        return self.emulator.encodeState(state, buf)
+
+    def encodeStateLen(self, state: ALEState) -> int:
+        return self.emulator.encodeStateLen(state)
+
+    def decodeState(self, serialized: np.ndarray) -> ALEState:
+        return self._game.decodeState(serialized)
+
+    def deleteState(self, state: ALEState) -> None:
+        self.emulator.deleteState(state)
