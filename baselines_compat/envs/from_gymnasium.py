@@ -1,7 +1,9 @@
 """Today's envs behind the old API. That covers gymnasium's, and those of a real gym 0.26."""
 
 import inspect
+import sys
 from collections import OrderedDict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,17 +13,36 @@ from baselines_compat.envs.core import TRUNCATED, Env, Step
 from baselines_compat.notices import say_once
 
 
-def has_new_api(env: Any) -> bool:
+def _is_of_today(env: Any) -> bool:
+    """Whether it derives from the `Env` of gymnasium, or of a real gym 0.26."""
+    bases = {cls.__module__ for cls in type(env).__mro__ if cls.__name__ == "Env"}
+    return "gymnasium.core" in bases or ("gym.core" in bases and sys.modules["gym"].__version__.startswith("0.26"))
+
+
+def _parameters(method: Any) -> Mapping[str, inspect.Parameter]:
     try:
-        parameters = inspect.signature(getattr(env, "unwrapped", env).reset).parameters
-    except (AttributeError, TypeError, ValueError):
-        return False
-    return "seed" in parameters and "options" in parameters and "return_info" not in parameters
+        return inspect.signature(method).parameters
+    except (TypeError, ValueError):
+        return {}
+
+
+def _accepts(method: Any, name: str) -> bool:
+    parameters = _parameters(method)
+    return name in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
 
 def as_old(env: Any) -> Any:
-    """`env` itself, unless it needs adapting."""
-    return FromGymnasium(env) if has_new_api(env) else env
+    """`env` itself, unless it may have today's API. The adapter then goes by what the env returns."""
+    bare = getattr(env, "unwrapped", env)
+    parameters = _parameters(getattr(bare, "reset", None))
+    takes_todays_arguments = "seed" in parameters and "options" in parameters and "return_info" not in parameters
+    return FromGymnasium(env) if _is_of_today(env) or takes_todays_arguments else env
+
+
+def has_info(result: Any, space: Any) -> bool:
+    """Whether a reset has returned today's pair, and not just an observation."""
+    is_pair = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)
+    return is_pair and not (spaces.kind_of(space) == "Tuple" and space.contains(result))
 
 
 def old_space(space: Any) -> Any:
@@ -47,16 +68,21 @@ class FromGymnasium(Env):
     """The adapter passes for the bare env: that env's attributes are read and assigned through it."""
 
     _next_seed: Any
+    _takes_seed = True
     _OWN = frozenset(("metadata", "spec", "action_space", "observation_space", "reward_range"))
 
     def __init__(self, env: Any) -> None:
         vars(self).update(_inner=env, _bare=getattr(env, "unwrapped", env), _next_seed=None)
+        if not _accepts(env.reset, "seed"):
+            self._takes_seed = False
         if type(env).__module__.startswith("gym."):  # A real gym's env checker needs a name that numpy 2 dropped.
             vars(np).setdefault("bool8", np.bool_)
         self.observation_space, self.action_space = old_space(env.observation_space), old_space(env.action_space)
         self.spec = getattr(env, "spec", None)
         metadata = getattr(env, "metadata", {})
-        self.metadata = metadata | {"render.modes": list(metadata.get("render_modes", []))}
+        self.metadata = metadata | {
+            "render.modes": list(metadata.get("render_modes", metadata.get("render.modes", [])))
+        }
         if "render_fps" in metadata:
             self.metadata["video.frames_per_second"] = metadata["render_fps"]
 
@@ -72,16 +98,22 @@ class FromGymnasium(Env):
             super().__setattr__(name, value)
 
     def seed(self, seed: int | None = None) -> list[int]:
-        """Takes effect at the next reset."""
+        """Takes effect at the next reset, and at once in an env that may be seeded only in the old way."""
         self._next_seed = seeding.create_seed(seed, max_bytes=4 if seed is None else 8)
+        if hasattr(self._bare, "seed") and not (_is_of_today(self._bare) and self._takes_seed):
+            self._bare.seed(self._next_seed)
         return [self._next_seed]
 
     def reset(self, **kwargs: Any) -> Any:
         seed, self._next_seed = self._next_seed, None
-        return self._observe(self._inner.reset(**{"seed": seed} | kwargs)[0])
+        result = self._inner.reset(**{"seed": seed} | kwargs if self._takes_seed else kwargs)
+        return self._observe(result[0] if has_info(result, self.observation_space) else result)
 
     def step(self, action: Any) -> Step:
-        observation, reward, terminated, truncated, info = self._inner.step(action)
+        result = self._inner.step(action)
+        if len(result) == 4:
+            return result
+        observation, reward, terminated, truncated, info = result
         if truncated:
             info = {**info, TRUNCATED: not terminated}
         return self._observe(observation), reward, bool(terminated or truncated), info
@@ -104,7 +136,7 @@ class FromGymnasium(Env):
         # Today's envs fix their mode when they are made, where old ones took it with each call.
         before, self._bare.render_mode = getattr(self._bare, "render_mode", None), mode
         try:
-            return self._bare.render()
+            return self._bare.render(mode) if "mode" in _parameters(self._bare.render) else self._bare.render()
         finally:
             self._bare.render_mode = before
 

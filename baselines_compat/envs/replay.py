@@ -11,6 +11,7 @@ from baselines_compat import notices
 from baselines_compat.envs import seeding
 from baselines_compat.envs.carried import Carried
 from baselines_compat.envs.core import Env, Step
+from baselines_compat.envs.from_gymnasium import FromGymnasium, has_info
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.state import CannotRestore
 from baselines_compat.envs.wrapper import Wrapper
@@ -59,7 +60,17 @@ class Replayable(Wrapper):
         with self._streams():
             self.env.seed(seed)
             self._observation = self.env.reset()
+        if has_info(self._observation, self.observation_space) and not isinstance(self.unwrapped, FromGymnasium):
+            self._adapt()
+            return self._begin_episode()
         return self._observation
+
+    def _adapt(self) -> None:
+        """The env's class is an old one, but its first reset has shown that it was written for today's API."""
+        holder: Any = self
+        while isinstance(holder.env, Wrapper):
+            holder = holder.env
+        holder.env = FromGymnasium(holder.env)
 
     def step(self, action: Any) -> Step:
         if len(self._actions) <= MAX_STEPS:

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs.core import Env
+from baselines_compat.envs.from_gymnasium import has_info
 from baselines_compat.envs.spaces import Space
+from baselines_compat.errors import UserError
 from baselines_compat.notices import say_once
 
 FILES_PER_ENV = 4  # A monitor's, and some of its own.
@@ -17,6 +19,16 @@ FILES_PER_ENV = 4  # A monitor's, and some of its own.
 
 class WrongActions(ValueError, IndexError, TypeError, AssertionError):
     """Not an action for each env. Which of these the old libraries raised depended on the library and the value."""
+
+
+def reset(env: Env) -> Any:
+    """One env's part of a vector reset."""
+    if has_info(observation := env.reset(), env.observation_space):
+        raise UserError(
+            f"{env}.reset() returns an observation and an info, as gymnasium's envs do, but its class is an old one. "
+            "Derive it from gymnasium.Env."
+        )
+    return observation
 
 
 def step_and_reset(env: Env, action: Any) -> tuple[Any, Any, Any, dict[str, Any]]:

@@ -45,7 +45,7 @@ class DummyVecEnv(VecEnv):
         self._leaf_spaces = batch.leaf_spaces(self._space)
 
     def reset(self) -> Any:
-        observations = [env.reset() for env in self.envs]
+        observations = [batch.reset(env) for env in self.envs]
         buffers.of(self).observe(observations)
         return self._batch(observations)
 

@@ -88,7 +88,7 @@ class Worker:
         return len(self._envs) == 1 or (not any(self._may_draw.values()) and all(now))
 
     def reset(self) -> Reply:
-        observations = [self._turn_to(index).reset() for index in self._envs]
+        observations = [batch.reset(self._turn_to(index)) for index in self._envs]
         return None, batch.stack(self._space, observations)
 
     def step(self, actions: Any) -> Reply:

@@ -15,11 +15,24 @@ class _Box2D(Revived):
     """Box2D cannot save a world, so an episode is restored by playing it again."""
 
     needs = ("Box2D", "box2d")
+    switches = ("continuous", "hardcore")
     UNTRACKED = ("_before_reset", "_actions", "_observation")
     _before_reset: Any = None
     _needs_reset = False
 
     def reset(self, **kwargs: Any) -> Any:
+        """An episode's first observation comes from a step, which is the subclass's if that has its own."""
+        if type(self).step is _Box2D.step:
+            return self._begin(**kwargs)
+        self._bare.step = lambda action: [action]  # The successor's reset then returns the action that it would take.
+        try:
+            action = self._begin(**kwargs)
+        finally:
+            del self._bare.step
+        observation, self._actions = self.step(action)[0], []
+        return observation
+
+    def _begin(self, **kwargs: Any) -> Any:
         self._before_reset = stream_state(self._bare.np_random)
         self._actions: list[Any] = []
         self._needs_reset = False
@@ -68,7 +81,7 @@ class _Box2D(Revived):
         if not state:
             return
         restore_stream(self._bare.np_random, state["stream"])
-        _Box2D.reset(self)
+        self._begin()
         for action in state["actions"]:
             _Box2D.step(self, action)
         if not np.array_equal(self._observation, state["observation"]):

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs import spaces
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.suites.revived import Revived
 
@@ -66,6 +67,10 @@ class PendulumEnv(Revived):
 
 class AcrobotEnv(Revived):
     today = "Acrobot-v1"
+
+    def _measure_spaces(self) -> None:
+        high = np.array([1, 1, 1, 1, self.MAX_VEL_1, self.MAX_VEL_2], np.float32)
+        self.observation_space = spaces.Box(-high, high)
 
     def _observe(self, observation: Any) -> np.ndarray:
         return observation.astype(np.float64)

@@ -1,11 +1,15 @@
 """The MuJoCo envs. gymnasium's `-v4` ones have the old shapes, where `-v5` changed some."""
 
+import contextlib
 import ctypes.util
 import os
 import types
+from collections import OrderedDict
 from typing import Any
 
-from baselines_compat.envs import display
+import numpy as np
+
+from baselines_compat.envs import display, spaces
 from baselines_compat.envs.suites.revived import Revived
 from baselines_compat.errors import UserError
 
@@ -21,6 +25,19 @@ class Simulated(Revived):
     def sim(self) -> Any:
         """The two parts of mujoco-py's simulator that scripts read."""
         return types.SimpleNamespace(model=self._bare.model, data=self._bare.data)
+
+    def _measure_spaces(self) -> None:
+        # A subclass that is not ready for this until its own `__init__` ends must set its space there.
+        with contextlib.suppress(AttributeError):
+            self.observation_space = self._space_of(self._first_observation())
+
+    def _first_observation(self) -> Any:
+        return self.step(np.zeros(self.action_space.shape, self.action_space.dtype))[0]
+
+    def _space_of(self, observation: Any) -> spaces.Space:
+        if isinstance(observation, dict):
+            return spaces.Dict(OrderedDict((key, self._space_of(part)) for key, part in observation.items()))
+        return spaces.Box(-np.inf, np.inf, np.shape(observation), np.asarray(observation).dtype)
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """gymnasium's own copy of the env is made anew, and so is at rest."""

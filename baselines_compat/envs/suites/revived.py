@@ -10,6 +10,8 @@ from baselines_compat import notices
 from baselines_compat.envs import display, seeding
 from baselines_compat.envs.error import DependencyNotInstalled
 from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.envs.independence import is_independent
+from baselines_compat.envs.suites import overrides
 
 
 class _Stream(np.random.RandomState):
@@ -34,6 +36,13 @@ class Revived(FromGymnasium):
     settings: dict[str, Any] = {}  # The arguments that make it behave as the old env did.
     positional: tuple[str, ...] = ()
     needs: tuple[str, str] | None = None  # A module, and the extra that brings it.
+    switches: tuple[str, ...] = ()  # The successor's arguments that a subclass of the old env set as class attributes.
+    _written: dict[str, Any]  # What each of our classes had before any script ran.
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls.__module__.startswith("baselines_compat."):
+            cls._written = dict(vars(cls))
 
     def __init__(self, *args: Any, today: str | None = None, **kwargs: Any) -> None:
         import gymnasium
@@ -45,20 +54,31 @@ class Revived(FromGymnasium):
         if today not in gymnasium.registry:
             today = f"{today}-v{registration.find_highest_version(None, today)}"
         spec = gymnasium.registry[today]
-        given = dict(zip(self.positional[: len(args)], args, strict=True)) | kwargs
+        given = {name: getattr(type(self), name) for name in self.switches if hasattr(type(self), name)}
+        given |= dict(zip(self.positional[: len(args)], args, strict=True)) | kwargs
         entry_point: Any = spec.entry_point
         super().__init__(registration.load_env_creator(entry_point)(**spec.kwargs | self.settings | given))
         self._hand_over_overrides()
         Revived.seed(self)
+        if "xml_file" in given or self._own_members() or not is_independent(self):
+            self._measure_spaces()
+
+    def _measure_spaces(self) -> None:
+        """Some old envs took their spaces from what their methods and constants gave, which a script may replace."""
+
+    def _own_members(self) -> list[str]:
+        """The names that a user's subclass defines, or that a script has added to one of our classes."""
+        mro = type(self).__mro__
+        return [
+            name
+            for members in map(vars, mro[: mro.index(Revived)])
+            for name, member in members.items()
+            if not name.startswith(("__", "_written")) and member is not members.get("_written", {}).get(name)
+        ]
 
     def _hand_over_overrides(self) -> None:
-        """A user's subclass may replace a helper, such as `_get_obs`, that only the successor calls."""
-        for cls in type(self).__mro__:
-            if cls.__module__.startswith("baselines_compat."):
-                break
-            for name in vars(cls):
-                if not hasattr(Revived, name) and hasattr(self._bare, name):
-                    setattr(self._bare, name, getattr(self, name))
+        """A helper such as `_get_obs`, or a constant, is used only by the successor."""
+        overrides.hand_over(self, [name for name in self._own_members() if not hasattr(Revived, name)])
 
     def seed(self, seed: int | None = None) -> list[int]:
         self._bare.np_random, seed = seeding.np_random(seed, _kind=_Stream)

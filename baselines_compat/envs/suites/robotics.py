@@ -10,8 +10,16 @@ class RobotEnv(Simulated, GoalEnv):
     needs = ("gymnasium_robotics", "robotics")
     positional: tuple[str, ...] = ("reward_type",)
 
+    def _first_observation(self) -> Any:
+        self._bare.goal = self._bare._sample_goal()
+        return dict(sorted(self._bare._get_obs().items()))
+
     def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any) -> Any:
-        return self._bare.compute_reward(achieved_goal, desired_goal, info)
+        bare = self._bare
+        if type(self).compute_reward is RobotEnv.compute_reward:
+            return bare.compute_reward(achieved_goal, desired_goal, info)
+        # A subclass has called this from its own method, which the successor holds too.
+        return type(bare).compute_reward(bare, achieved_goal, desired_goal, info)
 
 
 class FetchPickAndPlaceEnv(RobotEnv):
