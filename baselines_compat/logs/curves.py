@@ -8,6 +8,7 @@ import numpy as np
 
 from baselines_compat.errors import UserError
 from baselines_compat.logs import leftovers, results
+from baselines_compat.logs.monitor_rows import read_episodes, times_of
 
 _POINTS = 400
 UNKNOWN_ENV = "unknown env"
@@ -60,9 +61,9 @@ def curves_of(files: list[str], may_follow: bool = True) -> list[Curve]:
     """A curve for each env id, from monitor files of one folder. Without `may_follow`, they must overlap in time."""
     episodes, spans = {}, []
     for file in files:
-        header, rows = results.read_episodes(file)
+        header, rows = read_episodes(file)
         if header is not None:
-            rows[:, 2] = results.times_of(file, rows[:, 2])
+            rows[:, 2] = times_of(file, rows[:, 2])
             episodes[file] = rows[rows[:, 2].argsort(kind="stable")]
             spans.append(results.span_of(file, header, rows[:, 2]))
     by_env = defaultdict(list)

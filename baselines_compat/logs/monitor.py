@@ -23,7 +23,7 @@ __all__ = ["EXTENSION", "Monitor", "ResultsWriter"]
 
 def _begin_anew(path: str) -> tuple[str, dict[str, Any]]:
     """This writer's file, and what its header must record so that a reader can tell runs apart."""
-    facts: dict[str, Any] = {"job_start": writers.job.start} if os.path.exists(path) else {}
+    facts: dict[str, Any] = {"job": writers.job.number, "job_start": writers.job.start} if os.path.exists(path) else {}
     monitor_names.clear_further(Path(path))
     if launch.has_peers():
         path = monitor_names.create_among_ranks(path, launch.rank())

@@ -100,7 +100,7 @@ def clear_further(path: Path) -> None:
 def is_this_jobs(path: Path) -> bool:
     """Whether the writers that have a monitor's path now belong to this job."""
     return any(
-        writers.is_held_by_this_job(other) or written_header(other).get("job_start") == writers.job.start
+        writers.is_held_by_this_job(other) or written_header(other).get("job") == writers.job.number
         for other in _family(path)
     )
 

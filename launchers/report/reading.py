@@ -98,6 +98,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     known: dict[str, Any] = {
         "is_finished": steps >= settings["num_timesteps"],
         "versions": described.versions,
+        "code": run.code() if run else {},
         "began_with": _began_with(described),
         "gap": gap,
         "model": folder / "model.zip" if is_played else None,
@@ -140,9 +141,7 @@ def _of_script(run: Run, args: argparse.Namespace) -> list[Result]:
         | monitors.scores(curve, args.window)
         for curve in monitors.curves_under(run.files, args)
     }
-    known: dict[str, Any] = _model_in(run.files, args) | {
-        "is_finished": run.is_finished(),
-    }
+    known: dict[str, Any] = _model_in(run.files, args) | {"is_finished": run.is_finished(), "code": run.code()}
     if not by_env and not (known["model"] and env_flags):
         advice = f"It has no episodes in monitor files under {run.files}. To play its model, give --model."
         raise UserError(advice if known["is_finished"] else "It is unfinished.")

@@ -139,6 +139,16 @@ def test_a_scripts_runs_with_other_defaults_are_kept_apart():
     assert scores("paper", "--ignore", "lr") == {"train": [0, 1, 2]}
 
 
+def test_a_scripts_runs_of_other_or_unrecorded_code_are_kept_apart():
+    for seed, loaded in enumerate(
+        ({"train.py": "aaa"}, {"train.py": "aaa", "maze.py": "ccc"}, {"train.py": "bbb"}, {})
+    ):
+        lines = (json.dumps(pair) + "\n" for pair in loaded.items())
+        (swept_script(seed).folder / "code.jsonl").write_text("".join(lines))
+    assert scores() == {"train (train.py=aaa)": [0, 1], "train (train.py=bbb)": [2], "train (code=unrecorded)": [3]}
+    assert scores("paper", "--ignore", "train.py", "--ignore", "code") == {"train": [0, 1, 2, 3]}
+
+
 def test_an_env_flag_that_the_monitors_do_not_show_is_a_setting():
     for seed, env in enumerate(("cartpole", "heavy-pole")):
         swept_script(seed, {"--env": env})
