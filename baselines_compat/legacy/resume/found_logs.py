@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from baselines_compat import files
-from baselines_compat.logs import rebuilding
+from baselines_compat.logs import monitor_names, rebuilding
 from baselines_compat.logs.log_file import disown
 from baselines_compat.notices import say_once
+
+
+def _given_path(log: Path) -> tuple[Path, str] | Path:
+    return (log.parent, name.given) if (name := monitor_names.parse(log)) else log
 
 
 class FoundLogs:
@@ -20,8 +24,12 @@ class FoundLogs:
         for log in self._found.keys() & map(Path, restored):
             found, saved = self._found[log], files.content(log)
             self._is_edited.pop(log, None)
-            if rebuilding.later_rows(found, saved) is None:
+            if all(rebuilding.later_rows(content, saved) is None for content in self._found_for(log)):
                 self._is_edited[log] = not saved.startswith(found)
+
+    def _found_for(self, log: Path) -> list[bytes]:
+        """The writers of one monitor path may swap its files between jobs."""
+        return [content for other, content in self._found.items() if _given_path(other) == _given_path(log)]
 
     def let_go(self) -> None:
         """The logs now hold all that they should. Only those that someone had changed are kept."""
