@@ -58,7 +58,8 @@ def _add_job_flags(parser: argparse.ArgumentParser, preset: Preset) -> None:
     add("--num-envs", type=within(whole_number, 1, MAX_ENVS), help=f"envs over all ranks; {preset.num_envs} if None")
     add("--log-dir", help="the run folder, which is continued if it holds a run; a new one under runs/ if None")
     add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    add("--workers", type=within(whole_number, 0, MAX_ENVS), help="env processes per rank; its cores if None")
+    usual = "if None, its cores for built-in envs, and one for each of any other env"
+    add("--workers", type=within(whole_number, 0, MAX_ENVS), help=f"env processes per rank; {usual}")
     add("--checkpoint-every", type=within(float, 0, 10**9), default=300, metavar="SECONDS", help="0: whenever it can")
     add("--save-every", type=steps, metavar="STEPS", help="keep a model this often")
     add(

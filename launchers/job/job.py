@@ -54,7 +54,8 @@ class Job:
         self._needs = plan.needs
         count = plan.settings.num_envs // world.size
         self._envs = range(world.rank * count, (world.rank + 1) * count)
-        self._workers = min(count, whole_cores(world.core_share) if args.workers is None else args.workers)
+        usual = whole_cores(world.core_share) if plan.needs.envs_share else count
+        self._workers = min(count, usual if args.workers is None else args.workers)
         with together(world):
             limits.check_memory(plan.settings, plan.needs, self._workers, world)
         with together(world):

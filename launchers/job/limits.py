@@ -28,12 +28,13 @@ _HEADROOM_BYTES = 400 * 2**20
 
 @dataclass
 class Needs:
-    """Sizes over all ranks. Without replay, only the first is above 0."""
+    """Sizes over all ranks. Without replay, only the first size is above 0."""
 
     batch_bytes: int
     transition_bytes: int = 0
     transitions_per_step: int = 0
     transitions: int = 0  # The most that the buffer will hold in this run.
+    envs_share: bool = True  # Whether the envs are built in, so that several may have one worker.
 
     @property
     def replay_bytes(self) -> int:

@@ -15,7 +15,7 @@ from baselines_compat.networks.kinds import build
 from baselines_compat.training.claim import Owner
 from baselines_compat.training.folder import RunFolder, library_versions, new_path, requeued_path
 from launchers.job import limits, settings
-from launchers.job.envs import make_envs
+from launchers.job.envs import are_independent, make_envs
 from launchers.job.flags import default_config
 from launchers.job.limits import Needs
 from launchers.job.settings import Settings
@@ -91,7 +91,8 @@ def try_out(chosen: Settings, workers: int, timeout: float) -> Needs:
         _check_fits(chosen, trial.observation_space, trial.action_space)
         if isinstance(chosen.config, GAILConfig):
             chosen.config.demonstrations(trial.observation_space, trial.action_space)
-        return limits.needs_of(chosen, trial.observation_space, trial.action_space)
+        needs = limits.needs_of(chosen, trial.observation_space, trial.action_space)
+        return dataclasses.replace(needs, envs_share=are_independent(trial))
 
 
 def _misfit(chosen: Settings, observation_space: Space, action_space: Space) -> str | None:
