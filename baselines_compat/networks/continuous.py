@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.errors import FailedCheck
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
@@ -114,13 +115,13 @@ class ContinuousNetwork(Network):
     critics: Critics
     target_critics: Critics
 
-    def __init__(self, observation_space: Space, action_space: Space, architecture: Architecture) -> None:
+    def __init__(self, observation_space: Space, action_space: Any, architecture: Architecture) -> None:
         super().__init__(observation_space, action_space, architecture)
-        self._low = np.asarray(getattr(action_space, "low", -np.inf))
-        self._high = np.asarray(getattr(action_space, "high", np.inf))
+        is_box = kind_of(action_space) == "Box"
+        self._low, self._high = map(np.asarray, (action_space.low, action_space.high) if is_box else (-np.inf, np.inf))
         if not np.isfinite([self._low, self._high]).all():
             name = architecture.kind.upper()
-            advice = ", whose bounds are infinite. Give it limits" if hasattr(action_space, "low") else ". Use PPO"
+            advice = ", whose bounds are infinite. Give it limits" if is_box else ". Use PPO"
             raise FailedCheck(f"{name} needs a Box action space with finite bounds, not {action_space}{advice}.")
         self.actions = math.prod(action_space.shape)
         self._make_layers(architecture)

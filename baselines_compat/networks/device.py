@@ -11,7 +11,7 @@ from baselines_compat.notices import say_once
 def choose_device(name: str, local_rank: int, is_small: bool = False) -> torch.device:
     """`auto` and `cuda` deal the node's GPUs out to its ranks.
 
-    `auto` takes the CPU where there are none, and for a small network, which is faster there.
+    `auto` takes the CPU where there are none, and for a small network, whose results then need no GPU to repeat.
     """
     if name == "auto" and is_small:
         return torch.device("cpu")

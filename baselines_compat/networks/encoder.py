@@ -1,13 +1,14 @@
 """From observations to floats."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from baselines_compat.envs.spaces import Space, classes_of, kind_of
+from baselines_compat.envs.spaces import classes_of, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.module import Module
@@ -86,7 +87,7 @@ class Encoder(Module):
     low: Tensor
     span: Tensor
 
-    def __init__(self, space: Space, architecture: Architecture) -> None:
+    def __init__(self, space: Any, architecture: Architecture) -> None:
         super().__init__()
         if getattr(space, "shape", None) is None:
             advice = "Wrap the env in FlattenObservation" + ", or use HER" * (
@@ -107,7 +108,7 @@ class Encoder(Module):
         self.shape = (sum(self._classes),) if self._classes else tuple(space.shape)
         self._scales = self._shifts = False
         self._clip = architecture.clip
-        if architecture.extractor is not None and hasattr(space, "low") and hasattr(space, "high"):
+        if architecture.extractor is not None and kind_of(space) == "Box":
             self._plan_scaling(space.low.astype(np.float32), space.high.astype(np.float32), architecture.divisor)
         self.normalizer = Normalizer(self.shape, architecture.variance_floor) if architecture.normalize else None
         is_plain = self._scales and not self._shifts and self.normalizer is None and self._clip is None

@@ -10,7 +10,7 @@ from baselines_compat.envs import Env
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.goals import RelabelledEnv
 from baselines_compat.envs.replay import Replayable
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.notices import say_once
@@ -43,7 +43,7 @@ class Gym(Preset):
         return {"normalize": usually if args.normalize is None else args.normalize}
 
     def flatten(self, env: Env) -> Env:
-        return FlattenObservation(env) if hasattr(env.observation_space, "spaces") else env
+        return FlattenObservation(env) if kind_of(env.observation_space) in ("Dict", "Tuple") else env
 
     def make_env(self, env_id: str, options: Options, seed: int, monitor: AddMonitor) -> Env:
         # Some envs draw from the global streams as they are made.
@@ -56,7 +56,7 @@ class Gym(Preset):
         return len(shape) == 3 and min(shape[:2]) >= SMALLEST_IMAGE and observation_space.dtype == np.uint8
 
     def with_inputs(self, architecture: Architecture, options: Options, observation_space: Space) -> Architecture:
-        if options["normalize"] and hasattr(observation_space, "low") and not self.has_images(observation_space):
+        if options["normalize"] and kind_of(observation_space) == "Box" and not self.has_images(observation_space):
             return dataclasses.replace(architecture, normalize=True, clip=(-10, 10))
         off_policy = architecture.kind != "actor_critic" or architecture.action_values
         if options["normalize"] and off_policy and launch.rank() == 0:
