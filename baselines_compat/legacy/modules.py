@@ -6,6 +6,7 @@ module's names. A path may end in `{a,b}`, for several modules alike. Nothing is
 """
 
 import builtins
+import contextlib
 import difflib
 import functools
 import importlib
@@ -16,9 +17,11 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 from baselines_compat.errors import UserError
+from baselines_compat.legacy import assignments
 from baselines_compat.legacy.unsupported import unsupported
 from baselines_compat.parallel import failure, launch
 
+_OLD_LIBRARIES = ("gym", "stable_baselines", "baselines")
 _ADVICE = {
     "gym": "If gymnasium has it, import it from there. Otherwise, copy it beside the script.",
     "learners": "If it came with a fork of the library, copy it beside the script and import it from there. "
@@ -50,27 +53,63 @@ def names_in(module: str) -> dict[str, tuple[str, str]]:
     return found
 
 
+def _home(module: str, name: str) -> tuple[str, str]:
+    """The real module that a name comes from, or `!` and a reason, and what the name is called there."""
+    source, attribute = names_in(module)[name]
+    if not source.startswith("@"):
+        return source if source.startswith("!") else f"baselines_compat.{source}", attribute
+    # Another old module is not imported, as the script may have its own copy of that library.
+    is_old = source[1:].partition(".")[0] in _OLD_LIBRARIES
+    return _home(source[1:], attribute) if is_old else (source[1:], attribute)
+
+
+@functools.cache
+def _served(module: str, name: str) -> Any:
+    """A name's value before any assignment."""
+    path = f"{module}.{name}"
+    if name in names_in(module):
+        home, attribute = _home(module, name)
+        if home.startswith("!"):
+            return unsupported(path, home[1:])
+        return operator.attrgetter(attribute)(importlib.import_module(home))
+    if path in table(path.partition(".")[0]):
+        return importlib.import_module(path)
+    if name == "__version__" and "." not in module:
+        return importlib.import_module(f"{__package__}.names.{module}").VERSION
+    if successor := assignments.successor_with(module, name):
+        return getattr(successor, name)
+    raise AttributeError(f"module {module!r}, as baselines-compat serves it, has no attribute {name!r}")
+
+
 def _fetch(module: types.ModuleType, name: str) -> Any:
-    path = f"{module.__name__}.{name}"
-    source, attribute = names_in(module.__name__).get(name, ("", ""))
-    if source.startswith("!"):
-        value: Any = unsupported(path, source[1:])
-    elif source:
-        home = importlib.import_module(source[1:] if source[0] == "@" else f"baselines_compat.{source}")
-        value = operator.attrgetter(attribute)(home)
-    elif path in table(path.partition(".")[0]):
-        value = importlib.import_module(path)
-    elif name == "__version__" and "." not in module.__name__:
-        value = importlib.import_module(f"{__package__}.names.{module.__name__}").VERSION
-    else:
-        raise AttributeError(f"module {module.__name__!r}, as baselines-compat serves it, has no attribute {name!r}")
-    setattr(module, name, value)
+    value = vars(module)[name] = _served(module.__name__, name)
     return value
 
 
+class _OldModule(types.ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        module, path = self.__name__, f"{self.__name__}.{name}"
+        is_submodule = isinstance(value, types.ModuleType) and value.__name__ == path
+        if not (name.startswith("__") or is_submodule or value is getattr(self, name, self)):
+            home = _home(module, name)[0] if name in names_in(module) else None
+            modules = table(module.partition(".")[0])
+            is_package = any(other.startswith(f"{module}.") for other in modules)
+            assignments.pass_on(module, name, value, home, is_addition=is_package and not (home or path in modules))
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        """`mock.patch` ends so, for a name that nobody had read before it."""
+        with contextlib.suppress(AttributeError):
+            setattr(self, name, _served(self.__name__, name))
+        super().__delattr__(name)
+
+    def __reduce__(self) -> Any:
+        return importlib.import_module, (self.__name__,)
+
+
 class _Loader:
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return _OldModule(spec.name)
 
     def get_code(self, name: str) -> types.CodeType:
         """What `python -m` runs."""
@@ -104,7 +143,7 @@ def run_command(name: str) -> None:
         sys.exit(2)
 
 
-class _CallableModule(types.ModuleType):
+class _CallableModule(_OldModule):
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return getattr(self, self.__name__.rpartition(".")[2])(*args, **kwargs)
 
