@@ -102,6 +102,8 @@ class FireResetEnv(Wrapper):
 class WarpFrame(ObservationWrapper):
     """Shrinks the screen, by default to 84 by 84 in grey. `dict_space_key` finds it in a dict observation."""
 
+    may_be_of_2017 = False  # Whether it is from a call of `wrap_deepmind` that would then have skipped frames.
+
     def __init__(
         self, env: Env, width: int = 84, height: int = 84, grayscale: bool = True, dict_space_key: str | None = None
     ) -> None:
@@ -204,7 +206,8 @@ def wrap_deepmind(
         env = EpisodicLifeEnv(env)
     if "FIRE" in env.unwrapped.get_action_meanings():
         env = FireResetEnv(env)
-    env = WarpFrame(env)
+    env = warp = WarpFrame(env)
+    warp.may_be_of_2017 = not (frame_stack or scale)  # These two came later.
     if scale:
         env = ScaledFloatFrame(env)
     if clip_rewards:

@@ -14,7 +14,7 @@ class VecFrameStack(VecEnvWrapper):
 
     def __init__(self, venv: Any, n_stack: int) -> None:
         inner = venv.observation_space
-        if not getattr(inner, "shape", None) or not hasattr(inner, "low") or n_stack < 1:
+        if not getattr(inner, "shape", None) or spaces.kind_of(inner) != "Box" or n_stack < 1:
             advice = " Wrap each env in FlattenObservation." * (n_stack >= 1)
             raise WrongInner(
                 f"VecFrameStack stacks 1 or more observations from a Box, not {n_stack} from {inner}.{advice}"

@@ -16,7 +16,7 @@ from baselines_compat.legacy.models.a2c import A2C
 from baselines_compat.legacy.models.on_policy import ActorCriticRLModel
 from baselines_compat.legacy.models.ppo import PPO2
 from baselines_compat.legacy.models.training import LearnCall
-from baselines_compat.legacy.openai import early_policies, logger, policy_classes, variables
+from baselines_compat.legacy.openai import early_envs, early_policies, logger, policy_classes, variables
 from baselines_compat.legacy.openai.arguments import settings_for
 from baselines_compat.legacy.openai.cmd_util import set_global_seeds
 from baselines_compat.logs.logger import logkvs
@@ -135,6 +135,7 @@ def prepare(
 
 def prepare_early(cls: type, policy: Any, env: VecEnv, frames: Any = None, **settings: Any) -> Any:
     """A model of this class for an early policy. `frames` is the space of single ones, if `env` stacks them for it."""
+    early_envs.carry_returns(env)
     if early_policies.builds_graph(policy):
         return cls(policy_classes.early(policy, frames), env, verbose=1, **settings)
     described = early_policies.describe(policy, env)

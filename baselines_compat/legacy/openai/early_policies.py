@@ -8,7 +8,7 @@ from baselines_compat.errors import UserError
 from baselines_compat.legacy import tensorflow
 from baselines_compat.legacy.models import overrides
 from baselines_compat.legacy.models.policies import is_torch_module
-from baselines_compat.legacy.openai import networks
+from baselines_compat.legacy.openai import early_envs, networks
 from baselines_compat.legacy.openai.vec_envs import VecFrameStack
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.notices import say_once
@@ -95,7 +95,7 @@ def describe(policy: Any, env: VecEnv) -> EarlyPolicy:
 
 
 def frames_of(env: VecEnv, stacks: VecEnv) -> Space | None:
-    return None if stacks is env else env.observation_space
+    return None if stacks.observation_space is env.observation_space else env.observation_space
 
 
 def stacked(env: VecEnv, nstack: int | None) -> VecEnv:
@@ -104,4 +104,6 @@ def stacked(env: VecEnv, nstack: int | None) -> VecEnv:
     if nstack is None and len(shape) == 3 and shape[-1] == 1:
         say_once(f"learn() stacks {_STACK} of the env's single frames, as in 2017. For no stacking, pass nstack=1.")
         nstack = _STACK
-    return env if nstack in (None, 1) else VecFrameStack(env, nstack)
+    if nstack in (None, 1):
+        return early_envs.with_skip(env, is_of_2017=False)
+    return VecFrameStack(early_envs.with_skip(env, is_of_2017=True), nstack)

@@ -53,6 +53,7 @@ class VecNormalize(normalize.VecNormalize):
     """Statistics that are None, or set to None, turn their half off."""
 
     _UNCALLED = "_normalize_observation"
+    carries_returns = False  # Whether the returns run on past an episode's end, as in the early releases.
 
     def __init__(
         self,
@@ -90,6 +91,12 @@ class VecNormalize(normalize.VecNormalize):
 
     clipob = property(lambda self: self.clip_obs, lambda self, value: setattr(self, "clip_obs", value))
     cliprew = property(lambda self: self.clip_reward, lambda self, value: setattr(self, "clip_reward", value))
+
+    def step_wait(self) -> VecStep:
+        before, result = self.ret, super().step_wait()
+        if self.carries_returns and self.training:
+            self.ret = before * self.gamma + self.old_rews
+        return result
 
     def _obfilt(self, obs: Any) -> Any:
         """Counts and normalises observations. Subclasses often replace it, to hold the statistics still."""
