@@ -46,7 +46,7 @@ class Signals:
         """A fork takes no vote, and a `multiprocessing` pool ends its forks by TERM."""
         signal.set_wakeup_fd(-1)
         for number in _URGENT:
-            if self.notes(number):
+            if signal.getsignal(number) == self._note:
                 signal.signal(number, signal.SIG_DFL)
         self._unblock()
 
@@ -68,16 +68,12 @@ class Signals:
         for number in _URGENT:
             signal.signal(number, signal.SIG_DFL)
 
-    def notes(self, number: int) -> bool:
-        """Whether a signal's handler is ours."""
-        return signal.getsignal(number) == self._note
-
     def _note(self, number: int, frame: FrameType | None) -> None:
         self._received.add(signal.Signals(number))
 
     def _note_early(self, number: int) -> None:
         """From another thread, of a signal whose handler may not have run yet."""
-        if self.notes(number):
+        if signal.getsignal(number) == self._note:
             self._note(number, None)
 
     def _most_urgent(self) -> signal.Signals | None:

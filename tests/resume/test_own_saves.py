@@ -4,7 +4,6 @@ import signal
 
 import pytest
 
-from baselines_compat.logs import gauge
 from tests.resume.test_guards import COMMAND, write
 from tests.support import run
 
@@ -38,13 +37,6 @@ HANDLE = "signal.signal(signal.Signals[os.environ['STOP']], lambda *_: sys.exit(
 )
 def test_the_scripts_own_code_answers(script, tmp_path, stop, more, printed, status):
     assert script(write(tmp_path, more, SCRIPT), *COMMAND, env={"STOP": stop}, status=status).out == printed
-
-
-@pytest.mark.parametrize(("more", "is_stopped"), [("", False), (HANDLE.replace("7", "0"), True)])
-def test_a_warned_script_has_finished_only_if_it_has_no_handler(script, tmp_path, more, is_stopped):
-    gauge.change(path := tmp_path / "gauge.json", is_stopped=True)
-    script(write(tmp_path, more, SCRIPT), *COMMAND, env={"STOP": "SIGUSR1", gauge.VARIABLE: str(path)})
-    assert gauge.read(path).is_stopped == is_stopped
 
 
 def test_an_own_loop_is_interrupted_as_under_plain_python(tmp_path):

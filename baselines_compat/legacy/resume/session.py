@@ -80,19 +80,15 @@ class Session:
         try:
             yield
         except BaseException as error:
-            self._end(is_success=isinstance(error, SystemExit) and not error.code)
+            is_success = isinstance(error, SystemExit) and not error.code
+            if os.getpid() == self.process:
+                (self.found_logs.let_go if is_success and self.calls else self.found_logs.put_back)()
             raise
-        self._end(is_success=True)
-        if not self.calls:
+        if self.calls:
+            self.found_logs.let_go()
+        else:
+            self.found_logs.put_back()
             self.say(f"{FLAG} saved nothing, since the script's own process called no model's learn().")
-
-    def _end(self, is_success: bool) -> None:
-        if os.getpid() != self.process:
-            return
-        (self.found_logs.let_go if is_success and self.calls else self.found_logs.put_back)()
-        # A sweep's job marks its run as stopped when it passes USR1 on. Only the script's own handler can have obeyed.
-        if is_success and self.world.rank == 0 and self.signals.notes(signal.SIGUSR1):
-            gauge.update(is_stopped=False)
 
     def stop(self, cause: signal.Signals) -> NoReturn:
         """Leave for a signal, after saving."""
