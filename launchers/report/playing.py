@@ -52,14 +52,14 @@ class Cache:
         self._key = {"format": VERSION, "env": result.env_id, "files": digests, "flags": flags, "versions": _versions()}
         name = hashlib.sha256(json.dumps(self._key, sort_keys=True).encode()).hexdigest()[:16]
         self._path = result.folder / "evaluations" / f"{name}.json"
-        self._is_kept = not (flags["imports"] or flags["wrappers"])  # The user's code may change between reports.
+        self.is_kept = not (flags["imports"] or flags["wrappers"])  # The user's code may change between reports.
         self.episodes: list[Episode] = []
-        if self._is_kept:
+        if self.is_kept:
             with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
                 self.episodes = list(json.loads(self._path.read_bytes())["episodes"])
 
     def save(self) -> None:
-        if not self._is_kept:
+        if not self.is_kept:
             return
         try:
             self._path.parent.mkdir(exist_ok=True)
@@ -138,7 +138,8 @@ def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> N
             return player(turn.result).play(shared[turn.result].env_id, turn.episode)
 
     if due:
-        say_once(f"Playing {len(due):,} episodes. What is played is kept, so a report that is stopped loses little.")
+        kept = " What is played is kept, so a report that is stopped loses little." * caches[0].is_kept
+        say_once(f"Playing {len(due):,} episodes.{kept}")
     with tqdm(desc="Playing", total=len(due), unit="episode", leave=False, disable=None if due else True) as bar:
         for own_round in _rounds(turns, world.size):
             with together(world):
