@@ -27,10 +27,10 @@ class OldNames:
             raise ImportError(f"BASELINES_COMPAT is {mode!r}. Set it to one of {', '.join(MODES)}.")
         return mode
 
-    def installed(self, root: str) -> "ModuleSpec | None":
+    def installed(self, name: str, path: "Any" = None) -> "ModuleSpec | None":
         """The real package. A bare folder of that name is not one."""
         specs = (
-            finder.find_spec(root, None)
+            finder.find_spec(name, path)
             for finder in sys.meta_path
             if finder is not self and hasattr(finder, "find_spec")
         )
@@ -42,10 +42,12 @@ class OldNames:
         if self.mode() == "off" and not is_under_runner():
             return False
         if real := self.installed(root):
-            return is_under_runner() and _load("releases").is_release(real.origin)
+            return is_under_runner() and _load("legacy.releases").is_release(real.origin)
         return True
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        if name == "mpi4py.MPI" and (library := _load("parallel.library")):
+            return library.find(lambda: self.installed(name, path))
         root = name.partition(".")[0]
         if root not in ROOTS:
             return None
@@ -64,8 +66,8 @@ class OldNames:
             raise missing(name)
         if name == root:
             if self.mode() != "force":
-                _load("copies").refuse_overlooked(root)
-            _load("runner").on_first_old_import(sys._getframe())
+                _load("legacy.copies").refuse_overlooked(root)
+            _load("legacy.runner").on_first_old_import(sys._getframe())
         return spec
 
 
@@ -77,7 +79,7 @@ def install() -> OldNames:
     sys.meta_path.insert(0, OldNames())
     if os.environ.get("BASELINES_COMPAT") != "off":
         atexit.register(_explain_error)
-    if _has_era():
+    if has_era():
         _wake_at_own_import()
     return install()
 
@@ -86,17 +88,17 @@ def is_under_runner() -> bool:
     return os.environ.get(RUNNER) == sys.prefix
 
 
-def _has_era() -> bool:
+def has_era() -> bool:
     return is_under_runner() or os.environ.get(ERA) == sys.prefix
 
 
 def _load(name: str) -> "Any":
     """None in a program that has taken this package off its path, as pip does for a build."""
     try:
-        __import__(f"baselines_compat.legacy.{name}")
+        __import__(f"baselines_compat.{name}")
     except ImportError:
         return None
-    return sys.modules[f"baselines_compat.legacy.{name}"]
+    return sys.modules[f"baselines_compat.{name}"]
 
 
 def _wake_at_own_import() -> None:
@@ -110,11 +112,11 @@ def _wake_at_own_import() -> None:
         # The path is not final while Python starts, nor where a worker imports `sys` to set it.
         if is_watching and name != "sys" and not getattr(start_up, "_initializing", False):
             is_watching = False
-            own = _load("era.own")
+            own = _load("legacy.era.own")
             if own and own.is_own(sys._getframe()):
                 if builtins.__import__ is import_:
                     builtins.__import__ = real_import
-                _load("runner").begin_era()
+                _load("legacy.runner").begin_era()
                 return builtins.__import__(name, *args, **kwargs)
             is_watching = own is not None
         return real_import(name, *args, **kwargs)
@@ -125,9 +127,9 @@ def _wake_at_own_import() -> None:
 def _explain_error() -> None:
     """Python keeps the error that ended it. Reading that at the exit leaves `sys.excepthook` to others."""
     error = getattr(sys, "last_value", None)
-    if not isinstance(error, Exception) or error.__traceback__ is None or _has_era() or hasattr(sys, "ps1"):
+    if not isinstance(error, Exception) or error.__traceback__ is None or is_under_runner() or hasattr(sys, "ps1"):
         return
     # pytest and shells keep errors there too, which they have caught further down.
-    hints = _load("era.hint") if error.__traceback__.tb_frame.f_back is None else None
-    if hints and (hint := hints.for_error(error)):
+    hints = _load("legacy.era.hint") if error.__traceback__.tb_frame.f_back is None else None
+    if hints and (hint := hints.for_error(error, has_era())):
         print(f"baselines-compat: {hint}", file=sys.stderr)

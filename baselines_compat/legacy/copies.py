@@ -28,9 +28,10 @@ def _places(root: str) -> Iterator[Path]:
     above = list(Path(os.path.realpath(script)).parents) if script else []
     here = Path(os.path.realpath("."))
     clones = [folder / name for folder in (*above[:1], here) for name in (root, root.replace("_", "-"))]
-    yield from (
-        folder / root for folder in (*above, here, *clones) if folder not in path and _is_package(folder / root)
-    )
+    for folder in (*above, here, *clones):
+        # Inside another package, it is imported by another name.
+        if folder not in path and _is_package(folder / root) and not _is_package(folder):
+            yield folder / root
 
 
 def _is_package(folder: Path) -> bool:
@@ -38,5 +39,7 @@ def _is_package(folder: Path) -> bool:
 
 
 def _has_old_modules(folder: Path, root: str) -> bool:
-    paths = (folder.joinpath(*name.split(".")[1:]) for name in table(root) if name != root)
+    """Any folder of scripts may have a `run.py` or a `utils.py`, so those do not count."""
+    names = (name for name in table(root) if name.count(".") > 1 or name.endswith(".logger"))
+    paths = (folder.joinpath(*name.split(".")[1:]) for name in names)
     return any(os.path.isfile(f"{path}.py") for path in paths)

@@ -7,7 +7,7 @@ import json
 import re
 from pathlib import Path
 
-_UPSTREAM = re.compile(
+UPSTREAM = re.compile(
     r"github\.com[/:](openai/(gym|baselines|atari-py)|(hill-a|Stable-Baselines-Team)/stable-baselines)(\.git)?(/|$)",
     re.IGNORECASE,
 )
@@ -19,16 +19,16 @@ def is_release(origin: str) -> bool:
     for found in importlib.metadata.distributions(path=[str(package.parent)]):
         if f"\n{package.name}/__init__.py," in f"\n{found.read_text('RECORD')}":
             modules = (file for file in found.files or () if file.suffix == ".py")
-            return _is_from_its_makers(found) and all(map(_is_as_installed, modules))
+            return is_from_its_makers(found) and all(map(_is_as_installed, modules))
     return False
 
 
-def _is_from_its_makers(found: importlib.metadata.Distribution) -> bool:
+def is_from_its_makers(found: importlib.metadata.Distribution) -> bool:
     source = found.read_text("direct_url.json")
     # conda's packages name the folder that they were built in.
     if source is None or (found.read_text("INSTALLER") or "").strip() == "conda":
         return True
-    return bool(_UPSTREAM.search(json.loads(source)["url"]))
+    return bool(UPSTREAM.search(json.loads(source)["url"]))
 
 
 def _is_as_installed(file: importlib.metadata.PackagePath) -> bool:

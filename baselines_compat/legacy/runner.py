@@ -16,7 +16,7 @@ from typing import Any
 from baselines_compat import _finder
 from baselines_compat.legacy.era import children, own, rebinding, restoring
 from baselines_compat.legacy.era.table import LOST_MODULES
-from baselines_compat.parallel import failure, library
+from baselines_compat.parallel import failure
 
 _TENSORFLOW = frozenset(("tensorflow", "keras", "tf_keras", "tf_slim"))
 _GO_BETWEENS = (__name__, _finder.__name__, "importlib", "importlib._bootstrap", "_frozen_importlib")
@@ -55,8 +55,6 @@ def _answer(name: str, result: str, members: Any, caller: FrameType, really: Cal
         if is_own and hasattr(sys.modules.get(root), "_served_by_baselines_compat"):
             _begin_for_importer()
         return module
-    if root == "mpi4py":
-        return library.import_for_script(really) if is_own else really()
     if root in _TENSORFLOW:
         from baselines_compat.legacy.tf1 import imports
 
@@ -106,7 +104,7 @@ def on_first_old_import(frame: FrameType) -> None:
     _serve_imports()
     while frame.f_back and frame.f_globals.get("__name__") in _GO_BETWEENS:
         frame = frame.f_back
-    if own.is_own(frame):
+    if own.is_own(frame) or _finder.has_era():
         _begin_for_importer()
 
 
@@ -129,7 +127,7 @@ def begin_era() -> None:
     failure.end_other_ranks_on_error()
     _fork_by_default()
     _serve_imports()
-    _watched.update(_TENSORFLOW, restoring.ROOTS, ["mpi4py"])
+    _watched.update(_TENSORFLOW, restoring.ROOTS)
     for root in restoring.ROOTS:
         restoring.restore(root)
     rebinding.rebind()

@@ -19,30 +19,34 @@ def load() -> Any:
     import mpi4py
 
     mpi4py.rc.initialize, mpi4py.rc.finalize = False, True
-    return _import(lambda: importlib.import_module("mpi4py.MPI"), (ImportError, RuntimeError), UserError)
-
-
-class _NoLibrary(UserError, ImportError):
-    """Scripts catch an `ImportError` to run as one process, and mpi4py's wheels raise a `RuntimeError`."""
-
-
-def import_for_script(do_import: Callable[[], Any]) -> Any:
-    """Ranks that each went on as one process would all do the same work, so they get no `ImportError`."""
-    return _import(do_import, (RuntimeError,), _NoLibrary if launch.detect().size == 1 else UserError)
-
-
-def _import(do_import: Callable[[], Any], failures: tuple[type[Exception], ...], refusal: type[UserError]) -> Any:
     try:
-        return do_import()
-    except failures as error:
+        return importlib.import_module("mpi4py.MPI")
+    except UserError:
+        raise
+    except ImportError as error:
+        raise UserError(_advice(error)) from None
+
+
+class _NoLibrary(UserError, ImportError, RuntimeError):
+    """mpi4py's wheels raise a `RuntimeError`, and scripts catch an `ImportError` to run as one process."""
+
+
+def find(search: Callable[[], Any]) -> Any:
+    """The spec of `mpi4py.MPI`, for which mpi4py's `search` must find a library. `_finder` sends every import here."""
+    try:
+        return search()
+    except RuntimeError as error:
         # Debian's MPICH has a name that mpi4py does not try.
         if "MPI4PY_LIBMPI" not in os.environ and (mpich := ctypes.util.find_library("mpich")):
             os.environ["MPI4PY_LIBMPI"] = mpich
-            return _import(do_import, failures, refusal)
-        raise refusal(
-            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). "
-            "Load your site's MPI module, or run: pip install mpich"
-        ) from None
+            return find(search)
+        # Ranks that each went on as one process would all do the same work.
+        raise (_NoLibrary if launch.detect().size == 1 else UserError)(_advice(error)) from None
+
+
+def _advice(error: Exception) -> str:
+    cause = str(error).splitlines()[0]
+    return f"mpi4py found no MPI library ({cause}). Load your site's MPI module, or run: pip install mpich"
 
 
 def for_large_pickles(comm: Any) -> Any:

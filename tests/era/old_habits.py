@@ -96,6 +96,7 @@ HABITS = {
     "random.Random(np.int64(-5)).random(), random.Random(0).sample({7}, 1)": (0.02309888160478102, [7]),
     "np.load(saved(np.save, np.array([os.getcwd])))": ValueError,
     "torch.load(saved(lambda file, value: torch.save(value, file), os.getcwd))": ValueError,
+    "isinstance(True, np.bool), str((np.int64(1), np.float32(0.1), np.True_))": (True, "(1, 0.1, True)"),
     "registered()": 3,
     "collections.Iterable, imported('from collections import Set', 'Set')": (
         collections.abc.Iterable,

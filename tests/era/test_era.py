@@ -18,6 +18,7 @@ import collections, random, sys, time
 import numpy as np
 assert np is sys.modules["numpy"] and random is sys.modules["random"] and type(np.array) is type(len)
 assert not (hasattr(np, "float") or hasattr(time, "clock") or hasattr(np.ndarray, "tostring"))
+assert repr(np.int64(1)) == ("1" if np.__version__ < "2" else "np.int64(1)")
 try:
     from collections import Iterable
     print("a library that asks finds Iterable")

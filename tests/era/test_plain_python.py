@@ -74,9 +74,10 @@ except ImportError as error:
 
 
 def test_without_an_mpi_library_a_lone_script_gets_an_import_error(tmp_path):
+    need_pth_file()
     (tmp_path / "old.py").write_text(GUARDED_MPI)
     env = {"MPI4PY_LIBMPI": str(tmp_path / "absent.so")}
-    output = run("-m", "baselines_compat", "old.py", cwd=tmp_path, env=env)
+    output = run("old.py", cwd=tmp_path, env=env)
     assert output.startswith("alone, since mpi4py found no MPI library") and "pip install mpich" in output
     env |= {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"}
     output = run("-m", "baselines_compat", "old.py", cwd=tmp_path, env=env, status=1)

@@ -55,7 +55,13 @@ def test_a_bare_folder_is_refused_only_if_it_has_the_librarys_modules(project):
     folder = fork(project / "project/scripts", is_package=False)
     with pytest.raises(ImportError, match="give it an __init__.py"):
         copies.refuse_overlooked("baselines")
-    (folder / "common" / "schedules.py").rename(folder / "random_agent.py")
+    (folder / "common" / "schedules.py").rename(folder / "run.py")
+    copies.refuse_overlooked("baselines")
+
+
+def test_a_subpackage_of_that_name_is_no_copy(project):
+    fork(project / "project")
+    (project / "project" / "__init__.py").touch()
     copies.refuse_overlooked("baselines")
 
 

@@ -1,4 +1,4 @@
-"""Recognises an error of plain `python` that the runner would have prevented."""
+"""Recognises an error of plain `python` that the runner would have prevented, as before the first import of gym."""
 
 import re
 import traceback
@@ -15,7 +15,7 @@ _TENSORFLOW = re.compile(
 )
 
 
-def for_error(error: BaseException) -> str | None:
+def for_error(error: BaseException, has_era: bool = False) -> str | None:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     last_own = max((at for at, frame in enumerate(frames) if own.is_own(frame)), default=None)
     if last_own is None:
@@ -26,7 +26,7 @@ def for_error(error: BaseException) -> str | None:
     symptom = f"{called.f_code.co_name if called else ''}: {str(error).strip()}"
     if package in (None, "tensorflow", "keras") and _TENSORFLOW.search(symptom):
         return f"Is this written for TensorFlow 1? {_ADVICE} serves that. {_GRAPHS}"
-    for row in TABLE:
+    for row in () if has_era else TABLE:
         if not row.symptom and (name := _missing_name(error, row.owner, list(row.targets()))):
             return f"{name} is gone from today's {row.until.split()[0]}. {_ADVICE} puts it back."
         if row.symptom and package in (None, row.owner.partition(".")[0]) and re.search(row.symptom, symptom):

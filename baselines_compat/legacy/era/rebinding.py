@@ -12,7 +12,9 @@ def rebind() -> None:
     namespaces = _own_namespaces()
     for root, module in loaded.items():
         olds = {id(module): restoring.view(root)}
-        olds |= {id(vars(module)[name]): old for name, old in restoring.changed_functions(root).items()}
+        # A type has other names too, as `bool_` for `bool`, which keep their meaning.
+        changed = restoring.changed_functions(root).items()
+        olds |= {id(vars(module)[name]): old for name, old in changed if not isinstance(old, type)}
         for namespace in namespaces:
             if root in NOT_STARRED:
                 _redo_star_import(namespace, root)

@@ -43,8 +43,8 @@ def restore(root: str) -> None:
             _restore_methods(owner, path)
         elif owner and (removed := _rows(path, changed=False)):
             _serve_removed(owner, removed)
-    if root in RULES:
-        importlib.import_module(RULES[root], __package__).restore()
+    for source in RULES.get(root, ()):
+        importlib.import_module(source, __package__).restore()
 
 
 def _gets(caller: types.FrameType, name: str) -> bool:

@@ -36,8 +36,10 @@ NO_ERROR = "(?!)"  # It matches nothing, since today's only gives other numbers.
 
 # fmt: off
 TABLE = (
-    Row("numpy", "bool int float complex object str long=int unicode=str", "builtins",
-        "Python's own types. numpy 2 has a `bool` and a `long` again, and those stay", "numpy 1.24"),
+    Row("numpy", "bool int float complex object str long=int unicode=str", "builtins", "Python's own types",
+        "numpy 1.24"),
+    Row("numpy", "bool long=int", "builtins", "The same. numpy 2 gave these names to its own types", "numpy 2.0",
+        NO_ERROR),
     Row("numpy", "bool8=bool_ int0=intp uint0=uintp float_=float64 complex_=complex128 string_=bytes_ unicode_=str_",
         "numpy", "Other names of scalar types", "numpy 2.0"),
     Row("numpy", "infty=inf Inf=inf Infinity=inf PINF=inf NaN=nan NAN=nan", "numpy", "`inf` and `nan`", "numpy 2.0"),
@@ -108,8 +110,8 @@ TABLE = (
     Row("distutils.spawn", "find_executable", ".python", "Finding a program", "Python 3.12"),
 )
 # fmt: on
-# The libraries whose old rules are not a matter of single names, and the module whose `restore` brings them back.
-RULES = {"numpy": ".promotion", "pandas": ".frames"}
+# The libraries whose old rules are not a matter of single names, and the modules whose `restore` brings them back.
+RULES = {"numpy": (".promotion", ".printing"), "pandas": (".frames",)}
 # The owners that may be gone as a whole.
 LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn", "distutils.version")
 # What `import *` did not bring. With numpy's `max` in place of Python's, `max(-1, 0)` would take 0 for an axis.
