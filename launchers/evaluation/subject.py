@@ -151,6 +151,9 @@ def _of_launcher(subject: Subject, model: ModelFile, flags: Options) -> Options 
 def _of_script(subject: Subject, learnt: TrainingEnv, flags: Options) -> Options | None:
     subject.parts |= {layer.name for layer in learnt.layers if not layer.is_statistics}
     layers = [layer for layer in learnt.layers if layer.is_statistics or layer.name not in flags["without"]]
+    spec = envs.spec(subject.env_ids[0])
+    if spec.max_episode_steps or spec.entry_point == atari_ids.ENTRY_POINT:  # A score is for the env's own limit.
+        layers = [layer for layer in layers if layer.name != "TimeLimit"]
     if flags.get("vec_normalize"):
         places = [at for at, layer in enumerate(layers) if layer.is_statistics] or [len(layers)]
         layers[places[-1] : places[-1] + 1] = old_statistics.read(Path(flags["vec_normalize"]))
@@ -159,7 +162,7 @@ def _of_script(subject: Subject, learnt: TrainingEnv, flags: Options) -> Options
         subject.options = _make_arguments(learnt, subject.env_ids[0])
         if subject.options.keys() - {"frameskip"} and len(subject.env_ids) > 1:
             raise UserError(f"The model learnt in {learnt.id} with {subject.options}. Play one env at a time.")
-        shows_every_frame = (envs.spec(subject.env_ids[0]).kwargs | subject.options).get("frameskip") == 1
+        shows_every_frame = (spec.kwargs | subject.options).get("frameskip") == 1
         if subject.options.keys() - {"frameskip"} or not shows_every_frame:
             return None
     fields, subject.layers = found or (None, layers)

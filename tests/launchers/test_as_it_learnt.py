@@ -140,6 +140,13 @@ def test_a_scripts_own_wrapper_is_named_or_refused():
         subject_of("agent.zip", "--without", "Doubled")
 
 
+def test_a_scripts_time_limit_counts_where_the_env_has_none():
+    gym.register("Endless-v0", entry_point=gym.spec("Pendulum-v0").entry_point)
+    for env_id, steps in (("Endless-v0", 7), ("Pendulum-v0", 200)):
+        A2C("MlpPolicy", gym.wrappers.TimeLimit(gym.make(env_id), 7), **SMALL).save("agent")
+        assert Player(subject_of("agent.zip"), horizon=300).play(env_id, 0)["steps"] == steps
+
+
 def test_an_atari_model_keeps_its_protocol():
     game = "PongNoFrameskip-v4"
     skipping = atari_wrappers.MaxAndSkipEnv(gym.make(game), skip=3)
@@ -178,7 +185,10 @@ def test_an_old_models_statistics_are_found_as_the_zoo_keeps_them(trained, tmp_p
     env.save(folder / "vecnormalize.pkl")
     assert_normalised_by(env, "best_model.zip", "--env", "CartPole-v1")
     (folder / "config.yml").write_text(ZOO_CONFIG + "  - [env_wrapper, utils.wrappers.Own]\n  - [frame_stack, 2]\n")
-    names = [layer.name for layer in subject_of("best_model.zip", "--env", "CartPole-v1").layers]
+    with pytest.raises(UserError, match="does not ask for"):
+        subject_of("best_model.zip", "--env", "CartPole-v1")
+    layers = subject_of("best_model.zip", "--env", "CartPole-v1", "--without", "VecNormalize").layers
+    names = [layer.name for layer in layers]
     assert names == ["Own", "flatten", "VecFrameStack"]
     (folder / "config.yml").write_text("!!python/object/apply:os.mkdir [made]")
     with pytest.raises(UserError, match="damaged"):

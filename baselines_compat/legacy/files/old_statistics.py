@@ -37,7 +37,7 @@ def _config_in(folder: Path) -> dict[str, Any]:
         config = dict(content if isinstance(content, dict) else content[0])
         if isinstance(config.get("normalize"), str):
             config["normalize"] = dict(ast.literal_eval(config["normalize"]))
-        return {"normalize": False} | config
+        return config
     except (yaml.YAMLError, ValueError, SyntaxError, TypeError, LookupError) as error:
         raise UserError(f"{path} is damaged, or is not the zoo's ({type(error).__name__}: {error}).") from None
 
@@ -116,18 +116,23 @@ def _in_own_folder(path: Path, model: ModelFile) -> Path | None:
     return fitting[0]
 
 
+def _in_zoo_folder(path: Path, env_id: str) -> Path | None:
+    if (folder := _zoo_folder(path, env_id)) is None:
+        return None
+    has_files = bool(_usual_in(folder))
+    if (folder / _CONFIG).is_file() and has_files != bool(_config_in(folder).get("normalize")):
+        doubt = f"does not ask for the statistics in {folder}" if has_files else "asks for statistics that are missing"
+        raise UserError(f"{folder / _CONFIG} {doubt}. {_WAY_OUT}")
+    return folder if has_files else None
+
+
 def find(path: Path, model: ModelFile, env_id: str) -> list[Layer]:
     """The statistics of the model at `path`, if it has any."""
     if "ob_rms/mean:0" in (variables := model.settings.get("variables", {})):  # Those of VecNormalize(use_tf=True).
         obs_rms = RunningMeanStd()
         obs_rms.mean, obs_rms.var = variables["ob_rms/mean:0"], variables["ob_rms/std:0"]
         return _with_defaults(obs_rms)
-    if (folder := _zoo_folder(path, env_id)) is None:
-        found = _in_own_folder(path, model) or _in_own_folder(path.resolve(), model)
-    elif not _config_in(folder).get("normalize", True):
-        found = None
-    elif not _usual_in(found := folder):
-        raise UserError(f"{folder / _CONFIG} says that {path} learnt under statistics, which are missing. {_WAY_OUT}")
+    found = _in_zoo_folder(path, env_id) or _in_own_folder(path, model) or _in_own_folder(path.resolve(), model)
     if found is None:
         return []
     say_once(f"{path} is played with the statistics in {found}.")

@@ -18,6 +18,7 @@ PROTOCOL = "Protocol"
 # The wrappers that can be made again: the class, and the attributes that hold its arguments, in their order.
 STOCK = {
     "VecFrameStack": ("vec.frame_stack:VecFrameStack", "n_stack"),
+    "TimeLimit": ("envs.time_limit:TimeLimit", "_max_episode_steps"),
     "FlattenObservation": ("envs.flatten:FlattenObservation", ""),
     "HERGoalEnvWrapper": ("envs.goals:HERGoalEnvWrapper", ""),
     "NoopResetEnv": ("atari.wrappers:NoopResetEnv", "noop_max"),
@@ -111,6 +112,7 @@ def _layers_of(wrapper: Any) -> list[Layer]:
     """A wrapper counts as the first of its classes that has a part in playing."""
     for cls in type(wrapper).__mro__:
         name, is_ours = cls.__name__, cls.__module__.startswith(_PACKAGE)
+        is_librarys = cls.__module__.startswith(_LIBRARIES)
         if stock := _STOCK_BY_PATH.get(f"{cls.__module__}:{name}"):
             if stock == "FlattenObservation":
                 parts = getattr(wrapper._source, "spaces", None)
@@ -118,14 +120,14 @@ def _layers_of(wrapper: Any) -> list[Layer]:
             return [Layer(stock, [plain(getattr(wrapper, attribute)) for attribute in STOCK[stock][1].split()])]
         if is_ours and name == "VecNormalize":
             return statistics_layer(wrapper)
-        if is_ours and name == "NormalizeObservation":
+        if is_librarys and name == "NormalizeObservation":
             return [Layer(name, [wrapper.obs_rms.mean, wrapper.obs_rms.var, np.inf, float(wrapper.epsilon)])]
         if is_ours and name == "AgentView":
             return _of_pipeline(wrapper)
         if is_ours and name == "_GoalInputs" and not wrapper.rows.relative:
             clipped = Layer("ClipObservation", [float(wrapper.rows.clip)])
             return [Layer("FlattenObservation", [list(GOAL_KEYS)]), clipped]
-        if cls.__module__.startswith(_LIBRARIES) and name in _UNSEEN.split():
+        if is_librarys and name in _UNSEEN.split():
             return []
         if not _PLAYING.isdisjoint(vars(cls)):
             break
