@@ -187,8 +187,9 @@ def test_an_old_models_statistics_are_found_as_the_zoo_keeps_them(trained, tmp_p
     (folder / "config.yml").write_text(ZOO_CONFIG + "  - [env_wrapper, utils.wrappers.Own]\n  - [frame_stack, 2]\n")
     with pytest.raises(UserError, match="does not ask for"):
         subject_of("best_model.zip", "--env", "CartPole-v1")
-    layers = subject_of("best_model.zip", "--env", "CartPole-v1", "--without", "VecNormalize").layers
-    names = [layer.name for layer in layers]
+    with open(folder / "config.yml", "a") as config:
+        config.write("  - [n_timesteps, 20]\n")
+    names = [layer.name for layer in subject_of("best_model.zip", "--env", "CartPole-v1").layers]
     assert names == ["Own", "flatten", "VecFrameStack"]
     (folder / "config.yml").write_text("!!python/object/apply:os.mkdir [made]")
     with pytest.raises(UserError, match="damaged"):

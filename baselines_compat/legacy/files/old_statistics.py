@@ -119,10 +119,13 @@ def _in_own_folder(path: Path, model: ModelFile) -> Path | None:
 def _in_zoo_folder(path: Path, env_id: str) -> Path | None:
     if (folder := _zoo_folder(path, env_id)) is None:
         return None
-    has_files = bool(_usual_in(folder))
-    if (folder / _CONFIG).is_file() and has_files != bool(_config_in(folder).get("normalize")):
-        doubt = f"does not ask for the statistics in {folder}" if has_files else "asks for statistics that are missing"
-        raise UserError(f"{folder / _CONFIG} {doubt}. {_WAY_OUT}")
+    config, has_files = _config_in(folder), bool(_usual_in(folder))
+    if config.get("normalize") and not has_files:
+        raise UserError(f"{folder / _CONFIG} asks for statistics that are missing. {_WAY_OUT}")
+    if config and not config.get("normalize") and has_files:
+        if "n_timesteps" in config:  # The zoo requires this setting, and keeps some statistics of earlier models.
+            return None
+        raise UserError(f"{folder / _CONFIG} is not the zoo's, and does not ask for the statistics there. {_WAY_OUT}")
     return folder if has_files else None
 
 

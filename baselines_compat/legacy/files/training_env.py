@@ -41,7 +41,7 @@ _STOCK_BY_PATH = {_PACKAGE + path: name for name, (path, _) in STOCK.items()}
 # These wrappers of the libraries change neither what a model sees nor what its actions do.
 _UNSEEN = (
     "Wrapper RewardWrapper NormalizeReward TimeLimit OrderEnforcing PassiveEnvChecker Monitor RecordVideo "
-    "RecordEpisodeStatistics VecEnvWrapper VecMonitor VecCheckNan VecVideoRecorder Unvec"
+    "RecordEpisodeStatistics VecEnvWrapper VecMonitor VecCheckNan VecVideoRecorder Unvec _MustSkip _VecMustSkip"
 )
 _LIBRARIES = (_PACKAGE, "gymnasium.", "gym.")
 _METHODS = "reset step step_async step_wait observation action process normalize normalize_obs _obfilt _get_ob"

@@ -166,7 +166,7 @@ def _is_same(own: Space, given: Space) -> bool:
     """Some envs have since gained bounds where they had none."""
     if not _has_same_form(own, given):
         return False
-    if hasattr(own, "low"):
+    if kind_of(own) == "Box":
         bounds = [np.array(attrgetter("low", "high")(space), float) for space in (own, given)]
         return bool((np.isclose(bounds[0], bounds[1]) | np.isinf(bounds).any(axis=0)).all())
     return all(np.array_equal(getattr(own, size, 0), getattr(given, size, 0)) for size in ("n", "nvec"))

@@ -19,7 +19,7 @@ from baselines_compat.legacy.models.ppo import PPO1
 from baselines_compat.legacy.models.rollout_hook import RolloutHook
 from baselines_compat.legacy.models.training import LearnCall
 from baselines_compat.legacy.models.trpo import TRPO
-from baselines_compat.legacy.openai import logger, policy_classes
+from baselines_compat.legacy.openai import early_envs, logger, policy_classes
 from baselines_compat.legacy.openai.actor_critic import Model
 from baselines_compat.legacy.openai.arguments import settings_for
 from baselines_compat.legacy.openai.cmd_util import set_global_seeds
@@ -193,6 +193,8 @@ def learn_ppo1(
                 "To lower clip_param too, as those of 2017 and 2018 did, pass anneal_clip=True."
             )
     settings = settings_for(OpenAIPPO1, locals())
+    if timesteps_per_batch:  # This keyword went together with the skip in `wrap_deepmind`.
+        env = early_envs.with_skip(env, is_of_2017=True)
     return train_policy(OpenAIPPO1, env, policy_fn or policy_func, callback, **settings)
 
 
@@ -203,6 +205,7 @@ def _learn_trpo_early(
     callback: Callback = None, policy_func: PolicyFunction | None = None,
 ) -> Policy:  # fmt: skip
     settings = settings_for(OpenAITRPO, locals())
+    env = early_envs.with_skip(env, is_of_2017=False)
     return train_policy(OpenAITRPO, env, policy_fn or policy_func, callback, **settings)
 
 

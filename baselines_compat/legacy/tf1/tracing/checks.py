@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import torch
 
-from baselines_compat.envs.spaces import Space, classes_of, kind_of
+from baselines_compat.envs.spaces import classes_of, kind_of
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.tf1 import translation
 from baselines_compat.legacy.tf1.api import tf
@@ -24,10 +25,10 @@ _ROWS = 5
 _TOLERANCE = 1e-3  # For comparisons between two networks. Each operation has a closer one, in `translation.check`.
 
 
-def _observations(space: Space, rows: int, plain: bool = False) -> np.ndarray:
+def _observations(space: Any, rows: int, plain: bool = False) -> np.ndarray:
     """From a stream of their own. Plain ones are all as near to 0 as the space allows."""
     stream, shape = np.random.default_rng(0), (rows, *space.shape)
-    if not hasattr(space, "low") or not hasattr(space, "high"):
+    if kind_of(space) != "Box":
         classes = 2 if kind_of(space) == "MultiBinary" else classes_of(space)
         return stream.integers(1 if plain else classes, size=shape)
     reach = 0 if plain else 2 if np.dtype(space.dtype).kind == "f" else 255
