@@ -5,7 +5,7 @@ maker.py       making objects of those names
 pickles.py     the steps of a pickle, taken by the maker
 documents.py   the same for YAML's tags
 
-Every script that imports numpy loads this file, so the others are imported only when they are needed.
+Every script that imports numpy loads this file, so those are imported only when they are needed.
 """
 
 import contextlib
@@ -14,23 +14,10 @@ import os
 from collections.abc import Iterator
 from typing import IO, Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.legacy.era.loading.refusal import explaining
 from baselines_compat.legacy.era.today import today
 
 _TORCH_OVERRIDES = ("TORCH_FORCE_WEIGHTS_ONLY_LOAD", "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD")
-
-
-class Refused(Exception):
-    """Its text says what a file asks for, as in "names os.system"."""
-
-
-@contextlib.contextmanager
-def _explaining(file: Any, way_out: str) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refused:
-        name = getattr(file, "name", "The file")
-        raise UserError(f"{name} {refused}. Loading that could run code. If you trust the file, {way_out}.") from None
 
 
 @contextlib.contextmanager
@@ -47,21 +34,9 @@ def torch_load(f: Any, map_location: Any = None, pickle_module: Any = None, **op
     is_overridden = any(os.environ.get(name, "").lower() in ("1", "y", "yes", "true") for name in _TORCH_OVERRIDES)
     if is_overridden or pickle_module is not None or options.get("weights_only") is not None:
         return torch.load(f, map_location, pickle_module, **options)
-    with _reading(f) as file, _explaining(file, "pass weights_only=False to torch.load"):
-        if _is_torchscript(file, torch.serialization):
-            raise Refused("is a TorchScript program")
+    with _reading(f) as file, explaining(file, "pass weights_only=False to torch.load"):
+        pickles.refuse_torchscript(file)
         return torch.load(f, map_location, pickles, **options | {"weights_only": False})
-
-
-def _is_torchscript(file: IO[bytes], serialization: Any) -> bool:
-    """By torch's own test, since `torch.load` hands such a file to `torch.jit.load`."""
-    if not serialization._is_zipfile(file):
-        return False
-    start = file.tell()
-    with serialization._open_zipfile_reader(file) as archive:
-        is_program = serialization._is_torchscript_zip(archive)
-    file.seek(start)
-    return is_program
 
 
 def numpy_load(
@@ -105,7 +80,7 @@ def _unpickle_array(file: IO[bytes], encoding: str) -> Any:
     file.seek(start)
     if has_header:
         (npy.read_array_header_1_0 if npy.read_magic(file)[0] == 1 else npy.read_array_header_2_0)(file)
-    with _explaining(file, "pass allow_pickle=True to np.load"):
+    with explaining(file, "pass allow_pickle=True to np.load"):
         return pickles.load(file, encoding=encoding)
 
 
@@ -127,5 +102,5 @@ def _archive_class() -> type:
 def yaml_load(stream: Any, Loader: Any = None) -> Any:
     from baselines_compat.legacy.era.loading import documents
 
-    with _explaining(stream, "pass Loader=yaml.UnsafeLoader to yaml.load"):
+    with explaining(stream, "pass Loader=yaml.UnsafeLoader to yaml.load"):
         return today("yaml").load(stream, Loader or documents.Loader)

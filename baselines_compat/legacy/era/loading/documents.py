@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from baselines_compat.legacy.era.loading import Refused
 from baselines_compat.legacy.era.loading.maker import Maker
+from baselines_compat.legacy.era.loading.refusal import Refused
 
 
 class Loader(yaml.FullLoader):

@@ -4,27 +4,28 @@ import enum
 import math
 import types
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.era.loading import Refused, names
+from baselines_compat.legacy.era.loading import names
 from baselines_compat.legacy.era.loading.names import Uncallable, title
+from baselines_compat.legacy.era.loading.refusal import Refused
 
 _BARE_MAKERS = tuple(base.__new__ for base in (object, tuple, list, dict, set, str, int, float))
 
 
 class Maker:
-    """For one file."""
+    """For one file. `stand_ins` take the place of the functions of those names."""
 
-    def __init__(self) -> None:
+    def __init__(self, **stand_ins: Callable[..., Any]) -> None:
+        self._own = stand_ins | {"_reconstructor": self._reconstruct, "_rebuild_from_type_v2": self._rebuild_tensor}
         self._named: dict[int, Any] = {}
         self._uncallables: weakref.WeakSet[Uncallable] = weakref.WeakSet()
 
     def find(self, module: str, name: str) -> Any:
-        own = {"_reconstructor": self._reconstruct, "_rebuild_from_type_v2": self._rebuild_tensor}
-        found = own[name] if name in own else names.find(module, name)
+        found = self._own.get(name) or names.find(module, name)
         if isinstance(found, Uncallable):
             self._uncallables.add(found)
         else:

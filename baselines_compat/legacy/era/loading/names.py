@@ -8,7 +8,6 @@ import datetime
 import decimal
 import fractions
 import importlib
-import io
 import pathlib
 import sys
 import types
@@ -19,7 +18,7 @@ import numpy as np
 from numpy.random import _pickle as random_pickle
 
 from baselines_compat.envs import spaces
-from baselines_compat.legacy.era.loading import Refused, torch_load
+from baselines_compat.legacy.era.loading.refusal import Refused
 from baselines_compat.objects import classes
 from baselines_compat.running_stats import RunningMeanStd
 
@@ -76,7 +75,6 @@ _STAND_INS: dict[tuple[str, str], Any] = {
     ("numpy", "scalar"): np.float32().__reduce__()[0],
     ("torch", "_VariableFunctionsClass"): _TORCH_FUNCTIONS,
     ("torch", "_get_thnn_function_backend"): lambda: None,  # Each module held it until torch 1.2.
-    ("torch", "_load_from_bytes"): lambda data: torch_load(io.BytesIO(data)),
 }
 
 

@@ -1,11 +1,14 @@
 """Stands in for the module `pickle`. Each step that could call something is left to a `Maker`."""
 
+import io
 import pickle
+import sys
 from typing import IO, Any
 
-from baselines_compat.legacy.era.loading import Refused
 from baselines_compat.legacy.era.loading.maker import Maker
 from baselines_compat.legacy.era.loading.names import Uncallable
+from baselines_compat.legacy.era.loading.refusal import Refused
+from baselines_compat.legacy.era.today import today
 
 
 class Unpickler(pickle._Unpickler):
@@ -16,7 +19,7 @@ class Unpickler(pickle._Unpickler):
     memo: dict[int, Any]
 
     def load(self) -> Any:
-        self._maker = Maker()
+        self._maker = Maker(_load_from_bytes=_load_storage)
         loaded = super().load()
         self.memo.clear()
         self._maker.finish()
@@ -92,3 +95,19 @@ class Unpickler(pickle._Unpickler):
 
 def load(file: IO[bytes], **options: Any) -> Any:
     return Unpickler(file, **options).load()
+
+
+def refuse_torchscript(file: IO[bytes]) -> None:
+    """By torch's own test, since `torch.load` hands such a file to `torch.jit.load`."""
+    serialization, start = today("torch").serialization, file.tell()
+    if serialization._is_zipfile(file):
+        with serialization._open_zipfile_reader(file) as archive:
+            if serialization._is_torchscript_zip(archive):
+                raise Refused("is a TorchScript program")
+        file.seek(start)
+
+
+def _load_storage(data: bytes) -> Any:
+    """In a plain pickle, a tensor's memory is a file of torch's."""
+    refuse_torchscript(file := io.BytesIO(data))
+    return today("torch").load(file, pickle_module=sys.modules[__name__], weights_only=False)
