@@ -6,12 +6,14 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from baselines_compat.legacy.releases import is_from_its_makers
+
 OURS = "baselines-compat"
-_SERVED = ("gym", "stable-baselines", "baselines", "atari-py")
+SERVED = ("gym", "stable-baselines", "baselines", "atari-py")
 _TENSORFLOW = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu")
 # Why each of these is never installed for an old project.
 LEFT_OUT = {
-    **dict.fromkeys(_SERVED, "baselines-compat serves it"),
+    **dict.fromkeys(SERVED, "baselines-compat serves it"),
     **dict.fromkeys(
         (*_TENSORFLOW, "tensorflow-estimator", "tensorflow-tensorboard", "keras"),
         "the script runner serves it, and builds graphs with baselines-compat[tensorflow]",
@@ -72,7 +74,7 @@ def _listed(names: list[str]) -> str:
 
 def damage() -> list[str]:
     """What installing an old project with plain pip has done here, and the way out."""
-    real = [name for name in _SERVED if version(name)]
+    real = [name for name in SERVED if version(name) and is_from_its_makers(metadata.distribution(name))]
     real += [name for name in _TENSORFLOW if (version(name) or "").startswith("1.")]
     too_old = [needed for needed in requirements_of(OURS, set()) if version(needed.name) and not is_met(needed)]
     problems = []

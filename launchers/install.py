@@ -59,6 +59,14 @@ def _check_fits_torch(name: str) -> None:
         )
 
 
+def _tell(outcome: Outcome) -> None:
+    left_out = [name for name in outcome.left_out if name not in outcome.installed]  # A fork has taken its place.
+    lines = [f"Left out {name}: {environment.LEFT_OUT[name]}." for name in left_out] + outcome.notes
+    lines += [f"Installed {name} {environment.version(name) or 'elsewhere'}." for name in outcome.installed]
+    for line in dict.fromkeys(lines):
+        print(f"install: {line}")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     usage = "%(prog)s [-r FILE] [-e FOLDER] [REQUIREMENT ...] [other options of pip install]"
     parser = argparse.ArgumentParser("python -m launchers.install", usage, __doc__, allow_abbrev=False)
@@ -73,9 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         (constraints := Path(folder, "baselines-compat.txt")).write_text("\n".join(lines))
         outcome = _install(["--constraint", str(constraints), *for_pip], Rules(direct, bounds.keys() - direct))
     importlib.invalidate_caches()
-    installed = [f"Installed {name} {environment.version(name) or ''}".rstrip() + "." for name in outcome.installed]
-    for line in dict.fromkeys([*outcome.notes, *installed]):
-        print(f"install: {line}")
+    _tell(outcome)
     for name in {Requirement(text).name for text in outcome.asked}.intersection(pip_rules.FOLLOW_TORCH):
         _check_fits_torch(name)
 

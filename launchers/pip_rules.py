@@ -8,7 +8,6 @@ import copy
 import importlib
 import io
 import multiprocessing
-import re
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +15,7 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from baselines_compat.legacy.releases import UPSTREAM
 from launchers import environment
 
 # Each release of these fits one release of torch, which pip must find.
@@ -27,6 +27,7 @@ class Outcome:
     status: int = 0
     errors: str = ""
     notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     installed: list[str] = field(default_factory=list)
     # What was asked for, as "name<2", with the user's own first. Each has whether its pin may be dropped.
     asked: dict[str, bool] = field(default_factory=dict)
@@ -41,12 +42,13 @@ class Rules:
 
     def admit(self, wanted: Any, outcome: Outcome) -> bool:
         """Whether pip should meet this `InstallRequirement`, whose pin may then be gone."""
-        name = canonicalize_name(wanted.name or _repository(wanted.link.url))
+        name = canonicalize_name(wanted.name or _upstream_name(wanted.link))
         text = f"{name}{wanted.specifier if wanted.req else ''}"
         if self.only is not None and not wanted.constraint:
             return text in self.only
-        if name in environment.LEFT_OUT:
-            outcome.notes += [] if wanted.constraint else [f"Left out {name}: {environment.LEFT_OUT[name]}."]
+        is_fork = name in environment.SERVED and wanted.link and not _upstream_name(wanted.link)
+        if name in environment.LEFT_OUT and not is_fork:
+            outcome.left_out += [] if wanted.constraint else [name]
             return False
         if wanted.link:
             if name in self.direct:
@@ -75,10 +77,10 @@ class Rules:
         return None
 
 
-def _repository(url: str) -> str:
-    """pip learns a repository's name by building it, and an old library's own may not even build today."""
-    found = re.fullmatch(r"git\+.*/([\w-]+)(\.git)?(@[^/]*)?", url)
-    return found[1] if found else ""
+def _upstream_name(link: Any) -> str:
+    """The old library whose own repository this is, if any. pip would have to build it to learn its name."""
+    found = link and UPSTREAM.search(link.url_without_fragment.replace("@", "/"))
+    return found[1].partition("/")[2] if found else ""
 
 
 def install(arguments: list[str], rules: Rules) -> Outcome:
@@ -92,14 +94,12 @@ def _install(arguments: list[str], rules: Rules) -> Outcome:
     cls = importlib.import_module("pip._internal.req.req_install").InstallRequirement
     match_markers, put_in_place, outcome = cls.match_markers, cls.install, Outcome()
 
-    def install_unless_served(wanted: Any, *args: Any, **options: Any) -> None:
-        """Only now is the name of a folder's project known."""
-        if canonicalize_name(wanted.name) not in environment.LEFT_OUT or rules.admit(wanted, outcome):
-            put_in_place(wanted, *args, **options)
-            outcome.installed.append(canonicalize_name(wanted.name))
+    def install_and_note(wanted: Any, *args: Any, **options: Any) -> None:
+        put_in_place(wanted, *args, **options)
+        outcome.installed.append(canonicalize_name(wanted.name))
 
     cls.match_markers = lambda wanted, *args: match_markers(wanted, *args) and rules.admit(wanted, outcome)
-    cls.install = install_unless_served
+    cls.install = install_and_note
     with contextlib.redirect_stderr(io.StringIO()) as errors:
         try:
             outcome.status = main(["install", "--quiet", "--no-warn-conflicts", *arguments])

@@ -94,7 +94,7 @@ def test_files_are_read_as_pip_reads_them_and_what_we_serve_or_need_is_left_out(
         "./gone-1-py3-none-any.whl; python_version < '3'",
         "six==1.12",
     ]
-    lines += ["-e git+file:///absent/baselines.git@v1#egg=baselines", "git+file:///absent/gym.git@v1"]
+    lines += ["-e git+file:///github.com/openai/baselines.git@v1#egg=baselines", "git+file:///github.com/openai/gym@v1"]
     (tmp_path / "lists/all.txt").write_text("\r\n".join(lines), encoding="utf-16")
     said, new = install("-r", "lists/all.txt", "setuptools<81")
     assert new == {"project-1.0", "maze-1.0", "tiles-1.0", "setuptools-80.0"}
@@ -127,15 +127,15 @@ def test_torchvision_must_fit_torchs_release_and_build(install, tmp_path):
     assert install("-f", "wheels", "--upgrade", "torchvision")[1] == {"torchvision-0.9.0+cpu"}
 
 
-def test_a_folder_that_holds_a_served_library_is_left_out(install, tmp_path):
+def test_a_folder_that_holds_a_fork_is_installed(install, tmp_path):
     (tmp_path / "fork").mkdir()
     wheel(tmp_path / "fork", "gym-0.15", ["maze"])
     backend = "import shutil\ndef build_wheel(to, *_, **__):\n    shutil.copy(NAME, to)\n    return NAME\n"
     (tmp_path / "fork/backend.py").write_text(f"{backend}NAME = 'gym-0.15-py3-none-any.whl'")
     project = "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']"
     (tmp_path / "fork/pyproject.toml").write_text(project)
-    said, new = install("-f", "wheels", "./fork")
-    assert new == {"maze-2.0"} and "Left out gym" in said
+    said, new = install("-f", "wheels", "./fork", "gym==0.15")
+    assert new == {"gym-0.15", "maze-2.0"} and "Left out" not in said
 
 
 def test_doctor_finds_what_plain_pip_has_done(tmp_path, monkeypatch):
