@@ -9,6 +9,7 @@ import importlib.util
 import sys
 from collections.abc import Callable, Iterator
 from types import ModuleType
+from typing import Any
 
 _ENV_LIBRARIES = {"gym", "gymnasium", "stable_baselines", "baselines", "atari_py", "baselines_compat", "launchers"}
 # Scripts set these up for the learner, or for what they show. An env seldom uses them.
@@ -28,7 +29,9 @@ Function = ast.FunctionDef | ast.Lambda
 
 class Effect(enum.IntEnum):
     NONE = 0
-    SETS_UP = 1  # It seeds a stream, sets up one of the learner's libraries, or calls the module's own function.
+    SETS_UP = (
+        1  # It seeds a stream, sets up one of the learner's libraries, makes an object, or calls its own function.
+    )
     CALLS = 2  # It calls a function of which nothing is known.
     ASSIGNS = 3
 
@@ -40,11 +43,11 @@ class Source:
         self.module, self.text, self.tree = module, text, ast.parse(text)
         self.origins: dict[str, str] = {}
         self.imported: list[str] = []
-        self._functions = {node.name for node in self.tree.body if isinstance(node, ast.FunctionDef)}
+        self._functions = {node.name: node for node in self.tree.body if isinstance(node, ast.FunctionDef)}
         for node in ast.walk(self.tree):
             self._note_import(node)
         for node in ast.walk(self.tree):
-            self._note_alias(node)
+            self._note_aliases(node)
 
     def _note_import(self, node: ast.AST) -> None:
         if isinstance(node, ast.Import):
@@ -59,15 +62,18 @@ class Source:
                 self.origins |= {alias.asname or name: f"{module}.{name}" for name in names}
                 self.imported.append(f"{module}.{alias.name}")
 
-    def _note_alias(self, node: ast.AST) -> None:
+    def _note_aliases(self, node: ast.AST) -> None:
+        pairs: list[tuple[Any, ast.expr]] = []
         if isinstance(node, ast.Assign):
-            targets, values = node.targets, [node.value]
+            pairs = [(getattr(target, "id", None), node.value) for target in node.targets]
         elif isinstance(node, ast.For):
-            targets, values = [node.target], getattr(node.iter, "elts", [node.iter])
-        else:
-            return
-        if origin := next(filter(None, map(self.origin, values)), None):
-            self.origins = {target.id: origin for target in targets if isinstance(target, ast.Name)} | self.origins
+            pairs = [(getattr(node.target, "id", None), value) for value in getattr(node.iter, "elts", [node.iter])]
+        elif isinstance(node, ast.Call) and (function := self._functions.get(_called(node))):
+            pairs = list(zip((parameter.arg for parameter in function.args.args), node.args, strict=False))
+            pairs += [(keyword.arg, keyword.value) for keyword in node.keywords]
+        for name, value in pairs:
+            if name and (origin := self.origin(value)):
+                self.origins.setdefault(name, origin)
 
     def origin(self, node: ast.AST) -> str | None:
         """The dotted name of the expression's value, if that lies in another module."""
@@ -85,6 +91,9 @@ class Source:
     def effect(self, node: ast.AST) -> Effect:
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             return _of_assigning(self.origin(node))
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            calls = [each if isinstance(each, ast.Call) else ast.Call(each, [], []) for each in node.decorator_list]
+            return max(map(self._of_call, calls), default=Effect.NONE)
         return self._of_call(node) if isinstance(node, ast.Call) else Effect.NONE
 
     def _of_call(self, call: ast.Call) -> Effect:
@@ -96,14 +105,13 @@ class Source:
             return Effect.ASSIGNS
         if library in ("unittest", "mock") and "patch" in str(origin):
             return Effect.ASSIGNS
-        if name in self._functions:
-            # It may assign to a module that it is given.
-            return Effect.ASSIGNS if any(self.origin(part) in sys.modules for part in call.args) else Effect.SETS_UP
         if library in LIBRARIES:
             if name.startswith(_CHANGE_A_LIBRARY):
                 return Effect.CALLS
             return Effect.SETS_UP if "seed" in name else Effect.NONE
-        return Effect.CALLS if origin and library != _UNKNOWN and not _is_class(origin) else Effect.NONE
+        if origin and library != _UNKNOWN:
+            return Effect.SETS_UP if _is_class(origin) else Effect.CALLS
+        return Effect.SETS_UP if name in (*self._functions, "exec") else Effect.NONE
 
 
 def library_of(origin: str | None) -> str:
@@ -126,9 +134,8 @@ def _is_class(origin: str) -> bool:
 
 
 def walk(node: ast.AST, enters: Callable[[Function], bool] = lambda _: False) -> Iterator[ast.AST]:
-    """The node and all below it, without the functions that `enters` does not pick."""
-    if isinstance(node, Function) and not enters(node):
-        return
+    """The node and all below it, without the insides of the functions that `enters` does not pick."""
     yield node
-    for child in ast.iter_child_nodes(node):
-        yield from walk(child, enters)
+    if not isinstance(node, Function) or enters(node):
+        for child in ast.iter_child_nodes(node):
+            yield from walk(child, enters)

@@ -31,8 +31,11 @@ class Changes:
     needs_fork: str | None = None  # Why running the top would not do, if so.
 
 
-def changes(carried: Contents) -> Changes:
-    """`carried` is what the envs' functions bring with them, and what therefore runs in the workers anyway."""
+def changes(carried: Contents, forked_of_old: bool) -> Changes:
+    """`carried` is what the envs' functions bring with them, and what therefore runs in the workers anyway.
+
+    Under the guard, a call counts only if the old library forked. An assignment always does.
+    """
     main = sys.modules["__main__"]
     if library_of(main.__package__) in LIBRARIES:  # Such as a launcher.
         return Changes()
@@ -40,8 +43,8 @@ def changes(carried: Contents) -> Changes:
         return Changes(needs_fork="The script has no file from which to tell what it sets")
     frames = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])]
     top = _top(script, frames)
-    least = Effect.CALLS if top is None else Effect.ASSIGNS
-    at_top = [node for statement in top or () for node in walk(statement)]
+    least = Effect.CALLS if top is None or forked_of_old else Effect.ASSIGNS
+    at_top = _run_by(top or [], script)
     elsewhere = [
         *_places(script, _not_carried(script, carried, at_top), least),
         *(place for source, nodes in _under_way(frames) for place in _places(source, nodes, least)),
@@ -89,6 +92,15 @@ def _top(script: Source, frames: list[FrameType]) -> list[ast.stmt] | None:
 
 def _is_guard(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and ast.unparse(statement.test) in _GUARDS
+
+
+def _run_by(top: list[ast.stmt], script: Source) -> list[ast.AST]:
+    """The top's code, with the functions that only the top calls."""
+    nodes = {node for statement in top for node in walk(statement)}
+    names = [node for node in ast.walk(script.tree) if isinstance(node, ast.Name)]
+    called = {getattr(node.func, "id", None) for node in nodes if isinstance(node, ast.Call)}
+    called -= {name.id for name in names if name not in nodes}
+    return [node for statement in top for node in walk(statement, lambda own: getattr(own, "name", "") in called)]
 
 
 def _first_line(function: Function) -> int:

@@ -16,15 +16,17 @@ _ADVICE = 'Make such changes at the top of the script, and put its work under `i
 class Starter:
     """Workers are fresh interpreters, unless the script asks for forks, or only a fork would see what it has done."""
 
-    def __init__(self, pool: Pool, env_fns: Sequence[Callable[[], Any]], start_method: str | None) -> None:
+    def __init__(
+        self, pool: Pool, env_fns: Sequence[Callable[[], Any]], start_method: str | None, forked_of_old: bool
+    ) -> None:
         self._pool, self._env_fns = pool, env_fns
         self._pickles: list[bytes] | None = None
         self._run_top: Callable[[], None] | None = None
-        self._forks = self._prepare(start_method)
+        self._forks = self._prepare(start_method, forked_of_old and start_method is None)
         as_asked = start_method == "fork" or self._pickles is None
         self._numpy = global_streams.numpy_state() if as_asked else None
 
-    def _prepare(self, start_method: str | None) -> bool:
+    def _prepare(self, start_method: str | None, forked_of_old: bool) -> bool:
         """Gathers what fresh workers need. Returns whether they must be forks instead."""
         may_fork, carried = start_method in (None, "fork"), pickling.Contents()
         try:
@@ -37,7 +39,7 @@ class Starter:
             return True
         if start_method == "fork" and not spread.is_on():
             return True
-        changes = script.changes(carried)
+        changes = script.changes(carried, forked_of_old or start_method == "fork")
         if changes.needs_fork and may_fork:
             spread.keep_here(f"{changes.needs_fork}, which only a fork would see. {_ADVICE}")
             return True

@@ -59,6 +59,15 @@ def test_other_changes_reach_forks_and_the_script_runs_once(play, body):
     assert play(body).startswith("top\n[5.0, 5.0]")
 
 
+def test_a_function_that_only_the_top_calls_is_part_of_it(play):
+    assert play(f"def patch():\n    maze.COST = 5.0\npatch()\n{GUARD}show()").endswith("[5.0, 5.0] 2\n")
+
+
+def test_gyms_vector_env_sees_what_was_called_under_the_guard(play):
+    work = "import gym; maze.configure(5.0); print(gym.vector.AsyncVectorEnv([maze.Maze]).reset()[0, 0])"
+    assert play(GUARD + work) == "top\n5.0\n"
+
+
 def test_a_script_that_sets_nothing_is_not_run_again(play):
     assert play(f"{GUARD}show()") == "top\n[1.0, 1.0] 2\n"
 
@@ -90,12 +99,14 @@ with SubprocVecEnv([lambda: gymnasium.make("Short-v0")], "spawn") as env:
         ("gym.spec('CartPole-v1').max_episode_steps = 5", Effect.ASSIGNS),
         ("mock.patch('maze.COST', 5).start()", Effect.ASSIGNS),
         ("def change(module): module.COST = 5\nchange(maze)", Effect.ASSIGNS),
+        ("@maze.register\ndef reward(): pass", Effect.CALLS),
         ("maze.configure(5)", Effect.CALLS),
         ("np.seterr(all='raise')", Effect.CALLS),
+        ("Maze()", Effect.SETS_UP),
         ("np.random.seed(0)", Effect.SETS_UP),
         ("torch.backends.cudnn.benchmark = True", Effect.SETS_UP),
         ("os.environ['A'] = '1'; os.makedirs('logs')", Effect.NONE),
-        ("env = gym.make('CartPole-v1'); env.size = maze.COST; Maze()", Effect.NONE),
+        ("env = gym.make('CartPole-v1'); env.size = maze.COST", Effect.NONE),
     ],
 )
 def test_what_a_line_may_change(line, effect, monkeypatch):

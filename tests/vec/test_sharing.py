@@ -15,6 +15,7 @@ from baselines_compat.envs.suites.classic_control import CartPoleEnv
 from baselines_compat.legacy.gym.wrappers import TransformReward
 from baselines_compat.legacy.openai import vec_envs
 from baselines_compat.vec import SubprocVecEnv, spread
+from tests.support import rows, run
 from tests.vec.toys import Echo
 
 CHAIN = functools.partial(envs.make, "NChain-v0")
@@ -64,3 +65,26 @@ def test_built_in_envs_that_were_made_with_other_constants_do_not_share():
 def test_in_series_is_the_envs_to_a_worker():
     with vec_envs.SubprocVecEnv([Echo] * 4, in_series=2) as env:
         assert len(env.processes) == 2
+
+
+RAIL = """
+import gym, numpy as np
+WORLD = {}
+class Rail(gym.Env):
+    observation_space, action_space = gym.spaces.Box(0, 9, (1,)), gym.spaces.Discrete(2)
+    def reset(self):
+        WORLD["steps"] = 0
+        return np.zeros(1)
+    def step(self, action):
+        WORLD["steps"] += 1
+        return np.zeros(1), 1.0, WORLD["steps"] >= 6, {}
+gym.register("Rail-v0", entry_point=Rail)
+"""
+
+
+def test_a_launcher_gives_each_of_a_users_envs_its_own_globals(tmp_path):
+    (tmp_path / "rail.py").write_text(RAIL)
+    flags = "--algo a2c --env rail:Rail-v0 --num-envs 3 --num-timesteps 45 --log-dir run".split()
+    run("-m", "launchers.run_gym", *flags, cwd=tmp_path, env={"SLURM_CPUS_ON_NODE": "1"})
+    lengths = [[row["l"] for row in rows(file)] for file in (tmp_path / "run").rglob("*monitor.csv")]
+    assert lengths == [["6", "6"]] * 3

@@ -17,6 +17,7 @@ class _Box2D(Revived):
     needs = ("Box2D", "box2d")
     switches = ("continuous", "hardcore")
     UNTRACKED = ("_before_reset", "_actions", "_observation")
+    _actions: list[Any]
     _before_reset: Any = None
     _needs_reset = False
 
@@ -34,7 +35,7 @@ class _Box2D(Revived):
 
     def _begin(self, **kwargs: Any) -> Any:
         self._before_reset = stream_state(self._bare.np_random)
-        self._actions: list[Any] = []
+        self._actions = []
         self._needs_reset = False
         self._renew_world()
         self._observation = super().reset(**kwargs)

@@ -21,13 +21,17 @@ def hand_over(env: Any, names: list[str]) -> None:
             raise UserError(f"{type(env).__name__}.{name} would never be called here. Do its work in _reset_sim.")
         original = inspect.getattr_static(type(bare), today, None)
         if isinstance(original, property):
-            properties[today] = property(lambda _, name=name: getattr(env, name))
+            properties[today] = _reading(env, name)
         elif name in vars(bare) or original is not None:
             setattr(bare, name, getattr(env, name))
         if isinstance(original, property) or inspect.isfunction(original):
             _offer(stock, name, original)
     if properties:
         _give_properties(bare, properties)
+
+
+def _reading(env: Any, name: str) -> property:
+    return property(lambda _: getattr(env, name))
 
 
 def _offer(stock: Any, name: str, original: Any) -> None:

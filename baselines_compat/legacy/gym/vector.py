@@ -141,6 +141,10 @@ class _InProcess(DummyVecEnv):
     _REWARD_DTYPE = np.float64
 
 
+class _InWorkers(SubprocVecEnv):
+    _FORKED_OF_OLD = True
+
+
 class SyncVectorEnv(_OnVecEnv):
     def __init__(
         self,
@@ -168,7 +172,7 @@ class AsyncVectorEnv(_OnVecEnv):
     ) -> None:
         if worker is not None:
             raise UserError("AsyncVectorEnv cannot run another `worker`. Put what it does in a wrapper of each env.")
-        super().__init__(SubprocVecEnv(env_fns, context), observation_space, action_space)
+        super().__init__(_InWorkers(env_fns, context), observation_space, action_space)
 
     def reset_async(self) -> None:
         self._check_idle()
