@@ -8,10 +8,15 @@ __version__ = "0.1.0"
 
 _finder.install()
 
-if "BASELINES_COMPAT_CODE" in os.environ:  # This process belongs to a run of a sweep.
+# Every Python in a run of a sweep takes part in these two, a script's workers and children included.
+if "BASELINES_COMPAT_CODE" in os.environ:
     from baselines_compat.code_record import keep
 
     keep()
+if "BASELINES_COMPAT_LEDGER" in os.environ:
+    from baselines_compat.overwrites import guard
+
+    guard()
 
 # Loaded on first use, since every start of Python imports this file.
 _FRONT_DOOR = (

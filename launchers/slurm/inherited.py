@@ -3,7 +3,7 @@
 import os
 import re
 
-from baselines_compat import code_record
+from baselines_compat import code_record, overwrites
 from baselines_compat.logs import gauge
 from baselines_compat.parallel import slurm_job
 
@@ -45,7 +45,7 @@ def _has_own_task_count(record: dict[str, str]) -> bool:
 
 def disown() -> None:
     """Leave this batch script, and all that it starts, only the variables that are true of its own job."""
-    _drop(f"{gauge.VARIABLE}|{code_record.VARIABLE}")
+    _drop(f"{gauge.VARIABLE}|{code_record.VARIABLE}|{overwrites.VARIABLE}")
     os.environ[slurm_job.VERIFIED] = os.environ["SLURM_JOB_ID"]
     record = slurm_job.record()
     if "BatchFlag" not in record:  # Under salloc, the variables are those that the user works with.

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 class Ending(NamedTuple):
     status: int
-    was_terminated: bool
+    was_terminated: bool  # Or warned by USR1, after which a script may save by itself and exit with 0.
 
 
 def say(message: str) -> None:
@@ -75,4 +75,4 @@ def supervise(arguments: list[str], tasks: int) -> Ending:
         say("The job is being preempted. It waits for the end of the grace time, so that SLURM can requeue it.")
         while signal.SIGTERM not in received:
             time.sleep(_POLL_SECONDS)
-    return Ending(shell_status(ranks.returncode), terminated)
+    return Ending(shell_status(ranks.returncode), terminated or warned)

@@ -24,7 +24,8 @@ from launchers.sweep import edits, grid, local, sbatch, status
 from launchers.sweep.of_script import ScriptSweep
 from launchers.sweep.placing import place
 from launchers.sweep.queue import OWN_FOLDER
-from launchers.sweep.run import Run, runs_in
+from launchers.sweep.request import Request
+from launchers.sweep.run import OVERWRITES, Run, runs_in
 
 if TYPE_CHECKING:
     from launchers.sweep.of_launcher import LauncherSweep
@@ -59,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--status", action="store_true", help="show where every run in --log-dir stands, and start none")
     add("--cwd", type=Path, metavar="FOLDER", help="a script's working directory; if not given, each run has its own")
     add("--no-check", action="store_true", help="do not start a script in order to try the flags on its parser")
+    add(OVERWRITES, action="store_true", help="let a script's runs overwrite each other's files")
     add("--accept-edits", action="store_true", help="go on, since the edits of your code change no run's result")
     return command.refusing(parser)
 
@@ -84,15 +86,15 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
 def _subject(args: argparse.Namespace, words: list[str]) -> "LauncherSweep | ScriptSweep":
     name = words[0].removeprefix("launchers.")
     if name in PRESETS:
-        if args.cwd or args.no_check:
-            raise UserError("--cwd and --no-check are for scripts, and not for a launcher.")
+        if args.cwd or args.no_check or args.allow_overwrites:
+            raise UserError("--cwd, --no-check and --allow-overwrites are for scripts, and not for a launcher.")
         from launchers.sweep.of_launcher import LauncherSweep  # It loads torch, which --status does without.
 
         return LauncherSweep(PRESETS[name](), words[1:])
     runner_flags = ("-m", "--every-rank", "--spread", "--checkpoint-every")
     if not (os.path.exists(words[0]) or words[0].partition("=")[0] in runner_flags):
         raise UserError(f"{words[0]} is neither a script nor a launcher, which are {', '.join(PRESETS)}.")
-    return ScriptSweep(words, args.cwd, checks=not args.no_check)
+    return ScriptSweep(words, args.cwd, checks=not args.no_check, overwrites=args.allow_overwrites)
 
 
 def _show_status(log_dir: Path) -> None:
@@ -127,7 +129,7 @@ def _take_turns(due: list[Run], slots: list[local.Slot]) -> None:
 
 def _sweep(args: argparse.Namespace, words: list[str]) -> None:
     log_dir, combinations = args.log_dir, grid.combinations(args.over)
-    request = None if args.sbatch is None else sbatch.Request(" ".join(args.sbatch))
+    request = None if args.sbatch is None else Request(" ".join(args.sbatch))
     if request and not args.dry_run:
         sbatch.check_possible(log_dir)
     subject = _subject(args, words)

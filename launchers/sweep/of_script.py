@@ -16,7 +16,7 @@ from baselines_compat.errors import UserError
 from baselines_compat.notices import say_once
 from launchers.slurm import old_script
 from launchers.sweep import grid, sandbox
-from launchers.sweep.run import FOLDER, Run, Task, script_environment
+from launchers.sweep.run import FOLDER, OVERWRITES, Run, Task, script_environment
 
 
 def _plain_arguments(combination: grid.Combination, fixed: list[str]) -> list[str]:
@@ -42,8 +42,9 @@ def _refuse_possible_switches(combinations: list[grid.Combination], why: str) ->
 class ScriptSweep:
     """`words` are the runner's options, the script, and the arguments that all its runs get."""
 
-    def __init__(self, words: list[str], cwd: Path | None, checks: bool) -> None:
+    def __init__(self, words: list[str], cwd: Path | None, checks: bool, overwrites: bool) -> None:
         self._options, command = old_script.split(words)
+        self._options |= {OVERWRITES: ""} if overwrites else {}
         if "--checkpoint-dir" in self._options:
             raise UserError("The sweep chooses each run's --checkpoint-dir, inside its --log-dir.")
         if "OPENAI_LOGDIR" in os.environ:

@@ -19,7 +19,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import code_record, files
+from baselines_compat import code_record, files, overwrites
 from baselines_compat.errors import UserError
 from baselines_compat.logs import gauge
 from baselines_compat.training.checkpoint_index import newest_first
@@ -28,11 +28,13 @@ from launchers.runs import saved_steps
 from launchers.slurm import old_script
 from launchers.slurm.supervisor import Ending
 from launchers.sweep.grid import Combination
+from launchers.sweep.queue import OWN_FOLDER
 
 RECORD = "sweep.json"
 VERSION = 1
 FOLDER = "{folder}"  # In a script's arguments, this stands for the run's `files/`.
 START_LINE = "sweep: started at"
+OVERWRITES = "--allow-overwrites"
 _AGAIN = "Give the sweep's command again."
 
 
@@ -168,6 +170,9 @@ class Run:
         own[code_record.VARIABLE] = json.dumps([os.path.abspath(self.code_record), self.task.root])
         if self.task.launcher:
             return Path(self.task.home), os.environ | own
+        if OVERWRITES not in self.task.runner_options:
+            folder = os.path.abspath(self.folder)
+            own[overwrites.VARIABLE] = json.dumps([f"{os.path.dirname(folder)}/{OWN_FOLDER}/written.jsonl", folder])
         if self.task.cwd is None:
             self.files.mkdir(exist_ok=True)
         return Path(self.task.cwd or self.files), script_environment(self.task.home, self.files.absolute()) | own

@@ -9,9 +9,10 @@ import pytest
 from baselines_compat import envs
 from baselines_compat.logs import description
 from launchers.presets.gym import Gym
-from launchers.sweep import grid, local, sbatch
+from launchers.sweep import grid, local
 from launchers.sweep.of_launcher import LauncherSweep
 from launchers.sweep.placing import place
+from launchers.sweep.request import Request
 from launchers.sweep.run import Run, Task
 from tests.sweep.commands import sweep
 
@@ -111,7 +112,7 @@ def test_any_values_get_folders_of_their_own_inside_the_log_dir():
     [("", 8, 8), ("", 6, 6), ("-c 4", 8, 2), ("-N2", 8, 8), ("--ntasks=3", 6, 3), ("-N 2 --ntasks-per-node 2", 8, 4)],
 )
 def test_the_ranks_are_those_asked_for_or_as_many_as_the_envs_allow(flags, num_envs, ranks):
-    assert sbatch.Request(flags).settle_ranks(placed(f"num-envs={num_envs}")) == ranks
+    assert Request(flags).settle_ranks(placed(f"num-envs={num_envs}")) == ranks
 
 
 def test_runs_share_the_cores_that_their_memory_allows(monkeypatch):
@@ -135,6 +136,6 @@ def test_runs_share_the_cores_that_their_memory_allows(monkeypatch):
     ],
 )
 def test_a_run_has_a_rank_for_each_gpu(flags, fixed, added):
-    request = sbatch.Request(flags)
+    request = Request(flags)
     request.settle_ranks(placed("seed=0", fixed=fixed))
     assert request.flags == f"{flags} {added}".split()

@@ -28,7 +28,7 @@ PROJECT = {
     "scores.json": "[]",
     "plot.py": "",
 }
-LINE = "baselines_compat/train.py --no-check --at-once 1 --log-dir paper"
+LINE = "baselines_compat/train.py --no-check --allow-overwrites --at-once 1 --log-dir paper"
 
 
 def code_of(seed):
