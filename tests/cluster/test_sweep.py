@@ -33,8 +33,8 @@ def test_a_sweep_with_a_requeue_and_a_kill_gives_the_table_of_an_undisturbed_one
 
     monkeypatch.chdir(tmp_path)
     sweep(f"{line} --log-dir calm")
-    for scores in ("training", "evaluation"):
-        assert report(FOLDER, "--scores", scores, "--window", 9) == report("calm", "--scores", scores, "--window", 9)
+    for flags in (("--scores", "training", "--window", 9), ("--scores", "evaluation", "--import", "tests.sweep.gated")):
+        assert report(FOLDER, *flags) == report("calm", *flags)
 
 
 def test_a_script_that_saved_after_usr1_is_not_taken_for_finished(cluster, tmp_path):

@@ -64,7 +64,7 @@ def test_an_edit_of_what_a_run_loaded_is_refused_until_it_is_undone_or_accepted(
 def test_a_bug_that_left_no_result_is_simply_mended(project):
     (project / "reward.py").write_text("1 / 0")
     sweep(f"{LINE} --over seed=0", status=1)
-    (project / "reward.py").write_text("1 / 1")
+    (project / "reward.py").write_text("1 / 10")
     sweep(f"{LINE} --over seed=0")
     assert code_of(0)["reward.py"] == code_record.digest(project / "reward.py")
 

@@ -36,7 +36,8 @@ def test_the_same_command_resumes_what_stopped_or_failed_and_adds_what_is_new():
     line = f"{GATED} --num-timesteps 480 --log-dir paper --over seed=0"
     Path("slow").touch()
     first = start("-m", "launchers.sweep", *line.split())
-    wait_until(lambda: ":" in sweep("--status --log-dir paper").splitlines()[1] if Path("paper/seed=0").exists() else 0)
+    wait_until(Path("paper/seed=0/sweep.json").exists)
+    wait_until(lambda: ":" in sweep("--status --log-dir paper").splitlines()[1])
     assert "running" in sweep(f"{line} --status") and "is in use by process" in sweep(line, status=2)
     first.send_signal(signal.SIGINT)
     assert "seed=0: stopped" in finish(first, 130)
@@ -55,7 +56,7 @@ def test_the_same_command_resumes_what_stopped_or_failed_and_adds_what_is_new():
     sweep(line.replace("480", "560"))
     assert "seed=0 began with num_timesteps 480" in report("paper/seed=0", "--scores", "training")
     Path("paper/seed=0/model.zip").write_bytes(b"PK")
-    assert "model.zip is damaged" in report("paper", "--episodes", 1)
+    assert "model.zip is damaged" in report("paper", "--episodes", 1, "--import", "tests.sweep.gated")
     assert "1 would be started" in sweep(line.replace("480", "560"), "--dry-run")
 
 
