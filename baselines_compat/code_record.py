@@ -11,6 +11,8 @@ import json
 import os
 import sys
 
+from baselines_compat.file_events import listen
+
 VARIABLE = "BASELINES_COMPAT_CODE"  # A sweep sets it to the record's path and to the folder that names are relative to.
 _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gin")
 _MAX_SETTINGS_BYTES = 2**20  # A larger file holds data.
@@ -108,4 +110,4 @@ class _Recorder:
 @functools.cache
 def keep() -> None:
     """From now on, in this process."""
-    sys.addaudithook(_Recorder(*json.loads(os.environ[VARIABLE])).on_event)
+    listen(_Recorder(*json.loads(os.environ[VARIABLE])).on_event)

@@ -9,8 +9,9 @@ import filecmp
 import functools
 import json
 import os
-import sys
 from collections.abc import Iterable
+
+from baselines_compat.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_LEDGER"  # A sweep sets it to the ledger's path and to the run's folder.
 _ADVICE = (
@@ -74,4 +75,4 @@ class _Guard:
 @functools.cache
 def guard() -> None:
     """From now on, in this process."""
-    sys.addaudithook(_Guard(*json.loads(os.environ[VARIABLE])).on_event)
+    listen(_Guard(*json.loads(os.environ[VARIABLE])).on_event)

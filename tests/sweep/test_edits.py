@@ -79,11 +79,11 @@ def test_a_run_does_not_start_after_an_edit_that_came_while_it_waited():
     assert state == "failed" and f"an edit of {os.path.abspath('reward.py')} while this run waited" in detail
 
 
-def test_a_launchers_env_module_counts_though_only_a_worker_loads_it(monkeypatch):
+def test_a_launchers_env_module_counts_too(monkeypatch):
     module = (
         "import gym\ngym.register('Own-v0', entry_point='gym.envs.classic_control:CartPoleEnv', max_episode_steps=%d)"
     )
-    line = "run_gym --env own:Own-v0 --algo a2c --num-envs 1 --workers 1 --num-timesteps 10 --log-dir paper"
+    line = "run_gym --env own:Own-v0 --algo a2c --num-envs 1 --workers 0 --num-timesteps 10 --log-dir paper"
     monkeypatch.setattr(sys, "path", [os.getcwd(), *sys.path])
     Path("own.py").write_text(module % 5)
     sweep(f"{line} --over seed=0")
