@@ -162,6 +162,7 @@ def test_the_cause_is_found_in_the_latest_jobs_output(code, said, standing):
 def test_the_first_format_of_a_record_opens():
     run = Run.open(ROOT / "tests/released/sweep-1")
     assert run.task.over == {"normalize": "true", "seed": "0"} and not run.is_finished()
+    assert run.code() == {"envs/maze.py": "0f9cb727afd9"}
     assert run.command(1)[:-1] == "-m launchers.run_gym --num-timesteps 3000 --normalize --seed=0".split()
 
 
