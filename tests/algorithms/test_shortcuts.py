@@ -89,12 +89,16 @@ def screens(count, grey):
     return images
 
 
+TRACERS = {
+    "export": lambda net, x: torch.export.export(net, (x,), strict=False).module(),
+    "fx": lambda net, x: make_fx(net)(x),
+}
+if hasattr(torch.jit, "trace"):  # It is gone from torch 2.16.
+    TRACERS["jit"] = torch.jit.trace
+
+
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "trace",
-    [torch.jit.trace, lambda net, x: torch.export.export(net, (x,)).module(), lambda net, x: make_fx(net)(x)],
-    ids=["jit", "export", "fx"],
-)
+@pytest.mark.parametrize("trace", TRACERS.values(), ids=TRACERS)
 def test_a_traced_cnn_follows_its_input(trace):
     network = atari_network()
     traced = trace(network, screens(2, 10))
