@@ -60,7 +60,8 @@ class ALEInterface:
         return self.emulator.getString(key).encode()
 
     def setInt(self, key: str | bytes, value: int) -> None:
-        self._set(self.emulator.setInt, key, int(value))
+        is_from_clock = os.fsdecode(key) == "random_seed" and value == 0  # ale-py's code for that is -1.
+        self._set(self.emulator.setInt, key, -1 if is_from_clock else int(value))
 
     def setFloat(self, key: str | bytes, value: float) -> None:
         self._set(self.emulator.setFloat, key, float(value))

@@ -60,3 +60,11 @@ def test_an_envs_emulator_is_atari_pys_unless_the_env_is_of_a_later_time():
     later = [envs.make("ALE/Pong-v5"), make_atari_env("PongNoFrameskip-v4", 1, 0, protocol="sb3").envs[0]]
     for each in (*later, make_atari_gymnasium("PongNoFrameskip-v4")):
         assert each.unwrapped.ale.getScreenDims() == (210, 160)
+
+
+def test_a_seed_of_0_is_taken_from_the_clock(pong):
+    pong.setInt(b"random_seed", 0)
+    assert (pong.getInt(b"random_seed"), pong.emulator.getInt("random_seed")) == (
+        0,
+        atari_py.ALEInterface().emulator.getInt("random_seed"),
+    )

@@ -42,6 +42,11 @@ class ShmemVecEnv(SubprocVecEnv):
     obs_bufs = Gone("Keep the observations that step() and reset() return.")
     parent_pipes = Gone("Use env_method(), or remotes.")
 
+    def __init__(self, env_fns: Sequence[Callable[[], Any]], spaces: Any = None, context: str | None = None) -> None:
+        super().__init__(env_fns, None, context)
+        if spaces:
+            self.observation_space, self.action_space = spaces
+
 
 class VecFrameStack(vec.VecFrameStack):
     def __init__(self, venv: VecEnv, nstack: int) -> None:
