@@ -88,7 +88,7 @@ def make_envs(makers: Sequence[Callable[[], Env]], workers: int, timeout: float)
     timeout = timeout or math.inf
     if workers == 0:
         return _TimedVecEnv(makers, timeout)
-    return SubprocVecEnv(makers, "spawn", workers=workers, timeout=timeout)
+    return SubprocVecEnv(makers, workers=workers, timeout=timeout)
 
 
 def are_independent(env: Any) -> bool:
