@@ -24,7 +24,7 @@ enum { NDARRAY, FLOAT64, INT64, MOST_CLASSES = 15 };
 static PyTypeObject *classes[MOST_CLASSES];
 static PyNumberMethods todays[MOST_CLASSES];
 static richcmpfunc todays_compare[MOST_CLASSES];
-static PyObject *hook;
+static PyObject *hook, *exempt, *file_key;
 
 static int is_array(PyObject *x) { return Py_IS_TYPE(x, classes[NDARRAY]) && ((Array *)x)->ndim; }
 
@@ -46,9 +46,14 @@ static int may_differ(PyObject *a, PyObject *b) {
     return !is_wide(a) || !is_wide(b);
 }
 
+static int caller_is_exempt(void) {
+    PyObject *globals = PyEval_GetGlobals(), *file = globals ? PyDict_GetItem(globals, file_key) : NULL;
+    return !globals || (file && PyUnicode_CheckExact(file) && PySet_Contains(exempt, file) == 1);
+}
+
 /* Returns from the operator with `call`, if the hook gives other operands. They are named x and y there. */
 #define TRY_HOOK(name, in_place, call) \
-    if (may_differ(a, b) && PyEval_GetFrame()) { \
+    if (may_differ(a, b) && !caller_is_exempt()) { \
         PyObject *pair = PyObject_CallFunction(hook, "OsOOO", PyEval_GetFrame(), name, a, b, in_place), *x, *y; \
         if (pair != Py_None) { \
             PyObject *result = pair && PyArg_ParseTuple(pair, "OO", &x, &y) ? call : NULL; \
@@ -102,14 +107,16 @@ static PyObject *inplace_power(PyObject *a, PyObject *b, PyObject *modulus) {
         classes[at]->tp_richcompare = compare_##at; \
     }
 
-/* intercept(classes, hook): the classes are ndarray, float64, int64, and then the other scalars'. */
+/* intercept(classes, hook, exempt): the classes are ndarray, float64, int64, and then the other scalars'. */
 static PyObject *intercept(PyObject *module, PyObject *args) {
     static PyNumberMethods ours[MOST_CLASSES];
-    PyObject *given, *function;
-    if (!PyArg_ParseTuple(args, "O!O", &PyTuple_Type, &given, &function)) return NULL;
+    PyObject *given, *function, *files;
+    if (!PyArg_ParseTuple(args, "O!OO!", &PyTuple_Type, &given, &function, &PySet_Type, &files)) return NULL;
     if (hook || PyTuple_GET_SIZE(given) <= INT64 || PyTuple_GET_SIZE(given) > MOST_CLASSES)
         return PyErr_Format(PyExc_ValueError, "Intercept 3 to %d classes, once.", MOST_CLASSES);
+    if (!(file_key = PyUnicode_InternFromString("__file__"))) return NULL;
     hook = Py_NewRef(function);
+    exempt = Py_NewRef(files);
     for (int at = 0; at < PyTuple_GET_SIZE(given); at++) classes[at] = (PyTypeObject *)PyTuple_GET_ITEM(given, at);
     CLASSES(SET_CLASS)
     OPERATORS(SET_IN_PLACE, NDARRAY)

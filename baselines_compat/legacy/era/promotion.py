@@ -21,6 +21,7 @@ _SIGNED_FIRST = frozenset(
     "floor_divide remainder power left_shift right_shift bitwise_and bitwise_or bitwise_xor".split()
 )
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
+_library_files: set[str] = set()
 _asarray, _min_scalar_type, _result_type = np.asarray, np.min_scalar_type, np.result_type
 
 
@@ -31,12 +32,16 @@ def restore() -> None:
         operators = importlib.import_module("._operators", __package__)
     except ImportError:
         operators = importlib.import_module(".operators", __package__)
-    operators.intercept((np.ndarray, *_SCALARS), _old_operands)
+    operators.intercept((np.ndarray, *_SCALARS), _old_operands, _library_files)
 
 
 def _old_operands(caller: FrameType, name: str, left: Any, right: Any, in_place: bool) -> tuple[Any, ...] | None:
+    if not own.is_own(caller):
+        if file := caller.f_globals.get("__file__"):
+            _library_files.add(file)
+        return None
     # An array was squared in its own dtype, as it is today, even if it had no dimensions.
-    if not own.is_own(caller) or (name == "pow" and type(left) is np.ndarray and type(right) is int and right == 2):
+    if name == "pow" and type(left) is np.ndarray and type(right) is int and right == 2:
         return None
     operands = as_before(name, left, right)
     if operands is None or not in_place:
