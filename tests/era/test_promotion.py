@@ -26,6 +26,7 @@ score = ram[1]
 score += 100
 assert (score, ram[0] * 100, subtract(ram[0], 6), sum(ram), ram[1] * 256**9) == (300, 500, -1, 205, 200 * 256**9)
 assert (ram * 256).tolist() == [1280, 51200] and (np.sqrt(2) * np.ones(1, "f")).dtype == "f"
+assert np.clip(ram[0], a_min=0, a_max=9) - ram[1] == -195
 assert [0] * ram[0] == [0] * 5 and np.add.reduce(ram) == 205 and isinstance(np.add, np.ufunc)
 assert cloudpickle.loads(cloudpickle.dumps(lambda byte: subtract(byte, 6)))(ram[0]) == -1
 assert library.times(np.uint8(2), 100).dtype == ("int64" if np.__version__ < "2" else "uint8")

@@ -39,6 +39,8 @@ def __getattr__(name: str) -> _Ufunc:
 
 
 def clip(*args: Any, **options: Any) -> Any:
+    if options.keys() == set(names := ("a", "a_min", "a_max")[len(args) :]):
+        args += tuple(options.pop(name) for name in names)
     if len(args) == 3 and not options:
         # Today's makes an array of a plain number to clip.
         args = (_TODAY.asarray(args[0]) if type(args[0]) in (int, float) else args[0], *args[1:])
