@@ -87,7 +87,7 @@ class Cnn(Extractor, Initialized):
         is_plain = not (self._pads or any(any(hook_tables(layer)) for layer in self.convolutions))
         convolutions = cast(list[nn.Conv2d], list(self.convolutions) if is_plain else [])
         layers = [patches.Layer(layer.weight, layer.bias, layer.stride[0]) for layer in convolutions]
-        return patches.convolve_bytes(images, lambda x: x.float().div_(255), layers)
+        return patches.convolve_bytes(images, lambda x: x / 255, layers)
 
     def forward(self, images: Tensor) -> Tensor:
         """Bytes are scaled to run from 0 to 1."""

@@ -248,7 +248,7 @@ def logged_losses(learner: acer.ACER, batch: acer.Batch) -> Metrics:
 
     def gradient(loss: Tensor) -> np.ndarray:
         parts = torch.autograd.grad(loss, learner.optimizer.parameters, retain_graph=True, materialize_grads=True)
-        return world.mean(torch.cat([part.flatten() for part in parts]).cpu().numpy())
+        return world.mean(torch.cat([part.flatten() for part in parts]).detach().cpu().numpy())
 
     of_actor = gradient(learner.actor_loss(losses, batch))
     of_critic = gradient(config.q_coef * losses.q)
