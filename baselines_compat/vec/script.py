@@ -1,7 +1,7 @@
 """What the running script has set in other modules, which a fresh worker would import without those changes.
 
 The old libraries had two ways to pass that on. Their fresh workers ran the top of the script, which is all that lies
-outside its `__main__` guard. Their forks needed no guard. A script that sets nothing needs neither.
+outside its `__main__` guard. Their forks needed no guard. A script that is known to set nothing needs neither.
 """
 
 import ast
@@ -29,6 +29,7 @@ _made_envs_at_top = False
 class Changes:
     run_top: Callable[[], None] | None = None  # For a fresh worker to call, if the top may set something.
     needs_fork: str | None = None  # Why running the top would not do, if so.
+    has_source: bool = True
 
 
 def changes(carried: Contents, forked_of_old: bool) -> Changes:
@@ -40,16 +41,16 @@ def changes(carried: Contents, forked_of_old: bool) -> Changes:
     if library_of(main.__package__) in LIBRARIES:  # Such as a launcher.
         return Changes()
     if (script := _source(main)) is None:
-        return Changes(needs_fork="The script has no file from which to tell what it sets")
+        return Changes(needs_fork="The script has no file from which to tell what it sets", has_source=False)
     frames = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])]
     top = _top(script, frames)
-    least = Effect.CALLS if top is None or forked_of_old else Effect.ASSIGNS
+    least = Effect.UNKNOWN if top is None or forked_of_old else Effect.ASSIGNS
     at_top = _run_by(top or [], script)
     elsewhere = [
         *_places(script, _not_carried(script, carried, at_top), least),
         *(place for source, nodes in _under_way(frames) for place in _places(source, nodes, least)),
     ]
-    on_import = [place for source in _own_imports(script, carried) for place in _places_on_import(source)]
+    on_import = list(_places_on_import(script, carried))
     if top is None:
         return Changes(needs_fork=next(iter(elsewhere + on_import), None))
     if not (elsewhere or on_import or any(map(script.effect, at_top))):
@@ -72,12 +73,16 @@ def _source(module: ModuleType) -> Source | None:
     return None
 
 
+def _has_file(name: str) -> bool:
+    return bool(getattr(sys.modules.get(name), "__dict__", {}).get("__file__"))
+
+
 def _own_source(name: str) -> Source | None:
     """The source of a loaded module of the script's own project."""
-    module = sys.modules.get(name)
-    file = getattr(module, "__dict__", {}).get("__file__")
-    is_own = file and library_of(name) not in LIBRARIES and not {"site-packages", "dist-packages"} & {*Path(file).parts}
-    return _source(module) if is_own else None
+    if library_of(name) in LIBRARIES or not _has_file(name):
+        return None
+    module = sys.modules[name]
+    return None if {"site-packages", "dist-packages"} & {*Path(_file(module)).parts} else _source(module)
 
 
 def _top(script: Source, frames: list[FrameType]) -> list[ast.stmt] | None:
@@ -125,9 +130,10 @@ def _under_way(frames: list[FrameType]) -> Iterator[tuple[Source, Iterator[ast.A
             yield source, (node for part in ast.iter_child_nodes(whole) for node in walk(part))
 
 
-def _own_imports(script: Source, carried: Contents) -> Iterator[Source]:
-    """The project's modules that the script imports, and that a fresh worker might not."""
+def _places_on_import(script: Source, carried: Contents) -> Iterator[str]:
+    """What may happen on importing the modules that the script imports, and that a fresh worker might not."""
     seen, names = {"__main__", *carried.modules}, list(script.imported)
+    known = LIBRARIES | set(map(library_of, carried.modules))
     while names:
         name = names.pop()
         if name and name not in seen:
@@ -135,16 +141,10 @@ def _own_imports(script: Source, carried: Contents) -> Iterator[Source]:
             names.append(name.rpartition(".")[0])
             if source := _own_source(name):
                 names += source.imported
-                yield source
-
-
-def _places_on_import(source: Source) -> Iterator[str]:
-    """A module counts for what it assigns elsewhere, and for what it has the project's other modules do."""
-    nodes = [node for statement in source.tree.body if not _is_guard(statement) for node in walk(statement)]
-    calls = [node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
-    own_calls = [call for call in calls if _own_source((source.origin(call.func) or "").rpartition(".")[0])]
-    yield from _places(source, nodes, Effect.ASSIGNS)
-    yield from _places(source, own_calls, Effect.CALLS)
+                top = [statement for statement in source.tree.body if not _is_guard(statement)]
+                yield from _places(source, (node for statement in top for node in walk(statement)), Effect.SETS_UP)
+            elif library_of(name) not in known and _has_file(name):
+                yield f"Importing {name} may change another module"
 
 
 def _places(source: Source, nodes: Iterable[ast.AST], least: Effect) -> Iterator[str]:

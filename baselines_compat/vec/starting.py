@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from baselines_compat.envs import global_streams
-from baselines_compat.errors import UserError
+from baselines_compat.envs.registration import registry
+from baselines_compat.notices import say_once
 from baselines_compat.vec import inheritance, pickling, script, spread
+from baselines_compat.vec.effects import LIBRARIES, library_of
 from baselines_compat.vec.pool import Pool
 from baselines_compat.vec.process import Child
 from baselines_compat.vec.worker import Start, Worker
@@ -43,8 +45,14 @@ class Starter:
         if changes.needs_fork and may_fork:
             spread.keep_here(f"{changes.needs_fork}, which only a fork would see. {_ADVICE}")
             return True
-        if changes.needs_fork and not changes.run_top:
-            raise UserError(f"{changes.needs_fork}, which start_method={start_method!r} would lose. {_ADVICE}")
+        if changes.needs_fork and changes.has_source and not changes.run_top:
+            reason = f"{changes.needs_fork}, which start_method={start_method!r} would lose. {_ADVICE}"
+            say_once(f"The workers are forks. {reason}")
+            spread.keep_here(reason)
+            return True
+        # A fork of built-in envs has nothing to share by mistake, and starts sooner than the script's top would run.
+        if changes.run_top and may_fork and not spread.is_on() and _names_no_code_of_the_users(carried):
+            return True
         self._run_top = changes.run_top
         return False
 
@@ -77,3 +85,7 @@ class Starter:
             pool.shares[worker] = new[worker][:count]
         pool.arrange()
         return replies[0][0][0]
+
+
+def _names_no_code_of_the_users(carried: pickling.Contents) -> bool:
+    return not registry.added and set(map(library_of, carried.modules)) <= LIBRARIES | {"cloudpickle"}

@@ -72,8 +72,21 @@ def test_a_script_that_sets_nothing_is_not_run_again(play):
     assert play(f"{GUARD}show()") == "top\n[1.0, 1.0] 2\n"
 
 
-def test_a_start_method_that_would_lose_a_change_is_refused(play):
-    assert "Line 9 of" in play("maze.COST = 5.0\nshow('spawn')", status=1)
+def test_a_start_method_that_would_lose_a_change_gives_way_to_forks(play):
+    output = play("maze.COST = 5.0\nshow('spawn')")
+    assert "The workers are forks. Line 9 of" in output
+    assert "[5.0, 5.0]" in output
+
+
+def test_the_workers_of_our_own_factories_see_a_patch_and_run_no_top(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from baselines_compat import make_atari_env\n"
+        "from baselines_compat.atari import AtariEnv\n"
+        "AtariEnv.level = 5\n"
+        "print('top', flush=True)\n"
+        f"{GUARD}print(make_atari_env('PongNoFrameskip-v4', 2, 0).get_attr('level'))"
+    )
+    assert run(tmp_path / "script.py") == "top\n[5, 5]\n"
 
 
 def test_an_id_in_gymnasiums_registry_reaches_fresh_workers(play):
@@ -99,14 +112,21 @@ with SubprocVecEnv([lambda: gymnasium.make("Short-v0")], "spawn") as env:
         ("gym.spec('CartPole-v1').max_episode_steps = 5", Effect.ASSIGNS),
         ("mock.patch('maze.COST', 5).start()", Effect.ASSIGNS),
         ("def change(module): module.COST = 5\nchange(maze)", Effect.ASSIGNS),
-        ("@maze.register\ndef reward(): pass", Effect.CALLS),
-        ("maze.configure(5)", Effect.CALLS),
-        ("np.seterr(all='raise')", Effect.CALLS),
-        ("Maze()", Effect.SETS_UP),
+        ("@maze.register\ndef reward(): pass", Effect.UNKNOWN),
+        ("maze.configure(5)", Effect.UNKNOWN),
+        ("np.seterr(all='raise')", Effect.UNKNOWN),
+        ("Maze()", Effect.UNKNOWN),
+        ("def find(): return maze\nfind().COST = 5", Effect.UNKNOWN),
+        ("known = {'maze': maze}; known['maze'].COST = 5", Effect.UNKNOWN),
+        ("from maze import WALLS; WALLS += [1]", Effect.UNKNOWN),
+        ("exec(open('settings.py').read())", Effect.UNKNOWN),
+        ("torch.set_default_dtype(torch.float64)", Effect.UNKNOWN),
+        ("np.clip = min", Effect.ASSIGNS),
+        ("rows = []; rows.append(np.append([1], 2))", Effect.NONE),
         ("np.random.seed(0)", Effect.SETS_UP),
-        ("torch.backends.cudnn.benchmark = True", Effect.SETS_UP),
+        ("torch.backends.cudnn.benchmark = True", Effect.UNKNOWN),
         ("os.environ['A'] = '1'; os.makedirs('logs')", Effect.NONE),
-        ("env = gym.make('CartPole-v1'); env.size = maze.COST", Effect.NONE),
+        ("env = gym.make('CartPole-v1'); env.size = 3; print(maze.COST)", Effect.NONE),
     ],
 )
 def test_what_a_line_may_change(line, effect, monkeypatch):
