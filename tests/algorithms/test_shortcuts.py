@@ -90,11 +90,10 @@ def screens(count, grey):
 
 
 TRACERS = {
+    "jit": torch.jit.trace,
     "export": lambda net, x: torch.export.export(net, (x,), strict=False).module(),
     "fx": lambda net, x: make_fx(net)(x),
 }
-if hasattr(torch.jit, "trace"):  # It is gone from torch 2.16.
-    TRACERS["jit"] = torch.jit.trace
 
 
 @pytest.mark.filterwarnings("ignore")
