@@ -11,6 +11,7 @@ import json
 import os
 import sys
 
+from baselines_compat.errors import UserError
 from baselines_compat.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_CODE"  # A sweep sets it to the record's path and to the folder that names are relative to.
@@ -50,13 +51,24 @@ def line(name: str, found: str | None) -> str:
     return json.dumps([name, found]) + "\n"
 
 
+def _entry(text: str, place: str) -> tuple[str, str | None]:
+    with contextlib.suppress(ValueError):
+        match json.loads(text):
+            case [str(name), str() | None as found]:
+                return name, found
+    raise UserError(
+        f"{place} is damaged, so an edit of the run's code could go unseen. Delete that line if you have "
+        "edited nothing since the run began, or use another --log-dir."
+    )
+
+
 def read(record: str | os.PathLike) -> dict[str, str]:
     """Each input's digest. One that has changed in the course of the run has several, joined by +."""
     digests: dict[str, set[str | None]] = {}
     with contextlib.suppress(FileNotFoundError), open(record, encoding="utf-8-sig", errors="replace") as lines:
-        for text in lines:
-            with contextlib.suppress(ValueError, TypeError):  # A killed process may leave half a line.
-                name, found = json.loads(text)
+        for number, text in enumerate(lines, 1):
+            if text.strip():
+                name, found = _entry(text, f"Line {number} of {record}")
                 digests.setdefault(name, set()).add(found)
     return {name: "+".join(sorted(map(str, own))) for name, own in digests.items() if None not in own}
 

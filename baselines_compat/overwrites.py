@@ -11,6 +11,7 @@ import json
 import os
 from collections.abc import Iterable
 
+from baselines_compat.compiled_writers import watch_loaded
 from baselines_compat.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_LEDGER"  # A sweep sets it to the ledger's path and to the run's folder.
@@ -29,7 +30,9 @@ class _Guard:
         self._bytes_read = 0
 
     def on_event(self, event: str, args: tuple) -> None:
-        if event == "open" and args[2] & os.O_TRUNC:
+        if event == "exec":  # Each writer's library goes on to import other modules.
+            watch_loaded(self._write)
+        elif event == "open" and args[2] & os.O_TRUNC:
             self._write(args[0])
         elif event == "os.rename":
             self._write(args[1], source=args[0])

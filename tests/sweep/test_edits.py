@@ -93,5 +93,12 @@ def test_a_launchers_env_module_counts_too(monkeypatch):
 
 
 def test_a_file_that_changed_during_a_run_matches_neither_version():
-    Path("record").write_text('["a.py", "1"]\n["b.py", "2"]\n["a.py", "3"]\n["c.p')
+    Path("record").write_text('["a.py", "1"]\n["b.py", "2"]\n["a.py", "3"]\n')
     assert code_record.read("record") == {"a.py": "1+3", "b.py": "2"}
+
+
+@pytest.mark.parametrize("line", ['["c.p', '["c.py", 3]', '"ab"', "\0\0"])
+def test_a_damaged_line_of_the_record_is_refused(line):
+    Path("record").write_text(f'["a.py", "1"]\n{line}')
+    with pytest.raises(ValueError, match="Line 2 of record is damaged"):
+        code_record.read("record")

@@ -45,3 +45,24 @@ def test_only_what_loses_a_file_is_stopped(code, is_stopped):
     errors = as_run("second", code)
     assert "would destroy" in errors if is_stopped else not errors
     assert Path("logs/model").read_text() == "first"
+
+
+WRITERS = """
+import baselines_compat, sys, torch
+value, script = torch.tensor(int(sys.argv[1])), torch.jit.trace(torch.nn.Linear(1, 1), torch.zeros(1))
+for write in (lambda: torch.save(value, "model.pt"), lambda: torch.jit.save(script, "script.pt")) * 2:
+    try:
+        write()
+    except RuntimeError as error:
+        print(error)
+print(int(torch.load("model.pt")))
+"""
+
+
+def test_what_torch_writes_in_compiled_code_is_guarded():
+    for number, refusals in enumerate((0, 4)):
+        os.makedirs(f"paper/{number}")
+        ledger = json.dumps([os.path.abspath("paper/ledger"), os.path.abspath(f"paper/{number}")])
+        env = os.environ | {overwrites.VARIABLE: ledger, "PYTHONPATH": str(ROOT)}
+        output = subprocess.check_output([sys.executable, "-c", WRITERS, str(number)], env=env, text=True)
+        assert output.count("would destroy") == refusals and output.split()[-1] == "0"
