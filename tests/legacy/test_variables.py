@@ -77,3 +77,13 @@ def test_weights_are_not_loaded_without_their_statistics(tmp_path):
         learn(make_vec_env("CartPole-v0"), load_path=path)
     learn(plain := VecNormalize(make_vec_env("CartPole-v0")), load_path=path)
     assert plain.ob_rms.mean == pytest.approx([3] * 4)
+
+
+def test_a_file_that_lacks_one_of_the_models_is_refused_and_changes_nothing(tmp_path):
+    policy("left")
+    tf_util.save_variables(tmp_path / "one")
+    left, _ = policy("left"), policy("right")
+    before = answer(left)
+    with pytest.raises(UserError, match="nothing for right"):
+        tf_util.load_variables(tmp_path / "one")
+    assert answer(left) == before

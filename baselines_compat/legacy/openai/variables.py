@@ -17,7 +17,6 @@ from baselines_compat.legacy.files.weight_names import Variable
 from baselines_compat.legacy.openai import env_statistics, variable_names
 from baselines_compat.legacy.tf1 import api, checkpoints
 from baselines_compat.legacy.tf1.checkpoints import Variables
-from baselines_compat.notices import say_once
 
 KIND, VERSION = "variables", 1
 Path = str | os.PathLike
@@ -137,7 +136,7 @@ def _read(path: Path) -> _Saved:
         # A graph's variables have the old names, so a stock model can take them as it takes a dump.
         is_graph_only = graph and all(name.startswith(env_statistics.SCOPES) for name in arrays)
         return _Saved("dump", arrays | graph, graph) if is_graph_only else _Saved(KIND, arrays, graph)
-    file = models.read(path, quiet=True)
+    file = models.read(path, quiet=True, for_old={"any_activation": True})
     graph = {} if file.architecture.blueprint is None else weight_names.views_of(file)
     return _Saved("model", file.settings.get("variables", {}), graph)
 
@@ -195,6 +194,8 @@ def _load_models(saved: _Saved, listed: list[str] | None, known: dict[str, Any],
     scopes = [scope for scope in candidates if isinstance(arrays, dict) and _under(scope, arrays)]
     if not scopes and (arrays or kind == "model"):
         scopes = candidates[-1:]
+    if left := [scope for scope in candidates if scope not in scopes]:
+        raise UserError(f"{path} has nothing for {' or '.join(left)}. To load only some variables, list them.")
     for scope in scopes:
         model = known[scope]
         if kind == "model":
@@ -202,9 +203,6 @@ def _load_models(saved: _Saved, listed: list[str] | None, known: dict[str, Any],
         else:
             wanted = [name for name in model.get_parameters() if listed is None or f"{scope}/{name}" in listed]
             _assign(model, _parameters(model, scope, kind, arrays, path), wanted, path)
-    if left := [scope for scope in candidates if scope not in scopes]:
-        loaded = " and ".join(scopes) or "the script's graph"
-        say_once(f"{path} is loaded into {loaded}, and has nothing for {' or '.join(left)}.")
 
 
 def _load_graph(saved: _Saved, variables: Variables, sess: object, path: Path) -> _Saved:
@@ -212,9 +210,6 @@ def _load_graph(saved: _Saved, variables: Variables, sess: object, path: Path) -
     own, graph, known = checkpoints.by_name(sess, variables), saved.graph, _known_to(sess)
     if isinstance(graph, list):
         graph = dict(zip(own, graph, strict=True)) if len(graph) == len(own) else {}
-    if known and variables is None and not own.keys() & graph.keys():
-        say_once(f"{path} has nothing for the script's own variables, such as {min(own)}.")
-        return saved
     checkpoints.assign(graph, sess, variables)
     if saved.kind != "dump":
         return saved
