@@ -82,14 +82,13 @@ def test_an_old_her_model_trains_on():
     assert model.learner.actor_optimizer.steps == 11 and model.predict(env.reset())[0].shape == (4,)
 
 
-def test_published_agents_get_their_returns(capsys):
+def test_published_agents_get_their_returns():
     def mean_return(path, env_id):
         return evaluate_policy(load(shared(f"models/{path}")), make_vec_env(env_id, seed=0), 20)[0]
 
     assert mean_return("zoo/PPO2_CartPole-v1_zoo.pkl", "CartPole-v1") == 500
     assert mean_return("zoo/SAC_Pendulum-v0_zoo.pkl", "Pendulum-v0") > -200
     assert mean_return("unloadable/DQN_MountainCar-v0_zoo.pkl", "MountainCar-v0") > -170
-    assert "Assumed: actor (64,)" in capsys.readouterr().err
     env = VecNormalize(make_vec_env("Acrobot-v1"), training=False)
     env.load_running_average(shared("models/zoo"))
     assert env.obs_rms.count > 1000

@@ -9,6 +9,7 @@ import stable_baselines
 
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files import old_code, pickles
+from baselines_compat.legacy.models.plain_methods import is_plain
 from baselines_compat.legacy.models.policies import is_stock_activation
 from baselines_compat.legacy.tensorflow import StandIn
 from tests.support import ROOT
@@ -20,7 +21,7 @@ ANSWERS = json.loads((RELEASED / "answers.json").read_text())
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_released_model_answers_as_it_did(name):
     algorithm, observations, answers = ANSWERS[name].values()
-    model = getattr(stable_baselines, algorithm).load(RELEASED / f"{name}.zip")
+    model = getattr(stable_baselines, algorithm).load(RELEASED / f"{name}.zip", policy_methods=[])
     found = model.predict(observations)[0] if name == "sac" else model.action_probability(observations)
     np.testing.assert_allclose(found, answers, atol=1e-5)
 
@@ -86,3 +87,26 @@ def test_an_own_activation_that_equals_the_stock_one_needs_no_graph():
         return tf.maximum(x, 0)
 
     assert list(map(is_stock_activation, (swish, relu, leaky_relu, tanh))) == [True, True, False, False]
+
+
+def test_a_graph_model_does_not_act_without_a_step_that_may_matter():
+    with pytest.raises(UserError, match="own Squashed.step"):
+        stable_baselines.SAC.load(RELEASED / "sac.zip").predict(ANSWERS["sac"]["observations"])
+
+
+@pytest.mark.parametrize(
+    ("result", "plain"),
+    [("action", True), ("-action", False), ("action * self.allowed", False), ("self.masked(action)", False)],
+)
+def test_only_a_step_that_runs_the_graph_can_be_done_without(result, plain):
+    source = f"""
+class Policy:
+    kind = "td3"
+    def masked(self, action):
+        return action.clip(0)
+    def step(self, obs):
+        action = self.sess.run(self.policy, {{self.obs_ph: obs}})
+        return {result}
+"""
+    exec(source, script := {})
+    assert is_plain(script["Policy"], "step") == plain

@@ -107,7 +107,7 @@ from stable_baselines.common import make_vec_env
 stable_baselines.PPO2.load("PPO2-memory.zip", make_vec_env("CartPole-v1", 4), n_steps=8).learn(32)
 """
     output = run("-c", script, cwd=tmp_path)
-    assert output.count("predicts") == len(NAMES) and "without Attention.step" in output
+    assert output.count("predicts") == len(NAMES)
 
 
 @pytest.mark.parametrize("name", ["memory", "sac", "ddpg"])

@@ -11,14 +11,13 @@ import numpy as np
 from baselines_compat import archive
 from baselines_compat.archive import DamagedFile
 from baselines_compat.errors import UserError
-from baselines_compat.legacy.files import old_code, old_graphs, old_networks, old_settings, pickles
+from baselines_compat.legacy.files import absent_policies, old_code, old_graphs, old_networks, old_settings, pickles
 from baselines_compat.legacy.files.settings import LOST
 from baselines_compat.legacy.models import own_graphs, policies, policy_names
 from baselines_compat.legacy.tf1 import api
 from baselines_compat.legacy.unsupported import NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.model_file import ModelFile
-from baselines_compat.notices import say_once
 
 _KINDS = {"DQN": "dqn", "SAC": "sac", "TD3": "td3", "DDPG": "ddpg"}
 LAYERS = ("extractor", "shared", "lstm", "after_lstm", "actor", "critic", "layer_norm", "dueling", "activation")
@@ -60,7 +59,9 @@ def _without_partial(data: dict[str, Any]) -> dict[str, Any]:
 def _policy_class(stored: Any, kind: str) -> Any:
     """The class that the file names, if it is ours, or if the script has defined the same."""
     if isinstance(stored, type):
-        return policy_names.known(kind, pickles.name_of(stored), prefer_own=not old_code.is_from_library(stored))
+        is_own = not old_code.is_from_library(stored)
+        found = policy_names.known(kind, pickles.name_of(stored), prefer_own=is_own)
+        return found if found and policies.is_own(found) == is_own else None
     return next((cls for cls in reversed(policy_names.classes_of(kind)) if old_code.is_same(cls, stored)), None)
 
 
@@ -90,6 +91,19 @@ def _describe(architecture: Architecture) -> str:
     return ", ".join(f"{key} {value}" for key in LAYERS if (value := getattr(architecture, key)) != plain[key])
 
 
+def _require_stock(stored: Any, kwargs: dict[str, Any], fitted: Architecture, name: object) -> None:
+    """Weights show the sizes of the layers, but not what lies between them."""
+    lost = [key for key, value in kwargs.items() if value is LOST]
+    if lost or not absent_policies.is_stock(stored, fitted):
+        missing = lost[0] if lost else f"class {vars(stored)['path']}" if isinstance(stored, type) else "class"
+        raise UserError(
+            f"{name} needs its policy's {missing}, as it was in training, since weights do not show the activation. "
+            "Define or import it before load(), or give evaluate --import MODULE. If the layers were the stock ones, "
+            "you can name the activation instead, as in load(path, custom_objects={'policy_kwargs': "
+            "{'act_fun': 'tanh'}}), and save that model for evaluate."
+        )
+
+
 def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> ModelFile:
     algorithm = old_settings.algorithm_of(data)
     data = _without_partial(data)
@@ -108,7 +122,7 @@ def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> Mode
     if isinstance(policy, str):
         policy = policy_names.get_policy_from_name(policies.BASES[kind], policy)
     kwargs = (stored.get("policy_kwargs") or {}) | (given.get("policy_kwargs") or {})
-    if given.get("any_activation") and "act_fun" in kwargs:
+    if given.get("any_activation") and ("act_fun" in kwargs or policy is None):
         kwargs["act_fun"] = "tanh"
     try:
         stated = _stated(file, policy, data["policy"], kwargs, name)
@@ -117,7 +131,7 @@ def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> Mode
             return old_graphs.convert(file, policy, kwargs, arrays, name)
         if given.get("policy") or isinstance(data["policy"], type):
             raise
-        policy = None  # The weights may yet fit a stock network, and a message then says what is assumed.
+        policy = None  # The weights may yet fit a stock network.
         stated = _stated(file, policy, data["policy"], kwargs, name)
     if policy is not None and own_graphs.is_traced_anyway(policy, stated):
         return old_graphs.convert(file, policy, kwargs, arrays, name)
@@ -132,11 +146,9 @@ def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> Mode
     if policy is not None and given.get("policy_kwargs") and fitted.architecture != file.architecture:
         raise UserError(f"policy_kwargs do not fit the weights in {name}, which have {_describe(fitted.architecture)}.")
     certain = policy is not None and fitted.architecture == file.architecture and LOST not in kwargs.values()
-    if not certain:
-        say_once(
-            f"The policy of {name} is not at hand, so its network is rebuilt from the weights. Assumed: "
-            f"{_describe(fitted.architecture)}. For another activation, pass "
-            "custom_objects={'policy_kwargs': {'act_fun': ...}}."
-        )
+    if not (certain or given.get("any_activation") or "act_fun" in (given.get("policy_kwargs") or {})):
+        _require_stock(data["policy"], kwargs, fitted.architecture, name)
+    if policy is None and (methods := absent_policies.own_methods(data["policy"])):
+        fitted.settings["policy_methods"] = methods
     fitted.settings["policy"] = policy.__name__ if certain else None
     return fitted

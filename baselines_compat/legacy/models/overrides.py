@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files.old_code import words_of
 from baselines_compat.legacy.models import policies
+from baselines_compat.legacy.models.plain_methods import is_plain
 from baselines_compat.networks.model_file import ModelFile
-from baselines_compat.notices import say_once
 from baselines_compat.uncalled import refuse_uncalled
 
 ACTING = ("step", "value", "proba_step")
@@ -62,6 +62,12 @@ def of_acting(model: Any) -> list[str]:
     return [name for name in ACTING if name in in_policy or name in vars(model)]
 
 
+def needed_by_file(model: Any) -> list[str]:
+    """Those for which the stored network cannot stand in."""
+    plain = model._traced.plain_methods if model._traced else ()
+    return [name for name in of_acting(model) if name not in plain or name in vars(model)]
+
+
 def refuse_unused(model: Any, has_graph: bool) -> None:
     assigned = [f"model.{name}" for name in _ASSIGNED.get(model.ALGORITHM, ()) if name in vars(model)]
     if unused := assigned if has_graph else unused_of_policy(model.policy) + assigned:
@@ -89,17 +95,16 @@ def fit_to_file(model: Any, file: ModelFile, given: dict[str, Any]) -> None:
     policy, own = model.policy, replaced(model.policy, ACTING)
     usable = [] if _needs_graph_to_act(policy, own, file, model.policy_kwargs or {}) else own
     stored = () if given.get("policy") else file.settings.get("policy_methods", ())
-    needed = given.get("policy_methods", [*own, *stored])
+    plain = [name for name in own if file.architecture.blueprint is not None and is_plain(policy, name)]
+    needed = given.get("policy_methods", [*(name for name in own if name not in plain), *stored])
     if usable != own or unused_of_policy(policy):
         model.policy, usable = policies.ready_made(file.architecture, policy.__name__), []
     if missing := [name for name in ACTING if name in needed and name not in usable]:
         model._also_saved["policy_methods"] = missing
-    if missing and file.architecture.blueprint is not None:
-        # A policy with a graph of its own has to define these, if only to run that graph.
-        return say_once(f"The model acts by its network alone, and without {' and '.join(_labelled(policy, missing))}.")
     for name in missing:
         message = (
             f"The model needs its script's own {policy.__name__}.{name}, which a file does not hold. Define that "
-            "class before load(). To use the network alone, pass custom_objects={'policy_methods': []}."
+            "class before load(), with the tensorflow extra if it builds a graph. If the method only ran the network, "
+            "pass custom_objects={'policy_methods': []}."
         )
         vars(model).update(dict.fromkeys(_NEEDED_BY[name], functools.partial(_refuse_call, message)))

@@ -163,7 +163,7 @@ class Saved:
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
         stored |= dict.fromkeys(self._still_lost(), settings.LOST)
         stored |= self._also_saved | {"policy": self.policy.__name__}
-        if methods := overrides.of_acting(self):
+        if methods := overrides.needed_by_file(self):
             stored["policy_methods"] = methods
         described = (self.observation_space, self.action_space, self.network.architecture)
         learnt_in = vars(env) if (env := self._training_env()) else None

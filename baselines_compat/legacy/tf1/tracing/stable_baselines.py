@@ -9,6 +9,7 @@ import numpy as np
 from baselines_compat.errors import UserError
 from baselines_compat.legacy.files.old_networks import ddpg_inputs
 from baselines_compat.legacy.models import overrides
+from baselines_compat.legacy.models.plain_methods import is_plain
 from baselines_compat.legacy.tf1.api import tf
 from baselines_compat.legacy.tf1.sessions import Session, make_session
 from baselines_compat.legacy.tf1.tracing import trace as tracing
@@ -35,13 +36,13 @@ def build(request: Request) -> Trace:
     with graph.as_default():
         session = make_session(request.settings.get("n_cpu_tf_sess"), graph=graph)
         trace = _BUILDERS[request.policy.kind](request, session)
-        trace.own_methods = _own_methods(trace)
+        _note_own_methods(trace)
         trace.groups["parameters"] = names_of(tf.trainable_variables())
         session.run(tf.global_variables_initializer())
     return trace
 
 
-def _own_methods(trace: Trace) -> list[str]:
+def _note_own_methods(trace: Trace) -> None:
     """A stock method counts as the script's own where it runs other tensors than those that are translated."""
     policy, called = trace.policy, _CALLED[trace.architecture.kind]
     if policy.kind == "sac":
@@ -51,7 +52,8 @@ def _own_methods(trace: Trace) -> list[str]:
     else:
         usual = getattr(policy, "_usual_outputs", {})
     is_usual = usual and all(getattr(policy, name) is tensor for name, tensor in usual.items())
-    return overrides.replaced(type(policy), called) if is_usual else list(called)
+    trace.own_methods = overrides.replaced(type(policy), called) if is_usual else list(called)
+    trace.plain_methods = [name for name in trace.own_methods if is_usual and is_plain(type(policy), name)]
 
 
 def _make(request: Request, session: Session, *sizes: int | None, **options: Any) -> Any:

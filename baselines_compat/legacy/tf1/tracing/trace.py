@@ -68,6 +68,7 @@ class Trace:
     distribution: Any = None  # An actor-critic's.
     actor: Any = None  # If given, its `step`, `value` and `proba_step` take the place of the network's.
     own_methods: list[str] = dataclasses.field(default_factory=list)  # Those of the policy that differ from ours.
+    plain_methods: list[str] = dataclasses.field(default_factory=list)  # Those among them that only run the graph.
     trained_policy: Any = None  # The second object, which built the graph for training.
     network: Any = None  # Once it is translated.
     scope: str = ""  # What the names of the model's variables start with, in a graph that has others too.
