@@ -15,6 +15,7 @@ from typing import IO, Any
 from baselines_compat.errors import UserError
 
 PARTIAL = ".partial"
+_OF_RUNS = ("run.json", "progress.csv", "*monitor.csv", "*.zip", "*.pkl")
 
 
 def sync(path: str | os.PathLike) -> None:
@@ -110,6 +111,10 @@ def _cannot_be_replaced(path: Path) -> bool:
 
 
 def check_output(path: Path, flag: str) -> None:
+    if os.path.isfile(path) and any(map(Path(path).resolve().match, _OF_RUNS)):
+        raise UserError(
+            f"{flag} would replace {path}, which has the name of a model or a run's log. Name another file."
+        )
     if path.is_dir():
         raise UserError(f"{flag} {path} is a folder. Name a file.")
     if not path.exists():

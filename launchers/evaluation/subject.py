@@ -122,16 +122,32 @@ def _make_arguments(learnt: TrainingEnv, env_id: str) -> Options:
     return {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
 
 
-def _assumed_protocol(model: ModelFile, env_id: str, flags: Options) -> tuple[Options, list[Layer]] | None:
+def _doubt(space: Any, env_id: str) -> str | None:
+    """Why stable-baselines' own Atari wrappers cannot be taken to have made these frames."""
+    if space.shape[:-1] != (84, 84) or space.low.any() or np.any(space.high != (255 if space.dtype == np.uint8 else 1)):
+        return f"stable-baselines' wrappers never gave its {space}"
+    if space.shape[-1] == 3:
+        return "its 3 channels may be colours or frames"
+    if envs.spec(env_id).kwargs.get("frameskip") != 1:
+        return f"{env_id} skips frames itself, which make_atari refused"
+    return None
+
+
+def _stock_protocol(model: ModelFile, env_id: str, flags: Options) -> tuple[Options, list[Layer]] | None:
     """The preprocessing of a model that does not name it. None unless the model sees a game's shrunken frames."""
-    spec, shape = envs.spec(env_id), model.observation_space.shape
-    if spec.entry_point != atari_ids.ENTRY_POINT or spec.kwargs["obs_type"] == "ram" or shape[1:] == (160, 3):
+    spec, space = envs.spec(env_id), model.observation_space
+    if spec.entry_point != atari_ids.ENTRY_POINT or spec.kwargs["obs_type"] == "ram" or space.shape[1:] == (160, 3):
         return None
-    stack = shape[-1] if len(shape) == 3 else 4
-    if not flags.get("protocol"):
-        say_once(f"The model does not name its preprocessing. Assumed: make_atari_env, then VecFrameStack({stack}).")
-    is_scaled = model.observation_space.dtype != np.uint8
-    return {"stack": stack, "zero_pad": True}, [Layer("ScaledFloatFrame", [])] * is_scaled
+    is_stated = flags.get("protocol") or flags.keys() & {"skip", "size", "stack", "color"}
+    if not is_stated and (doubt := _doubt(space, env_id)):
+        if flags["wrappers"]:
+            return None
+        raise UserError(
+            f"The model does not name its preprocessing, and {doubt}. State it with --protocol and its fields, such "
+            "as --skip, --size and --stack, or give your own with --wrapper MODULE:NAME."
+        )
+    stack = space.shape[-1] if len(space.shape) == 3 else 4
+    return {"stack": stack, "zero_pad": True}, [Layer("ScaledFloatFrame", [])] * (space.dtype != np.uint8)
 
 
 def _flatten_for(model: ModelFile, env_id: str) -> wrappers.Wrap:
@@ -178,7 +194,9 @@ def _of_old_file(subject: Subject, model: ModelFile, path: Path, flags: Options)
         statistics = old_statistics.read(Path(flags["vec_normalize"]))
     else:
         statistics = [] if "VecNormalize" in flags["without"] else old_statistics.find(path, model, zoo_id)
-    fields, scaled = _assumed_protocol(model, env_id, flags) or (None, [])
+    fields, scaled = _stock_protocol(model, env_id, flags) or (None, [])
+    if fields and outer and outer[0].arguments:  # The zoo's frame_stack goes around its usual stack.
+        fields["stack"] //= outer[0].arguments[0]
     subject.own_wrappers[_FLATTEN] = _flatten_for(model, env_id)
     layers = [*scaled, *inner, Layer(_FLATTEN), *statistics, *outer]
     subject.parts |= {"VecNormalize", *(layer.name for layer in layers)}
@@ -205,8 +223,8 @@ def _refuse_own_step(subject: Subject, model: ModelFile, flags: Options) -> None
         subject.parts.add("step")
         if "step" not in flags["without"]:
             raise UserError(
-                f"The model acted through its script's own {model.settings['policy']}.step, which a file does not "
-                "hold. Call evaluate_policy in that script, or pass --without step to score the network alone."
+                f"The model acted through its script's own {model.settings['policy'] or 'policy'}.step, which a file "
+                "does not hold. Call evaluate_policy in that script, or pass --without step to score the network alone."
             )
 
 

@@ -242,3 +242,33 @@ def test_a_module_is_imported_only_on_the_users_word(tmp_path, monkeypatch):
 def test_a_released_model_keeps_its_statistics():
     raw, seen = first_observations(subject_of(ROOT / "tests/released/model-3/normalized.zip"))
     np.testing.assert_allclose(seen, [0, 0, 0, 0, *(raw - 1) / 2], rtol=1e-6)
+
+
+def test_an_old_atari_model_gets_the_stock_preprocessing_only_where_it_fits(tmp_path):
+    def options(shape, env_id, *flags):
+        env = gym.make("CartPole-v1")
+        env.observation_space = gym.spaces.Box(0, 255, shape, np.uint8)
+        save_as_old(PPO2("MlpPolicy", env, **SMALL), "old.zip")
+        return subject_of("old.zip", "--env", env_id, *flags).options
+
+    game = "PongNoFrameskip-v4"
+    for shape, env_id, cause in [
+        ((42, 42, 4), game, "never gave"),
+        ((84, 84, 3), game, "colours or frames"),
+        ((84, 84, 4), "Pong-v0", "skips frames itself"),
+    ]:
+        with pytest.raises(UserError, match=cause):
+            options(shape, env_id)
+    assert options((42, 42, 4), game, "--size", "42")["size"] == 42
+    assert options((84, 84, 8), game)["stack"] == 8
+    (tmp_path / game).mkdir()
+    (tmp_path / game / "config.yml").write_text(ZOO_CONFIG + "  - [frame_stack, 2]\n")
+    assert options((84, 84, 8), game)["stack"] == 4
+
+
+@pytest.mark.parametrize("name", ["model.zip", "run.json"])
+def test_results_do_not_replace_the_model_or_its_runs_files(name, tmp_path):
+    PPO2("MlpPolicy", "CartPole-v1", **SMALL).save(tmp_path / "model")
+    (tmp_path / "run.json").write_text("{}")
+    with pytest.raises(UserError, match="--json would replace"):
+        evaluate._prepare_outputs(evaluate._parser().parse_args([str(tmp_path), "--json", str(tmp_path / name)]))
