@@ -1,1 +1,1 @@
-"""What Python and its libraries have since removed or changed, put back for a script's own code. Start at `table`."""
+"""What Python, numpy, torch and pandas have since changed, put back for a script's own code. Start at `table`."""
