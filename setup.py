@@ -23,8 +23,8 @@ setup(
     # Without a compiler, Python and numpy do the same work. A fused multiply-add would not round as OpenCV does.
     ext_modules=[
         Extension(
-            "baselines_compat._pixels",
-            ["baselines_compat/_pixels.c"],
+            "baselines_compat.support._pixels",
+            ["baselines_compat/support/_pixels.c"],
             extra_compile_args=["-O3", "-ffp-contract=off", "-fno-math-errno"],
             optional=True,
         ),

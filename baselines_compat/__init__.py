@@ -10,11 +10,11 @@ _finder.install()
 
 # Every Python in a run of a sweep takes part in these two, a script's workers and children included.
 if "BASELINES_COMPAT_CODE" in os.environ:
-    from baselines_compat.code_record import keep
+    from baselines_compat.swept_run.code_record import keep
 
     keep()
 if "BASELINES_COMPAT_LEDGER" in os.environ:
-    from baselines_compat.overwrites import guard
+    from baselines_compat.swept_run.overwrites import guard
 
     guard()
 

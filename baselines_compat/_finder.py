@@ -42,7 +42,7 @@ class OldNames:
         if self.mode() == "off" and not is_under_runner():
             return False
         if real := self.installed(root):
-            return is_under_runner() and _load("legacy.releases").is_release(real.origin)
+            return is_under_runner() and _load("legacy.names.releases").is_release(real.origin)
         return True
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
@@ -56,7 +56,7 @@ class OldNames:
                 return None
         elif not self.serves(root):
             return None
-        from baselines_compat.legacy.modules import missing, spec_for
+        from baselines_compat.legacy.names.serving import missing, spec_for
 
         spec = spec_for(name)
         # A program that only asks `importlib.util.find_spec` gets the bare answer.
@@ -66,7 +66,7 @@ class OldNames:
             raise missing(name)
         if name == root:
             if self.mode() != "force":
-                _load("legacy.copies").refuse_overlooked(root)
+                _load("legacy.names.own_copies").refuse_overlooked(root)
             _load("legacy.runner").on_first_old_import(sys._getframe())
         return spec
 

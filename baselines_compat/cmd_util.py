@@ -13,12 +13,12 @@ from baselines_compat.atari.protocol import deepmind_with
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.from_gymnasium import as_old
-from baselines_compat.errors import UserError
 from baselines_compat.logs import logger
 from baselines_compat.logs.monitor import EXTENSION, Monitor
 from baselines_compat.parallel import launch
 from baselines_compat.parallel.same_seeds import warn_if_shared
-from baselines_compat.seeds import set_global_seeds
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.seeds import set_global_seeds
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnv, VecFrameStack
 from baselines_compat.vec.subproc import check_start_method
 

@@ -9,10 +9,10 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel import world as worlds
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit, explain
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from baselines_compat import _finder
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import cores, launch, library
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from launchers import command, environment
 
 GRADIENT_FLOATS = 1_686_693  # The Nature CNN's, for Breakout.

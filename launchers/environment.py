@@ -6,7 +6,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from baselines_compat.legacy.releases import is_from_its_makers
+from baselines_compat.legacy.names.releases import is_from_its_makers
 
 OURS = "baselines-compat"
 SERVED = ("gym", "stable-baselines", "baselines", "atari-py")

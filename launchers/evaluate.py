@@ -10,12 +10,13 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from baselines_compat import cmd_util, files
+from baselines_compat import cmd_util
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs.core import Env
-from baselines_compat.errors import UserError
 from baselines_compat.logs.video import VideoRecorder
 from baselines_compat.parallel.world import World
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers import command
 from launchers.evaluation import modules, summary

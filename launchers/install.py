@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers import environment, pip_rules
 from launchers.pip_rules import Outcome, Rules
 

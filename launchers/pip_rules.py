@@ -15,7 +15,7 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from baselines_compat.legacy.releases import UPSTREAM
+from baselines_compat.legacy.names.releases import UPSTREAM
 from launchers import environment
 
 # Each release of these fits one release of torch, which pip must find.

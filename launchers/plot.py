@@ -8,9 +8,10 @@ from pathlib import Path
 
 import matplotlib
 
-from baselines_compat import cmd_util, files
-from baselines_compat.errors import UserError
+from baselines_compat import cmd_util
 from baselines_compat.parallel.world import World
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers import command
 from launchers.report import curve_figure

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from baselines_compat.checkpoints.index import newest_first
 from baselines_compat.logs import tables
-from baselines_compat.training.checkpoint_index import newest_first
 
 
 def saved_steps(folder: Path) -> int:

@@ -35,5 +35,5 @@ set_up_tensorflow() {
         sed -n 's/; *extra == "tensorflow"$//p' |
         "$TENSORFLOW/bin/python" -m pip install --quiet --no-compile --requirement /dev/stdin
     # This compiles only what is imported, which is a small part.
-    env -u PYTHONDONTWRITEBYTECODE "$TENSORFLOW/bin/python" -c 'from baselines_compat.legacy.tf1 import api; api.load()'
+    env -u PYTHONDONTWRITEBYTECODE "$TENSORFLOW/bin/python" -c 'from baselines_compat.legacy.tensorflow import api; api.load()'
 }

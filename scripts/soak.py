@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import ROOT, logs, rows, run, start, wait_until
+from tests.helpers import ROOT, logs, rows, run, start, wait_until
 
 QBERT = "run_atari --env QbertNoFrameskip-v0"
 # The buffers are small enough to wrap around several times.

@@ -4,7 +4,7 @@ import pytest
 
 from baselines_compat.legacy.era import own
 from baselines_compat.logs import logger
-from tests.support import find_mpi
+from tests.helpers import find_mpi
 
 # A test that imports gym would otherwise begin the era for all the others, and for the commands that they start.
 own._LIBRARIES.add("tests")

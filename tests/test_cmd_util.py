@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from baselines_compat import cmd_util
-from baselines_compat.errors import UserError
 from baselines_compat.logs import logger
+from baselines_compat.support.errors import UserError
 
 BREAKOUT = "BreakoutNoFrameskip-v4"
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support import ROOT, run
+from tests.helpers import ROOT, run
 
 # Random play gets about 22 on CartPole, and -1,200 on Pendulum.
 LEAST = {"ppo2_cartpole": 100, "deepq_cartpole": 50, "a2c_breakout": 0, "ppo2_with_callback": -800}

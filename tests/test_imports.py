@@ -2,7 +2,7 @@ import graphlib
 
 import grimp
 
-from tests.support import run
+from tests.helpers import run
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support import ROOT, run
+from tests.helpers import ROOT, run
 
 PROBES = ROOT / "tests" / "probes"
 

@@ -17,9 +17,8 @@ from torch.nn.functional import mse_loss
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag, value_at
 from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, OwnPolicy
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import explained_variance
-from baselines_compat.errors import UserError
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import Decision, Segment
@@ -30,6 +29,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.optimization.optimizer import RMSProp
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 # This is added to whatever is divided by, or has its logarithm taken.
@@ -149,7 +149,7 @@ class ACER(OnPolicy[ACERConfig]):
     def rings(self) -> list[Ring]:
         return list(self._rings)
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return super().shared_state() | {"average": self.average, "optimizer": self.optimizer}
 
     def _act_by(self, policy: OwnPolicy, observations: np.ndarray, starts: np.ndarray) -> Decision:

@@ -17,7 +17,7 @@ from baselines_compat.algorithms.acktr import value_log_likelihood
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics
 from baselines_compat.algorithms.config import Config
 from baselines_compat.algorithms.on_policy import generalized_advantages
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import explained_variance, standardized
 from baselines_compat.envs.spaces import Box
 from baselines_compat.experience.progress import Progress
@@ -85,11 +85,11 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
         super().attach(env, streams)
         (self._stream,) = streams.per_env(Purpose.ACTIONS)
 
-    def shared_state(self) -> Parts:
-        optimizers: Parts = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
+    def shared_state(self) -> StateByName:
+        optimizers: StateByName = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
         return super().shared_state() | optimizers
 
-    def env_state(self, env: int) -> Parts:
+    def env_state(self, env: int) -> StateByName:
         return {"stream": self._stream}
 
     def state_dict(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 
 from baselines_compat.algorithms.config import Config
-from baselines_compat.algorithms.state import Parts, Stateful
+from baselines_compat.algorithms.state import StateByName, Stateful
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import Decision, Segment
@@ -87,7 +87,7 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
             return metrics
         return dict(zip(metrics, self.world.mean(list(metrics.values())).tolist(), strict=True))
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return {"network": self.network, "algorithm": self}
 
     def rings(self) -> list[Ring]:

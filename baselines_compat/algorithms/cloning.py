@@ -11,7 +11,6 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, mse_loss
 
 from baselines_compat.envs.spaces import kind_of
-from baselines_compat.errors import UserError
 from baselines_compat.experience.demonstrations import Batch, fitted
 from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.networks.base import Network
@@ -19,6 +18,7 @@ from baselines_compat.networks.continuous import ContinuousNetwork
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.optimization.tape import Results, Tape
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 
 
 class Cloning:

@@ -8,7 +8,7 @@ import numpy as np
 
 from baselines_compat.algorithms.config import flag
 from baselines_compat.algorithms.off_policy import OffPolicy, OffPolicyConfig
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.noise import (
     ActionNoise,
     NormalActionNoise,
@@ -61,12 +61,12 @@ class Continuous(OffPolicy[NetworkT, ConfigT]):
         noise.stream = stream
         return noise
 
-    def shared_state(self) -> Parts:
-        optimizers: Parts = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
+    def shared_state(self) -> StateByName:
+        optimizers: StateByName = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
         return super().shared_state() | optimizers
 
-    def env_state(self, env: int) -> Parts:
-        noise: Parts = {"action_noise": self._noises[env]} if self._noises else {}
+    def env_state(self, env: int) -> StateByName:
+        noise: StateByName = {"action_noise": self._noises[env]} if self._noises else {}
         return super().env_state(env) | noise
 
     def is_due(self, interval: int, progress: Progress, index: int) -> bool:

@@ -12,8 +12,7 @@ from baselines_compat.algorithms.config import flag
 from baselines_compat.algorithms.continuous import Continuous, ContinuousConfig
 from baselines_compat.algorithms.off_policy import Batch, Losses
 from baselines_compat.algorithms.parameter_noise import ParameterNoise
-from baselines_compat.algorithms.state import Parts
-from baselines_compat.errors import UserError
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.noise import AdaptiveParamNoiseSpec
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.replay import Replay
@@ -22,6 +21,7 @@ from baselines_compat.experience.streams import Streams
 from baselines_compat.networks.continuous import Actor, DDPGNetwork
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 UNBOUNDED = (-math.inf, math.inf)
@@ -81,12 +81,12 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
             scale = AdaptiveParamNoiseSpec(initial_stddev=std, desired_action_stddev=std)
         self.noise = None if scale is None else ParameterNoise(self.network.actor, scale, self.exploration_streams)
 
-    def shared_state(self) -> Parts:
-        noise: Parts = {} if self.noise is None else {"noise_scale": self.noise.scale}
+    def shared_state(self) -> StateByName:
+        noise: StateByName = {} if self.noise is None else {"noise_scale": self.noise.scale}
         return super().shared_state() | noise
 
-    def env_state(self, env: int) -> Parts:
-        noise: Parts = {} if self.noise is None else {"noisy_actor": self.noise.copies[env]}
+    def env_state(self, env: int) -> StateByName:
+        noise: StateByName = {} if self.noise is None else {"noisy_actor": self.noise.copies[env]}
         return super().env_state(env) | noise
 
     def act(self, observations: np.ndarray, starts: np.ndarray, progress: Progress) -> Decision:

@@ -14,7 +14,7 @@ from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import flag
 from baselines_compat.algorithms.off_policy import Batch, Losses, OffPolicy, OffPolicyConfig
 from baselines_compat.algorithms.parameter_noise import ParameterNoise
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.noise import AdaptiveParamNoiseSpec
 from baselines_compat.experience.priorities import Priorities
 from baselines_compat.experience.progress import Progress
@@ -102,12 +102,12 @@ class DQN(OffPolicy[QNetwork, DQNConfig]):
     def make_priorities(self, capacity: int) -> Priorities | None:
         return Priorities(capacity, self.config.prioritized_replay_alpha) if self.config.prioritized_replay else None
 
-    def shared_state(self) -> Parts:
-        noise: Parts = {} if self.noise is None else {"noise_scale": self.noise.scale}
+    def shared_state(self) -> StateByName:
+        noise: StateByName = {} if self.noise is None else {"noise_scale": self.noise.scale}
         return super().shared_state() | noise | {"optimizer": self.optimizer}
 
-    def env_state(self, env: int) -> Parts:
-        noise: Parts = {} if self.noise is None else {"noisy_network": self.noise.copies[env]}
+    def env_state(self, env: int) -> StateByName:
+        noise: StateByName = {} if self.noise is None else {"noisy_network": self.noise.copies[env]}
         return super().env_state(env) | noise
 
     def epsilon(self, progress: Progress) -> float:

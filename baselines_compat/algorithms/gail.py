@@ -11,10 +11,9 @@ from torch.nn.functional import softplus
 from baselines_compat.algorithms import minibatches
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.trpo import TRPO, TRPOConfig
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.experience.demonstrations import Batch, Demonstrations, fitted
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Segment
@@ -23,6 +22,7 @@ from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.networks.discriminator import Discriminator
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 
@@ -95,8 +95,11 @@ class GAIL(TRPO):
             self.discriminator.initialize(streams.seed)
         self.discriminator.broadcast_weights(self.world)
 
-    def shared_state(self) -> Parts:
-        own: Parts = {"discriminator": self.discriminator, "discriminator_optimizer": self.discriminator_optimizer}
+    def shared_state(self) -> StateByName:
+        own: StateByName = {
+            "discriminator": self.discriminator,
+            "discriminator_optimizer": self.discriminator_optimizer,
+        }
         return super().shared_state() | own
 
     def state_dict(self) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 def check_equal_shares(steps: int, minibatches: int) -> None:

@@ -10,9 +10,8 @@ from torch import Tensor
 
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics, NetworkT
 from baselines_compat.algorithms.config import Config, flag
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.envs import checks
-from baselines_compat.errors import UserError
 from baselines_compat.experience.hindsight import STRATEGIES, Hindsight
 from baselines_compat.experience.priorities import Priorities
 from baselines_compat.experience.progress import Progress
@@ -22,6 +21,7 @@ from baselines_compat.experience.segment import Segment
 from baselines_compat.experience.streams import Purpose, Streams
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 Losses = dict[str, Tensor]
@@ -141,8 +141,8 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
     def make_priorities(self, capacity: int) -> Priorities | None:
         return None
 
-    def env_state(self, env: int) -> Parts:
-        streams: Parts = {
+    def env_state(self, env: int) -> StateByName:
+        streams: StateByName = {
             "exploration_stream": self.exploration_streams[env],
             "replay_stream": self.replay_streams[env],
         }

@@ -10,7 +10,7 @@ from torch import Tensor
 from baselines_compat.algorithms import minibatches
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics
 from baselines_compat.algorithms.config import Config, flag
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import explained_variance
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Decision, Segment
@@ -105,7 +105,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         initial = self.network.initial_lstm_state(env.num_envs)
         self.memory = None if initial is None else initial.state
 
-    def env_state(self, env: int) -> Parts:
+    def env_state(self, env: int) -> StateByName:
         return {} if self.memory is None else {"lstm": self.memory[env]}
 
     def begin_segment(self) -> None:

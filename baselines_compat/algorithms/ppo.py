@@ -13,7 +13,7 @@ from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag, value_at
 from baselines_compat.algorithms.minibatches import check_equal_shares
 from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -93,7 +93,7 @@ class PPO(OnPolicy[PPOConfig]):
         super().__init__(network, config, world)
         self.optimizer = Adam(network.parameters(), world, config.adam_epsilon, config.one_copy)
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return super().shared_state() | {"optimizer": self.optimizer}
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:

@@ -12,11 +12,11 @@ from torch.nn.functional import mse_loss
 from baselines_compat.algorithms.config import Schedule, flag, value_at
 from baselines_compat.algorithms.continuous import Continuous, ContinuousConfig
 from baselines_compat.algorithms.off_policy import Batch, Losses
-from baselines_compat.errors import UserError
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.continuous import SACNetwork
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.envs.state import restore_stream, stream_state
-from baselines_compat.networks.model_file import load_weights, weights_of
 
 
 class HasStateDict(Protocol):
@@ -18,16 +18,16 @@ class HasStateDict(Protocol):
 
 # An array or a tensor is restored in place, so one env's part may be a view of a larger one.
 Part = nn.Module | np.random.Generator | np.ndarray | torch.Tensor | HasStateDict
-Parts = dict[str, Part]
+StateByName = dict[str, Part]
 
 
 class Stateful:
     """Each part of the state is shared by all ranks, or belongs to one env. So any number of ranks can resume."""
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return {}
 
-    def env_state(self, env: int) -> Parts:
+    def env_state(self, env: int) -> StateByName:
         """`env` counts this rank's envs from 0."""
         return {}
 

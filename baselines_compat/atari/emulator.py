@@ -8,7 +8,7 @@ import numpy as np
 from ale_py import ALEInterface, ALEState, LoggerMode
 
 from baselines_compat.atari import saved_state
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 ALEInterface.setLoggerMode(LoggerMode.Error)
 

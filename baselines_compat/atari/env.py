@@ -15,7 +15,7 @@ from baselines_compat.envs import Env, atari_ids, display, seeding, spaces
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.envs.error import UnregisteredEnv, UnsupportedMode
 from baselines_compat.envs.state import CannotRestore
-from baselines_compat.notices import say_once
+from baselines_compat.support.notices import say_once
 
 ACTION_MEANING = {action.value: name for name, action in Action.__members__.items()}
 _MISREAD = (SystemError, RuntimeError, ValueError, MemoryError)  # What becomes of the exceptions of C++.

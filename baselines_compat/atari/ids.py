@@ -6,7 +6,7 @@ from baselines_compat import envs
 from baselines_compat.atari.protocol import Protocol
 from baselines_compat.envs import atari_ids
 from baselines_compat.envs.registration import EnvSpec
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 def frame_by_frame_spec(env_id: str) -> EnvSpec:

@@ -10,8 +10,8 @@ from ale_py import ALEState, LoggerMode
 
 from baselines_compat.atari.emulator import Emulator, filled
 from baselines_compat.envs import atari_ids
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 
 def _codes(choices: list[Any]) -> np.ndarray:

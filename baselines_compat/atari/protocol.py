@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 def _field(default: Any, help: str, allowed: Any = (False, True)) -> Any:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import compiled
 from baselines_compat.atari.palette import Palette
 from baselines_compat.atari.protocol import Protocol
 from baselines_compat.atari.shrink import Bilinear, ByArea
 from baselines_compat.atari.taps import area_taps
+from baselines_compat.support import compiled
 
 
 class Screen:

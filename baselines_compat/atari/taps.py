@@ -6,8 +6,8 @@ import math
 import cv2
 import numpy as np
 
-from baselines_compat import compiled
 from baselines_compat.atari.shrink import WORD
+from baselines_compat.support import compiled
 
 _TAPS = np.dtype([("first", np.int32), ("count", np.int32), ("weights", np.float32, 8)])
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
 from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.support import notices
 
 _SCALARS = (type(None), bool, int, float, str)
 _CONTAINERS = (list, dict, set, collections.deque, np.ndarray)

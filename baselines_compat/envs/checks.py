@@ -4,8 +4,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 
 class BadValue(UserError):

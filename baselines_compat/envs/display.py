@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
+from baselines_compat.support import notices
 
 
 def available() -> bool:

@@ -1,6 +1,6 @@
 """Errors of the env layer."""
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 class Error(Exception):

@@ -10,7 +10,7 @@ import numpy as np
 
 from baselines_compat.envs import display, seeding, spaces
 from baselines_compat.envs.core import TRUNCATED, Env, Step
-from baselines_compat.notices import say_once
+from baselines_compat.support.notices import say_once
 
 
 def _is_of_today(env: Any) -> bool:

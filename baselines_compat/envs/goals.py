@@ -9,7 +9,7 @@ import numpy as np
 from baselines_compat.envs import spaces
 from baselines_compat.envs.core import Env, Step
 from baselines_compat.envs.wrapper import Wrapper
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 KEY_ORDER = ["observation", "achieved_goal", "desired_goal"]
 

@@ -11,11 +11,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from baselines_compat import notices
-from baselines_compat.envs import atari_ids, foreign, retired
+from baselines_compat.envs import atari_ids, old_ids, other_registries
 from baselines_compat.envs.error import DeprecatedEnv, Error, UnregisteredEnv
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.time_limit import TimeLimit
+from baselines_compat.support import notices
 
 _LIMIT_TAG = "wrapper_config.TimeLimit.max_episode_steps"
 
@@ -102,7 +102,7 @@ class EnvRegistry:
     @functools.cached_property
     def env_specs(self) -> dict[str, EnvSpec]:
         # The old ids come last, and so win: ale-py has a cartridge called Blackjack, which old gym lacked.
-        return {row["id"]: EnvSpec(**row) for row in itertools.chain(atari_ids.rows(), retired.rows())}
+        return {row["id"]: EnvSpec(**row) for row in itertools.chain(atari_ids.rows(), old_ids.rows())}
 
     def all(self) -> Iterable[EnvSpec]:
         return self.env_specs.values()
@@ -122,11 +122,11 @@ class EnvRegistry:
             self.env_specs[env_id] = self.inherited.pop(env_id)()
         if env_id in self.env_specs:
             return self.env_specs[env_id]
-        if env_id in retired.GONE:
+        if env_id in old_ids.GONE:
             raise DeprecatedEnv(f"{env_id} was dropped from gym, and has no successor.")
-        if row := foreign.row(env_id):
+        if row := other_registries.row(env_id):
             return EnvSpec(**row)
-        nearest = difflib.get_close_matches(env_id, [*self.env_specs, *foreign.ids()], n=1)
+        nearest = difflib.get_close_matches(env_id, [*self.env_specs, *other_registries.ids()], n=1)
         raise UnregisteredEnv(f"There is no env {env_id!r}." + "".join(f" Did you mean {id}?" for id in nearest))
 
     def make(self, path: str, **kwargs: object) -> Any:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
 from baselines_compat.envs import seeding
 from baselines_compat.envs.carried import Carried
 from baselines_compat.envs.core import Env, Step
@@ -15,6 +14,7 @@ from baselines_compat.envs.from_gymnasium import FromGymnasium, has_info
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.state import CannotRestore
 from baselines_compat.envs.wrapper import Wrapper
+from baselines_compat.support import notices
 
 MAX_STEPS = 100_000
 

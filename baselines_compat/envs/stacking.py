@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baselines_compat import compiled
+from baselines_compat.support import compiled
 
 
 def push(stack: np.ndarray, frame: np.ndarray) -> np.ndarray:

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat import archive, safe_pickle
-from baselines_compat.archive import DamagedFile
 from baselines_compat.envs.spaces import Space, classes_of
-from baselines_compat.errors import UserError
+from baselines_compat.support import archive, safe_pickle
+from baselines_compat.support.archive import DamagedFile
+from baselines_compat.support.errors import UserError
 
 Arrays = dict[str, np.ndarray]
 Batch = tuple[np.ndarray, np.ndarray]  # Observations, and the actions that were taken on them.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs.goals import joined
-from baselines_compat.errors import UserError
 from baselines_compat.experience.replay import Sample
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import Info, Segment, Transition
+from baselines_compat.support.errors import UserError
 
 ROWS = "goal_rows"  # A step's info has its rows from before and after the step under this key.
 # The rewards for a batch of achieved goals, desired goals and infos.

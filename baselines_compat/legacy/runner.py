@@ -56,7 +56,7 @@ def _answer(name: str, result: str, members: Any, caller: FrameType, really: Cal
             _begin_for_importer()
         return module
     if root in _TENSORFLOW:
-        from baselines_compat.legacy.tf1 import imports
+        from baselines_compat.legacy.tensorflow import imports
 
         if (
             is_own
@@ -132,7 +132,7 @@ def begin_era() -> None:
         restoring.restore(root)
     rebinding.rebind()
 
-    children.bequeath()
+    children.pass_on_era()
     # A pool's workers are told as well, since a checkout that is not installed has no `.pth` file.
     prepare = multiprocessing.spawn.get_preparation_data
     multiprocessing.spawn.get_preparation_data = lambda name: prepare(name) | {"baselines_compat": _Activation()}

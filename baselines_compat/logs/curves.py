@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from baselines_compat.errors import UserError
 from baselines_compat.logs import leftovers, results
 from baselines_compat.logs.monitor_rows import read_episodes, times_of
+from baselines_compat.support.errors import UserError
 
 _POINTS = 400
 UNKNOWN_ENV = "unknown env"

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from baselines_compat import files
-from baselines_compat.archive import DamagedFile
-from baselines_compat.errors import UserError
+from baselines_compat.support import files
+from baselines_compat.support.archive import DamagedFile
+from baselines_compat.support.errors import UserError
 
 NAME = "run.json"
 VERSION = 2

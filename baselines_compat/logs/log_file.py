@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import files
 from baselines_compat.logs import monitor_names, writers
-from baselines_compat.notices import say_once
+from baselines_compat.support import files
+from baselines_compat.support.notices import say_once
 
 _IN_MEMORY_BYTES = 2**22
 # Looking at a file on a network can be slow. It then takes no more than a hundredth of the time.

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.attributes import Computed
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Env, Step
 from baselines_compat.logs import monitor_names, tables, writers
 from baselines_compat.logs.log_file import open_log
 from baselines_compat.logs.monitor_names import EXTENSION
 from baselines_compat.parallel import launch
+from baselines_compat.support.attributes import Computed
 
 __all__ = ["EXTENSION", "Monitor", "ResultsWriter"]
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.errors import UserError
 from baselines_compat.logs import tables
 from baselines_compat.logs.monitor_names import written_header
+from baselines_compat.support.errors import UserError
 
 MAX_BYTES = 2**30
 _UNTOUCHED_TOP = re.compile(rb"#(\{.*\})[ \r]*\nr,l,t\r?\n")

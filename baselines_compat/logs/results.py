@@ -10,7 +10,7 @@ import numpy as np
 from baselines_compat.logs import leftovers
 from baselines_compat.logs.monitor_names import EXTENSION
 from baselines_compat.logs.monitor_rows import LoadMonitorResultsError, read_episodes, read_monitor, times_of
-from baselines_compat.notices import say_once
+from baselines_compat.support.notices import say_once
 
 if TYPE_CHECKING:
     import pandas

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
 from baselines_compat.envs.error import Error
+from baselines_compat.support import notices
 
 
 class VideoRecorder:

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import Unsupported
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.distributions import Categorical, distribution_for
 from baselines_compat.networks.extractors import extractor_for
 from baselines_compat.networks.layers import Head, Mlp, orthogonal
 from baselines_compat.networks.lstm import Lstm, LstmState
+from baselines_compat.support.errors import Unsupported
 
 
 class ActorCritic(Network):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from baselines_compat.networks.translated.blueprint import Blueprint
+    from baselines_compat.tf_graphs.blueprint import Blueprint
 
 NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # The filters, kernel and stride of each convolution.
 SMALLEST_IMAGE = 36  # For those.

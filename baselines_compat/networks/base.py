@@ -16,9 +16,9 @@ from baselines_compat.networks.extractors import Custom
 from baselines_compat.networks.layers import Initialized
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.networks.module import Module, hook_tables
-from baselines_compat.networks.translated.blueprint import SMALL_LAYER
 from baselines_compat.parallel.cores import thread_limit, whole_cores
 from baselines_compat.parallel.world import World
+from baselines_compat.tf_graphs.blueprint import SMALL_LAYER
 
 
 class Network(Module):

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from baselines_compat.envs.spaces import Space, kind_of
-from baselines_compat.errors import FailedCheck
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.distributions import HALF_LOG_TAU
@@ -19,6 +18,7 @@ from baselines_compat.networks.extractors import Shape, extractor_for
 from baselines_compat.networks.layers import Head, Initialized, Mlp, glorot, initialize, near_zero, without_norms
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.networks.module import Linear, Module
+from baselines_compat.support.errors import FailedCheck
 
 _EPSILON = 1e-6
 

@@ -4,8 +4,8 @@ import re
 
 import torch
 
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 
 def choose_device(name: str, local_rank: int, is_small: bool = False) -> torch.device:

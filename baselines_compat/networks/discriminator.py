@@ -7,13 +7,13 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.encoder import Encoder, Normalizer
 from baselines_compat.networks.layers import Head, Mlp, glorot
-from baselines_compat.networks.model_file import load_weights, weights_of
+from baselines_compat.support.errors import UserError
 
 _LAYERS = ("fully_connected", "fully_connected_1", "fully_connected_2")
 STATISTICS = "adversary/obfilter/"  # The old library neither saved these nor counted them as parameters.

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from baselines_compat.envs.spaces import kind_of
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 HALF_LOG_TAU = 0.5 * math.log(math.tau)
 

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from baselines_compat.envs.spaces import classes_of, kind_of
-from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.module import Module
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 
 Sums = tuple[Tensor, Tensor, int]
 

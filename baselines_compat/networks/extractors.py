@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baselines_compat.errors import UserError
 from baselines_compat.networks import patches
 from baselines_compat.networks.architecture import NATURE, Architecture
 from baselines_compat.networks.layers import Initialized, glorot, initialize, orthogonal
 from baselines_compat.networks.module import Module, hook_tables
+from baselines_compat.support.errors import UserError
 
 Shape = tuple[int, ...]
 

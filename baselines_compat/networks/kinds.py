@@ -18,7 +18,7 @@ _KINDS: dict[str, type[Network]] = {
 
 def build(observation_space: Space, action_space: Space, architecture: Architecture) -> Network:
     if architecture.blueprint is not None:
-        from baselines_compat.networks.translated.kinds import KINDS
+        from baselines_compat.tf_graphs.networks.kinds import KINDS
 
         return KINDS[architecture.kind](observation_space, action_space, architecture)
     return _KINDS[architecture.kind](observation_space, action_space, architecture)

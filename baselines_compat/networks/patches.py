@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.utils._python_dispatch import _get_current_dispatch_mode
 
-from baselines_compat import compiled
+from baselines_compat.support import compiled
 
 # With more distinct patches than this share, gathering them costs more than it saves.
 _MOST_DISTINCT = 0.65

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from baselines_compat.envs.spaces import Space, kind_of
-from baselines_compat.errors import FailedCheck, UserError
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.extractors import Shape, extractor_for
 from baselines_compat.networks.layers import Head, Mlp, glorot, orthogonal, without_norms
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.networks.module import Module
+from baselines_compat.support.errors import FailedCheck, UserError
 
 
 class QValues(Module):

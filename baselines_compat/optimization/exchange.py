@@ -8,11 +8,11 @@ import zlib
 import torch
 from torch import Tensor, distributed
 
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
 from baselines_compat.optimization import group
 from baselines_compat.parallel import shared_memory
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 _SMALL_MESSAGE = 100_000  # Floats.
 STEPS_PER_CHECK = 100

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from baselines_compat.errors import UserError
 from baselines_compat.optimization.fisher import Block, Fisher
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 
 LARGEST_FACTOR = 10_000  # A factor with so many rows takes 400 MB, and minutes to decompose.
 _SMALLEST_EIGENVALUE = 1e-6  # Those below are rounding errors.

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import NoReturn
 
-from baselines_compat import notices
 from baselines_compat.parallel import launch
+from baselines_compat.support import notices
 
 _RANK_PID = os.getpid()  # A script's own fork is no rank.
 

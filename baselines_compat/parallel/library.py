@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import launch
+from baselines_compat.support.errors import UserError
 
 
 def load() -> Any:

@@ -6,8 +6,8 @@ import os
 import socket
 from collections.abc import Iterable
 
-from baselines_compat import notices
 from baselines_compat.parallel import launch
+from baselines_compat.support import notices
 
 _held: dict[str, socket.socket] = {}
 

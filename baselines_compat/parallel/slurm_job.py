@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 VERIFIED = "BASELINES_COMPAT_JOB"  # The id of the job whose batch script has last dropped inherited variables.
 

@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat.errors import UserError
-from baselines_compat.parallel import cores, launch, library, patience
-from baselines_compat.parallel.meeting import meet, start_mpi
-from baselines_compat.parallel.pulse import Pulse
+from baselines_compat.parallel import cores, launch, library, timeouts
+from baselines_compat.parallel.heartbeats import Heartbeats
+from baselines_compat.parallel.startup import meet, start_mpi
+from baselines_compat.support.errors import UserError
 
 T = TypeVar("T")
 # An mpi4py communicator. Its class cannot be named without loading MPI.
 Communicator = Any
 
-_pulse: Pulse | None = None
+_pulse: Heartbeats | None = None
 
 
 class World:
@@ -85,7 +85,7 @@ class MpiWorld(World):
         else:
             meet(comm)
             if is_whole and self._mpi.Query_thread() == self._mpi.THREAD_MULTIPLE:
-                self._pulse = _pulse = Pulse(comm.Dup())
+                self._pulse = _pulse = Heartbeats(comm.Dup())
         node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
         self.local_rank, self.local_size = node.Get_rank(), node.Get_size()
         self.core_share = cores.core_share(node.allgather(cores.affinity()))
@@ -96,11 +96,11 @@ class MpiWorld(World):
         if self._pulse is None:
             return self._poll(request)
         self._pulse.collectives += 1
-        self._pulse.is_waiting, patience.awaited = True, self._pulse.absent
+        self._pulse.is_waiting, timeouts.awaited = True, self._pulse.absent
         try:
             self._poll(request)
         finally:
-            self._pulse.is_waiting, patience.awaited = False, None
+            self._pulse.is_waiting, timeouts.awaited = False, None
 
     def _poll(self, request: Any) -> None:
         # MPI's own wait spins, which starves the working ranks wherever they share cores.

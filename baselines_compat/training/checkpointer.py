@@ -4,8 +4,8 @@ import math
 import signal
 import time
 
-from baselines_compat import notices
 from baselines_compat.experience.segment import Step
+from baselines_compat.support import notices
 from baselines_compat.training.hooks import Hook, Report
 from baselines_compat.training.signals import Signals, Stopped
 from baselines_compat.training.trainer import Trainer

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.segment import Segment
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.encoder import Normalizer
@@ -46,8 +46,8 @@ class ScaleRewards(Hook):
         self._statistics.update(torch.from_numpy(returns.T.copy()), self._world)
         segment.rewards = np.clip(segment.rewards / float(self._statistics.std), -self.CLIP, self.CLIP)
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return {"return_statistics": self._statistics}
 
-    def env_state(self, env: int) -> Parts:
+    def env_state(self, env: int) -> StateByName:
         return {"discounted_return": self._returns[env : env + 1]}

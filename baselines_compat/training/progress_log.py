@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.algorithms.state import Parts
+from baselines_compat.algorithms.state import StateByName
+from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.experience.segment import Info
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.logs.log_file import LogFile
 from baselines_compat.training.console import Console
 from baselines_compat.training.episodes import RecentEpisodes
-from baselines_compat.training.folder import RunFolder
 from baselines_compat.training.hooks import Hook, Report
 from baselines_compat.training.trainer import Trainer
 
@@ -106,7 +106,7 @@ class ProgressLog(Hook):
     def _speed_since(self, steps: int, moment: float) -> float:
         return (self._progress.steps - steps) / (time.monotonic() - moment)
 
-    def shared_state(self) -> Parts:
+    def shared_state(self) -> StateByName:
         return {"log": self}
 
     def state_dict(self) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import argparse
 import os
 import re
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.support.errors import UserError
 
 # `launchers.slurm` sets both.
 MAX_REQUEUES = "BASELINES_COMPAT_MAX_REQUEUES"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from types import FrameType
 
 from baselines_compat.parallel.world import World
+from baselines_compat.training.hangs import StuckWatch
 from baselines_compat.training.stopping import Stop
-from baselines_compat.training.stuck import StuckWatch
 
 # These are in order of precedence. USR1 comes minutes ahead of the end, where the other two may leave under a second.
 _URGENT = (signal.SIGINT, signal.SIGTERM)

@@ -7,9 +7,9 @@ import os
 import signal
 from collections.abc import Iterator
 
-from baselines_compat import notices
-from baselines_compat.errors import UserError
 from baselines_compat.parallel.world import World
+from baselines_compat.support import notices
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import WorkerError
 
 FAILED = 1

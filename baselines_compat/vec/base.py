@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.attributes import Computed, Gone, from_inner
 from baselines_compat.envs import display
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
+from baselines_compat.support.attributes import Computed, Gone, from_inner
+from baselines_compat.support.errors import UserError
 
 Indices = int | Iterable[int] | None
 VecStep = tuple[Any, np.ndarray, np.ndarray, Sequence[dict[str, Any]]]

@@ -11,8 +11,8 @@ import numpy as np
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.from_gymnasium import has_info
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 FILES_PER_ENV = 4  # A monitor's, and some of its own.
 

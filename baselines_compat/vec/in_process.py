@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.attributes import Computed
 from baselines_compat.envs import checks
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.spaces import Space
 from baselines_compat.parallel import open_files
-from baselines_compat.uncalled import refuse_uncalled
+from baselines_compat.support.attributes import Computed
+from baselines_compat.support.unused_overrides import refuse_uncalled
 from baselines_compat.vec import batch, buffers
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 

@@ -17,7 +17,7 @@ _REGISTERED_ON_DEMAND = ("ale_py", "shimmy", "gymnasium_robotics")
 on_start: list[Callable[[], None]] = []
 
 
-def bequest() -> Callable[[], None]:
+def for_worker() -> Callable[[], None]:
     """A function for the worker to call."""
     specs = {}
     for env_id, spec in registry.added.items():

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
-from baselines_compat.parallel import patience
-from baselines_compat.parallel.patience import Stopwatch
+from baselines_compat.parallel import timeouts
+from baselines_compat.parallel.timeouts import Stopwatch
+from baselines_compat.support import notices
 from baselines_compat.vec.base import AlreadySteppingError
 from baselines_compat.vec.channel import StillAtWork
 from baselines_compat.vec.process import Process
@@ -34,8 +34,8 @@ class Pool:
     """
 
     def __init__(self, timeout: float | None) -> None:
-        self._notice_after = patience.timeout() if timeout is None else math.inf
-        self.timeout = patience.longest_wait(self._notice_after) if timeout is None else timeout
+        self._notice_after = timeouts.timeout() if timeout is None else math.inf
+        self.timeout = timeouts.longest_wait(self._notice_after) if timeout is None else timeout
         self.processes: list[Process] = []
         self.shares: list[range] = []
         self._asked: list[int] = []
@@ -92,11 +92,11 @@ class Pool:
 
     def wait(self) -> list[Reply]:
         """The replies, in the order asked. All are read before an env's exception is raised, so the pool works on."""
-        patience.awaited = self._first_awaited
+        timeouts.awaited = self._first_awaited
         try:
             self._gather()
         finally:
-            patience.awaited = None
+            timeouts.awaited = None
         answers = [self._replies.pop(worker) for worker in self._asked]
         self._asked.clear()
         for (failure, _, _), _ in answers:
@@ -149,7 +149,7 @@ class Pool:
         if waited > self._notice_after:
             notices.say_once(
                 f"Waited {self._notice_after:g} s for {self._name(workers[0])}. After {self.timeout:g} s, that is an "
-                f"error. {patience.advice()}"
+                f"error. {timeouts.advice()}"
             )
 
     def _hung(self, worker: int) -> WorkerError:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import batch
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from baselines_compat.envs import global_streams
 from baselines_compat.envs.registration import registry
-from baselines_compat.notices import say_once
+from baselines_compat.support.notices import say_once
 from baselines_compat.vec import inheritance, pickling, script, spread
 from baselines_compat.vec.effects import LIBRARIES, library_of
 from baselines_compat.vec.pool import Pool
@@ -76,7 +76,7 @@ class Starter:
             serve = Worker(self._env_fns[share.start :]).serve if self._forks else None
             pool.add(host.start_worker() if host else Child(serve), share)
         if not self._forks:
-            pool.call(dict.fromkeys(new, ("inherit", inheritance.bequest())))
+            pool.call(dict.fromkeys(new, ("inherit", inheritance.for_worker())))
         start, pickles = Start(shares_any, self._numpy, self._run_top), self._pickles
         replies = pool.call(
             {at: ("make", own, pickles and pickles[own.start : own.stop], start) for at, own in new.items()}

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.attributes import Computed, Gone
+from baselines_compat.support.attributes import Computed, Gone
 from baselines_compat.vec import batch, pickling
 from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool

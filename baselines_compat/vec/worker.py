@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
 from baselines_compat.envs import independence
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.global_streams import GlobalStreams, NumpyState
 from baselines_compat.parallel import open_files
+from baselines_compat.support import notices
 from baselines_compat.vec import batch, pickling, turns
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import settle_in
@@ -50,8 +50,8 @@ class Worker:
         self._index: int | None = None  # The env at work, for error reports.
         self._heard_at = 0.0  # When the parent last heard from this worker, or spoke to it.
 
-    def inherit(self, bequest: Callable[[], None]) -> Reply:
-        bequest()
+    def inherit(self, for_worker: Callable[[], None]) -> Reply:
+        for_worker()
         return None, ()
 
     def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, start: Start) -> Reply:

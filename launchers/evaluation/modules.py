@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from baselines_compat.envs import Env
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 def module_of(env_id: str) -> str:

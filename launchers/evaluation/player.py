@@ -11,7 +11,7 @@ import numpy as np
 from baselines_compat.atari.env import AtariEnv
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers.evaluation.subject import Subject
 from launchers.evaluation.summary import MAX_EPISODES
 

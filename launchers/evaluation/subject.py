@@ -13,19 +13,19 @@ import numpy as np
 from baselines_compat import cmd_util, envs
 from baselines_compat.atari import get_protocol
 from baselines_compat.atari.ids import for_games, split_ids
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.envs import atari_ids
 from baselines_compat.envs.error import UnregisteredEnv
 from baselines_compat.envs.goals import HERGoalEnvWrapper
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.time_limit import TimeLimit
-from baselines_compat.errors import UserError
-from baselines_compat.legacy.files import models, old_statistics, training_env
-from baselines_compat.legacy.files.training_env import Layer, TrainingEnv
-from baselines_compat.legacy.models import truncation
-from baselines_compat.legacy.models.envs import check_space
+from baselines_compat.legacy.model_files import models, old_statistics, training_env
+from baselines_compat.legacy.model_files.training_env import Layer, TrainingEnv
+from baselines_compat.legacy.stable_baselines import truncation
+from baselines_compat.legacy.stable_baselines.envs import check_space
 from baselines_compat.networks.base import Network
-from baselines_compat.networks.model_file import ModelFile
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from launchers.arguments import flag_name
 from launchers.evaluation import modules, wrappers
 from launchers.presets.atari import Atari, protocol_fields

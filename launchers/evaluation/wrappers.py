@@ -10,10 +10,10 @@ import numpy as np
 
 from baselines_compat.envs import Env, ObservationWrapper, spaces
 from baselines_compat.envs.stacking import push
-from baselines_compat.errors import UserError
-from baselines_compat.legacy.files.training_env import PROTOCOL, STATISTICS, STOCK, Layer
 from baselines_compat.legacy.gym.wrappers import TransformObservation
-from baselines_compat.running_stats import RunningMeanStd
+from baselines_compat.legacy.model_files.training_env import PROTOCOL, STATISTICS, STOCK, Layer
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.running_stats import RunningMeanStd
 from launchers.presets.base import Options
 
 Wrap = Callable[[Env], Env]

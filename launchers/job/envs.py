@@ -13,8 +13,8 @@ from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.state import Resumable
 from baselines_compat.logs.monitor import Monitor
-from baselines_compat.parallel import failure, launch, patience
-from baselines_compat.parallel.patience import Stopwatch
+from baselines_compat.parallel import failure, launch, timeouts
+from baselines_compat.parallel.timeouts import Stopwatch
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnv
 from launchers.presets.base import Options, Preset
 
@@ -61,8 +61,8 @@ class _TimedVecEnv(DummyVecEnv):
                 waited.reset()
             elif waited.read() > timeout:
                 env = f"env {call[0]} of rank {launch.rank()}"
-                reason = f"{env} did not answer within {timeout:g} s: it hangs in {patience.whereabouts()}"
-                failure.give_up(reason, patience.advice())
+                reason = f"{env} did not answer within {timeout:g} s: it hangs in {timeouts.whereabouts()}"
+                failure.give_up(reason, timeouts.advice())
 
     def close(self) -> None:
         super().close()

@@ -7,7 +7,7 @@ from typing import Any
 from baselines_compat.algorithms.config import Config, Flag
 from baselines_compat.algorithms.table import ALGORITHMS, algorithm_named
 from baselines_compat.cmd_util import whole_number
-from baselines_compat.parallel import patience
+from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.world import World
 from baselines_compat.training.stopping import Exit
 from launchers import command
@@ -69,7 +69,7 @@ def _add_job_flags(parser: argparse.ArgumentParser, preset: Preset) -> None:
         help=f"steps between rows of progress.csv; if None, a rollout of ppo, trpo and gail, and else {REPORT_STEPS}",
     )
     silence = "how long an env or a rank may give no sign of life; 0: for ever"
-    add("--env-timeout", type=within(float, 0, 10**8), default=patience.timeout(), metavar="SECONDS", help=silence)
+    add("--env-timeout", type=within(float, 0, 10**8), default=timeouts.timeout(), metavar="SECONDS", help=silence)
     add("--tensorboard", action="store_true", help="also write TensorBoard logs, in the run folder")
 
 

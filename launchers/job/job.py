@@ -6,26 +6,26 @@ import contextlib
 import torch
 
 from baselines_compat.algorithms.gail import GAIL
+from baselines_compat.checkpoints.model_file import ModelFile
+from baselines_compat.checkpoints.rescue import Watch
+from baselines_compat.checkpoints.run_folder import RunFolder
+from baselines_compat.checkpoints.store import Checkpoint, Checkpoints
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.streams import Streams
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
 from baselines_compat.networks.kinds import build
-from baselines_compat.networks.model_file import ModelFile
 from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.world import World
-from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
 from baselines_compat.training.console import Console
 from baselines_compat.training.episodes import RecentEpisodes
-from baselines_compat.training.folder import RunFolder
-from baselines_compat.training.gauge import gauges
 from baselines_compat.training.normalization import ScaleRewards, TrackObservations
 from baselines_compat.training.progress_log import ProgressLog
-from baselines_compat.training.refuge import Watch
 from baselines_compat.training.saving import KeepModels, RunCheckpointer, StopOnNaN, Weights
 from baselines_compat.training.signals import Signals, Stopped
 from baselines_compat.training.stopping import Exit, together
+from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv
 from launchers.job import limits, settings
@@ -155,7 +155,7 @@ class Job:
         intervals = (args.checkpoint_every, self._needs.steps_between_checkpoints)
         checkpointer = RunCheckpointer(trainer, self.folder, self._checkpoints, log, model, signals, *intervals)
 
-        trainer.hooks += [StopOnNaN(), TrackObservations(network, self._world), log, *gauges()]
+        trainer.hooks += [StopOnNaN(), TrackObservations(network, self._world), log, *status_hooks()]
         if chosen.preset.scales_rewards(chosen.options) and not chosen.off_policy:
             trainer.hooks.append(ScaleRewards(len(self._envs), chosen.config.gamma, self._world))
         if args.save_every:

@@ -8,15 +8,15 @@ from pathlib import Path
 from baselines_compat.algorithms.acer import ACERConfig
 from baselines_compat.algorithms.off_policy import OffPolicyConfig
 from baselines_compat.algorithms.on_policy import OnPolicyConfig
+from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
+from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import observation_dtype
 from baselines_compat.experience.trajectories import TrajectoryRing
 from baselines_compat.parallel import memory
 from baselines_compat.parallel.world import World
-from baselines_compat.training.chunks import UNSAVED_BYTES
-from baselines_compat.training.folder import RunFolder
+from baselines_compat.support.errors import UserError
 from launchers.job.settings import Settings
 
 # These are lower bounds, so that no job that would fit is refused.

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from baselines_compat.parallel import failure, patience
+from baselines_compat.parallel import failure, timeouts
 from baselines_compat.parallel.world import World
 from baselines_compat.training import requeue
 from baselines_compat.training.console import Console
@@ -27,7 +27,7 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
     args = flags.parse(preset, argv, world)
     requeue.apply_array_task(args)
     console = Console(speaks=world.rank == 0)
-    patience.choose(args.env_timeout, "--env-timeout")
+    timeouts.choose(args.env_timeout, "--env-timeout")
     try:
         with signals.stuck.watching(failure.abort):
             job = Job(preset, args, world, console)

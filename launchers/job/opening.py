@@ -8,12 +8,12 @@ from pathlib import Path
 
 from baselines_compat.algorithms.gail import GAILConfig
 from baselines_compat.algorithms.table import ALGORITHMS
+from baselines_compat.checkpoints.folder_lock import Owner
+from baselines_compat.checkpoints.run_folder import RunFolder, library_versions, new_path, requeued_path
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.experience import demonstrations
 from baselines_compat.networks.kinds import build
-from baselines_compat.training.claim import Owner
-from baselines_compat.training.folder import RunFolder, library_versions, new_path, requeued_path
+from baselines_compat.support.errors import UserError
 from launchers.job import limits, settings
 from launchers.job.envs import are_independent, make_envs
 from launchers.job.flags import default_config

@@ -14,8 +14,8 @@ from baselines_compat.algorithms.table import algorithm_named
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.support.errors import UserError
 from launchers.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config

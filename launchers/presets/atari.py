@@ -10,10 +10,10 @@ from baselines_compat.atari.ids import for_games
 from baselines_compat.atari.view import VARIANCE_FLOOR
 from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
-from baselines_compat.notices import say_once
 from baselines_compat.parallel import launch
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from launchers.arguments import flag_name
 from launchers.presets.base import AddMonitor, Options, Preset
 

@@ -11,10 +11,10 @@ from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.goals import RelabelledEnv
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.spaces import Space, kind_of
-from baselines_compat.errors import UserError
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
-from baselines_compat.notices import say_once
 from baselines_compat.parallel import launch
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from launchers.presets.base import AddMonitor, Options, Preset
 
 

@@ -6,9 +6,10 @@ python -m launchers.report paper --latex table.tex --figures figures
 import argparse
 from pathlib import Path
 
-from baselines_compat import cmd_util, files
-from baselines_compat.errors import UserError
+from baselines_compat import cmd_util
 from baselines_compat.parallel.world import World
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers import command
 from launchers.arguments import flag_name

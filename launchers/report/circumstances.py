@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers.games import game_of
 from launchers.report.result import Result, grouped
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from baselines_compat import files
+from baselines_compat.support import files
 from launchers.report import aggregates
 from launchers.report.curve_figure import PAGE_INCHES, STYLE, Styles, add_legend, learning_curves, styles_of
 from launchers.report.findings import Column, Findings

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.errors import UserError
 from baselines_compat.logs import monitor_names
 from baselines_compat.logs.curves import Curve, curves_of
 from baselines_compat.logs.results import monitor_files
+from baselines_compat.support.errors import UserError
 from launchers.games import HUMAN_FRAMES, USUAL_SKIP
 
 

@@ -12,11 +12,11 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from baselines_compat import files
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.checkpoints.run_folder import library_versions
 from baselines_compat.parallel.world import World
-from baselines_compat.training.folder import library_versions
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from baselines_compat.training.stopping import together
 from launchers.evaluation import modules, summary
 from launchers.evaluation.player import Player

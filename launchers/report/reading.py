@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import files
 from baselines_compat.atari.ids import split_ids
-from baselines_compat.errors import UserError
+from baselines_compat.checkpoints.index import newest_first
 from baselines_compat.logs import description
 from baselines_compat.logs.curves import UNKNOWN_ENV, Curve, curves_of
 from baselines_compat.logs.monitor import EXTENSION
 from baselines_compat.logs.results import monitor_files
-from baselines_compat.training.checkpoint_index import newest_first
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
 from launchers.games import USUAL_SKIP
 from launchers.report import monitors, paths
 from launchers.report.result import EVALUATION, STEP_TOLERANCE, Result

@@ -13,7 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from baselines_compat.atari import PROTOCOLS
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers.report import circumstances, paths
 from launchers.report.reading import AmbiguousFile, find_runs, read_run
 from launchers.report.result import Result, grouped

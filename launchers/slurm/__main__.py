@@ -10,7 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.requeue import ARRAY_TASK
 from launchers.slurm import inherited, old_script, tasks
 from launchers.slurm.supervisor import say, supervise

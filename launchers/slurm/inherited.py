@@ -3,9 +3,9 @@
 import os
 import re
 
-from baselines_compat import code_record, overwrites
-from baselines_compat.logs import gauge
+from baselines_compat.logs import status_file
 from baselines_compat.parallel import slurm_job
+from baselines_compat.swept_run import code_record, overwrites
 
 # Each variable is the job's own only if SLURM's record of the job has this field.
 _FIELDS = {
@@ -45,7 +45,7 @@ def _has_own_task_count(record: dict[str, str]) -> bool:
 
 def disown() -> None:
     """Leave this batch script, and all that it starts, only the variables that are true of its own job."""
-    _drop(f"{gauge.VARIABLE}|{code_record.VARIABLE}|{overwrites.VARIABLE}")
+    _drop(f"{status_file.VARIABLE}|{code_record.VARIABLE}|{overwrites.VARIABLE}")
     os.environ[slurm_job.VERIFIED] = os.environ["SLURM_JOB_ID"]
     record = slurm_job.record()
     if "BatchFlag" not in record:  # Under salloc, the variables are those that the user works with.

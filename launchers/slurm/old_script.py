@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.support.errors import UserError
 
 _USAGE = (
     "Usage: sbatch [SBATCH FLAGS] script.sh [--every-rank] [--checkpoint-dir FOLDER] [--checkpoint-every SECONDS] "

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import library, slurm_job
+from baselines_compat.support.errors import UserError
 
 OVERRIDE = "BASELINES_COMPAT_MPI"
 TRIAL_SECONDS = 60

@@ -8,8 +8,8 @@ import sys
 import time
 from typing import NamedTuple
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.requeue import MAX_REQUEUES
 from launchers.slurm import starters
 

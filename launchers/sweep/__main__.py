@@ -11,10 +11,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from baselines_compat import files
-from baselines_compat.errors import UserError
+from baselines_compat.checkpoints.folder_lock import FolderLock
 from baselines_compat.parallel.world import World
-from baselines_compat.training.claim import Claim
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import FAILED, Exit, together
 from launchers import command
 from launchers.arguments import within
@@ -144,7 +144,7 @@ def _sweep(args: argparse.Namespace, words: list[str]) -> None:
     files.check_writable(log_dir)
     with contextlib.ExitStack() as cleanup:
         # Two sweeps at once would each start the same runs, so the states count only under the claim.
-        claim = Claim(log_dir / OWN_FOLDER, "--log-dir")
+        claim = FolderLock(log_dir / OWN_FOLDER, "--log-dir")
         cleanup.callback(claim.release)
         found = status.standings(runs, log_dir)
         due = _due(runs, found)

@@ -4,7 +4,8 @@ import json
 import os
 from collections.abc import Iterable
 
-from baselines_compat import code_record, files
+from baselines_compat.support import files
+from baselines_compat.swept_run import code_record
 from launchers.sweep import grid
 from launchers.sweep.run import Run
 from launchers.sweep.status import Standing

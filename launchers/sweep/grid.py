@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers.games import SETS
 
 MAX_RUNS = 10_000

@@ -11,9 +11,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import files
-from baselines_compat.errors import UserError
-from baselines_compat.notices import say_once
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from launchers.slurm import old_script
 from launchers.sweep import grid, sandbox
 from launchers.sweep.run import FOLDER, OVERWRITES, Run, Task, script_environment

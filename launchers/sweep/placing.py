@@ -6,8 +6,8 @@ import json
 import os
 from pathlib import Path
 
-from baselines_compat.errors import UserError
 from baselines_compat.logs import description
+from baselines_compat.support.errors import UserError
 from launchers.sweep import grid
 from launchers.sweep.run import Run, Task, runs_in
 

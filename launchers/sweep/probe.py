@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import IO, Any, NoReturn
 
 from baselines_compat import __main__ as runner
-from baselines_compat import code_record
 from baselines_compat.envs.registration import EnvSpec
+from baselines_compat.swept_run import code_record
 from launchers.sweep import grid, sandbox
 from launchers.sweep.run import FOLDER, comparable
 

@@ -10,8 +10,8 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.support.errors import UserError
 
 OWN_FOLDER = ".sweep"
 _ENDED = "BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED TIMEOUT".split()

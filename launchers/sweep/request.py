@@ -6,7 +6,7 @@ import re
 import shlex
 from typing import NoReturn
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from launchers.slurm import tasks
 from launchers.sweep.run import Run
 

@@ -19,10 +19,11 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import code_record, files, overwrites
-from baselines_compat.errors import UserError
-from baselines_compat.logs import gauge
-from baselines_compat.training.checkpoint_index import newest_first
+from baselines_compat.checkpoints.index import newest_first
+from baselines_compat.logs import status_file
+from baselines_compat.support import files
+from baselines_compat.support.errors import UserError
+from baselines_compat.swept_run import code_record, overwrites
 from baselines_compat.training.requeue import ARRAY_TASK
 from launchers.runs import saved_steps
 from launchers.slurm import old_script
@@ -103,8 +104,8 @@ class Run:
     def claimed_folder(self) -> Path:
         return self.folder if self.task.launcher else self.folder / "checkpoints"
 
-    def reading(self) -> gauge.Reading:
-        return gauge.read(self._gauge)
+    def reading(self) -> status_file.Reading:
+        return status_file.read(self._gauge)
 
     def ending(self) -> Ending | None:
         with contextlib.suppress(OSError, ValueError, TypeError):
@@ -156,7 +157,7 @@ class Run:
         if not self.has_results():
             self.code_record.unlink(missing_ok=True)
         self._ending.unlink(missing_ok=True)
-        gauge.change(self._gauge, speed=0, is_stopped=False)
+        status_file.change(self._gauge, speed=0, is_stopped=False)
         with open(self.output, "a") as output:
             print(START_LINE, time.strftime("%Y-%m-%d %H:%M:%S"), file=output)
             if edited := self.edited(self.code() | self._planned()):
@@ -166,7 +167,7 @@ class Run:
     def surroundings(self) -> tuple[Path, dict[str, str]]:
         """The working directory and the environment of a job."""
         # The tasks of a sweep's array have their seeds already.
-        own = {gauge.VARIABLE: str(self._gauge.absolute()), ARRAY_TASK: "", "PYTHONUNBUFFERED": "1"}
+        own = {status_file.VARIABLE: str(self._gauge.absolute()), ARRAY_TASK: "", "PYTHONUNBUFFERED": "1"}
         own[code_record.VARIABLE] = json.dumps([os.path.abspath(self.code_record), self.task.root])
         if self.task.launcher:
             return Path(self.task.home), os.environ | own

@@ -19,7 +19,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 SECONDS = 120  # How long a check waits for the user's code.
 _PRETENDED = """

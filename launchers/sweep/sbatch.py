@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import slurm_job
+from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit
 from launchers.sweep import queue
 from launchers.sweep.request import Request

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tabulate import tabulate
 from tqdm import tqdm
 
-from baselines_compat.training.claim import live_owners, owner_of
+from baselines_compat.checkpoints.folder_lock import live_owners, owner_of
 from launchers.runs import saved_steps
 from launchers.sweep import queue
 from launchers.sweep.run import START_LINE, Run

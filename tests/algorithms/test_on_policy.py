@@ -5,6 +5,8 @@ import torch
 from baselines_compat.algorithms.acer import ACER, ACERConfig
 from baselines_compat.algorithms.acktr import ACKTR, ACKTRConfig
 from baselines_compat.algorithms.ppo import PPO, PPOConfig, clipped_policy_loss, clipped_value_loss
+from baselines_compat.checkpoints.model_file import weights_of
+from baselines_compat.checkpoints.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.envs import Env, spaces
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.state import Resumable
@@ -14,9 +16,7 @@ from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.streams import Streams
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.kinds import build
-from baselines_compat.networks.model_file import weights_of
 from baselines_compat.parallel.world import World
-from baselines_compat.training.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import DummyVecEnv
 

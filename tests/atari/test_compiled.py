@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from baselines_compat import compiled
 from baselines_compat.atari import Protocol, make_pipeline, taps
 from baselines_compat.envs.stacking import push
-from tests.support import need
+from baselines_compat.support import compiled
+from tests.helpers import need
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from gymnasium.wrappers import AtariPreprocessing, FrameStackObservation
 from baselines_compat import get_protocol, make_atari_env, make_atari_gymnasium
 from baselines_compat.atari import PROTOCOLS, make_pipeline, shrink
 from baselines_compat.envs.state import Resumable
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec.batch import step_and_reset
 from tests.atari.test_state import through_a_file
 

@@ -7,13 +7,13 @@ import os
 import numpy as np
 import pytest
 
-from baselines_compat import archive, notices
 from baselines_compat.atari import AtariEnv, Protocol, make_atari, make_pipeline, wrap_deepmind
+from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.envs import atari_ids
 from baselines_compat.envs.state import Resumable
-from baselines_compat.errors import UserError
 from baselines_compat.logs.monitor import Monitor
-from baselines_compat.objects.tracker import Tracker
+from baselines_compat.support import archive, notices
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec.batch import step_and_reset
 
 GAMES = atari_ids.games() if os.environ.get("ALL_GAMES") else ["qbert", "breakout", "tetris"]

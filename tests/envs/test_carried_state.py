@@ -4,10 +4,10 @@ import gym
 import numpy as np
 import pytest
 
-from baselines_compat import notices
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.state import Resumable
-from tests.resume.test_objects import through_a_file
+from baselines_compat.support import notices
+from tests.checkpoints.test_objects import through_a_file
 
 
 class Levels(gym.Env):

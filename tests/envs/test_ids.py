@@ -6,9 +6,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from baselines_compat import envs, to_gymnasium
-from baselines_compat.envs import atari_ids, retired
-from baselines_compat.errors import UserError
-from tests.support import run
+from baselines_compat.envs import atari_ids, old_ids
+from baselines_compat.support.errors import UserError
+from tests.helpers import run
 
 SHAPES = {"Reacher-v2": (11,), "Ant-v2": (111,), "Ant-v3": (111,), "Humanoid-v2": (376,), "Pusher-v2": (23,)}
 
@@ -23,7 +23,7 @@ def reset_and_step(env_id):
     return observation
 
 
-@pytest.mark.parametrize("env_id", [row["id"] for row in retired.rows()])
+@pytest.mark.parametrize("env_id", [row["id"] for row in old_ids.rows()])
 def test_every_retired_id_plays(env_id):
     if sys.version_info >= (3, 14) and "box2d" in envs.spec(env_id).entry_point:
         pytest.skip("box2d has no wheels for this Python")

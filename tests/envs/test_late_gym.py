@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from baselines_compat.envs.replay import Replayable
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 class Cut(gym.Env):

@@ -7,7 +7,7 @@ import pytest
 import stable_baselines
 
 from baselines_compat.envs.spaces import kind_of
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 
 class Cells(gym.spaces.Discrete):

@@ -11,7 +11,7 @@ from baselines_compat.envs import spaces
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.suites import box2d, classic_control, mujoco, robotics
 from baselines_compat.envs.time_limit import TimeLimit
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import DummyVecEnv
 
 

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from baselines_compat.checkpoints import replay_chunks
 from baselines_compat.envs import Env, spaces
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.time_limit import TimeLimit
@@ -14,7 +15,6 @@ from baselines_compat.experience.replay import EnvBuffer, PerEnvReplay
 from baselines_compat.experience.ring import Ring
 from baselines_compat.experience.segment import Decision, Transition
 from baselines_compat.parallel.world import World
-from baselines_compat.training import chunks
 from baselines_compat.vec import DummyVecEnv
 from tests.algorithms.test_on_policy import Counter
 
@@ -50,8 +50,8 @@ def assert_holds(ring, added):
 def test_a_ring_holds_the_last_transitions_through_any_saves_and_restores(tmp_path, monkeypatch, space, seed):
     rng = np.random.default_rng(seed)
     capacity = int(rng.integers(1, 300))
-    monkeypatch.setattr(chunks, "LARGEST_BYTES", 100_000)
-    monkeypatch.setattr(chunks, "_SMALL_BYTES", 4000)
+    monkeypatch.setattr(replay_chunks, "LARGEST_BYTES", 100_000)
+    monkeypatch.setattr(replay_chunks, "_SMALL_BYTES", 4000)
     ring, undisturbed = (Ring(capacity, space, ACTIONS) for _ in range(2))
     added, written = [], []
     for transition in play(rng, space, 600):
@@ -59,10 +59,10 @@ def test_a_ring_holds_the_last_transitions_through_any_saves_and_restores(tmp_pa
         ring.add(transition)
         undisturbed.add(transition)
         if rng.random() < 0.02:
-            written = chunks.write_new(tmp_path, 0, ring, written)
+            written = replay_chunks.write_new(tmp_path, 0, ring, written)
             ring = Ring(capacity, space, ACTIONS)
             for chunk in written:
-                chunks.read_into(tmp_path, chunk, ring)
+                replay_chunks.read_into(tmp_path, chunk, ring)
             assert_holds(ring, added)
     assert written
     assert_holds(ring, added)
@@ -75,7 +75,7 @@ def test_each_frame_is_held_once_and_written_once(tmp_path):
     for count, transition in enumerate(play(rng, STACKS, 3000), 1):
         ring.add(transition)
         if count % 600 == 0:
-            written = chunks.write_new(tmp_path, 0, ring, written)
+            written = replay_chunks.write_new(tmp_path, 0, ring, written)
             sizes[count] = sum(path.stat().st_size for path in tmp_path.iterdir())
     assert len(ring.frames) < 1100
     assert written == [(0, 1800, 2400), (0, 2400, 3000)]

@@ -10,14 +10,14 @@ import psutil
 import pytest
 import stable_baselines
 
-from baselines_compat import archive
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import memory
 from baselines_compat.parallel.world import World
+from baselines_compat.support import archive
+from baselines_compat.support.errors import UserError
 from launchers.job import flags, limits, settings
 from launchers.presets.atari import Atari
 from tests.experience.test_replay import ACTIONS, STACKS
-from tests.support import ROOT, finish, logs, rows, run, start, wait_until
+from tests.helpers import ROOT, finish, logs, rows, run, start, wait_until
 
 JOB = "--num-envs 4 --num-timesteps 320 --workers 0 --report-every 50"
 REPLAY = "--buffer-size 150 --batch-size 16 --learning-starts 40 --train-freq 3"

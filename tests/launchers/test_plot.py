@@ -4,8 +4,8 @@ import pytest
 from matplotlib.axes import Axes
 
 from launchers import plot
-from tests.report.test_from_logs import BOXING, PONG, new_run, old_run
-from tests.sweep.commands import _output, report
+from tests.launchers.report.test_from_logs import BOXING, PONG, new_run, old_run
+from tests.launchers.sweep.commands import _output, report
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from baselines_compat import archive
+from baselines_compat.support import archive
+from tests.helpers import logs, rows, run
 from tests.launchers.test_algorithms import in_turn, several
 from tests.launchers.test_run_atari import spy
-from tests.support import logs, rows, run
 
 SMALL = ("--num-envs", 4, "--n-steps", 32, "--nminibatches", 2, "--noptepochs", 2, "--no-anneal")
 OWN = ("run_gym", "--env", "tests.launchers.own_env:Guess-v0")

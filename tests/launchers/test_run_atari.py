@@ -6,8 +6,8 @@ import zipfile
 import numpy as np
 import pytest
 
+from tests.helpers import Mpi, find_mpi, finish, logs, rows, run, start
 from tests.launchers.test_algorithms import several
-from tests.support import Mpi, find_mpi, finish, logs, rows, run, start
 
 RUN = ("-m", "launchers.run_atari")
 TINY = ("--num-envs", 2, "--n-steps", 4, "--num-timesteps", 16)

@@ -1,5 +1,5 @@
 from launchers.__main__ import TOOLS
-from tests.support import ROOT, run
+from tests.helpers import ROOT, run
 
 
 def test_the_command_lists_every_tool_and_starts_one():

@@ -2,18 +2,18 @@
 
 import base64
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 from stable_baselines import PPO2
 
-from baselines_compat import archive
-from baselines_compat.errors import UserError
-from tests.legacy.test_model_files import PLAIN, rezipped
+from baselines_compat.support import archive
+from baselines_compat.support.errors import UserError
+from tests.helpers import ROOT
+from tests.legacy.model_files.test_model_files import PLAIN, rezipped
 
 # The old stack saved these from classes in its script, which the pickles hold whole.
-WHOLE = Path(__file__).with_name("models") / "absent"
+WHOLE = ROOT / "tests/legacy/models" / "absent"
 
 
 def naming(module, name, source=PLAIN):

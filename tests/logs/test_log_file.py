@@ -9,8 +9,8 @@ import pytest
 from baselines_compat.logs import log_file, writers
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.logs.monitor import ResultsWriter
+from tests.helpers import rows
 from tests.logs.edits import EDITS, save
-from tests.support import rows
 
 
 class Log:

@@ -14,7 +14,7 @@ from baselines_compat.logs.curves import curves_of
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.logs.results import LoadMonitorResultsError, load_results
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv
-from tests.support import run
+from tests.helpers import run
 
 RANKS = """
 import sys

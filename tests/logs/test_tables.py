@@ -2,11 +2,11 @@ import csv
 
 import pytest
 
-from baselines_compat.errors import UserError
 from baselines_compat.legacy.common.log_files import read_csv
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.logs.monitor import ResultsWriter
 from baselines_compat.logs.results import load_results
+from baselines_compat.support.errors import UserError
 from tests.logs.edits import KEEP_THE_VALUES, save
 from tests.logs.test_results import ROWS, WHOLE, read
 

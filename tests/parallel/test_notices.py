@@ -1,8 +1,8 @@
-from tests.support import run
+from tests.helpers import run
 
 COMMAND = """
 import sys
-from baselines_compat.notices import say_once
+from baselines_compat.support.notices import say_once
 from launchers import command
 
 def main(world):

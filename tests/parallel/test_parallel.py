@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from baselines_compat.parallel import cores, launch, library
-from tests.support import Mpi, find_mpi, need, run
+from tests.helpers import Mpi, find_mpi, need, run
 
 COLLECTIVES = """
 import numpy as np

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import find_mpi, finish, run, start
+from tests.helpers import find_mpi, finish, run, start
 
 # The limits are minutes or hours, so these scripts shorten them.
 PRELUDE = """
@@ -21,8 +21,8 @@ class Tee:
 JOINED = "ranks = world.current()\nif rank == {}: {}\nranks.any(False)\n"
 FREEZE = "os.kill(os.getpid(), signal.SIGSTOP)"
 FREEZES_ON_LEAVING = f"""
-send = pulse.Pulse._send
-pulse.Pulse._send = lambda self, beat: {FREEZE} if rank == 1 and beat.is_last else send(self, beat)
+send = pulse.Heartbeats._send
+pulse.Heartbeats._send = lambda self, beat: {FREEZE} if rank == 1 and beat.is_last else send(self, beat)
 world.current()
 """
 CASES = {

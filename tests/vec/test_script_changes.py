@@ -7,7 +7,7 @@ import types
 import pytest
 
 from baselines_compat.vec.effects import Effect, Source
-from tests.support import run
+from tests.helpers import run
 
 MAZE = """
 import gym, numpy as np

@@ -12,10 +12,10 @@ from baselines_compat.cmd_util import Monitor, make_atari, make_atari_env, wrap_
 from baselines_compat.envs.from_gymnasium import as_old
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.suites.classic_control import CartPoleEnv
+from baselines_compat.legacy.baselines import vec_envs
 from baselines_compat.legacy.gym.wrappers import TransformReward
-from baselines_compat.legacy.openai import vec_envs
 from baselines_compat.vec import SubprocVecEnv, spread
-from tests.support import rows, run
+from tests.helpers import rows, run
 from tests.vec.toys import Echo
 
 CHAIN = functools.partial(envs.make, "NChain-v0")

@@ -10,12 +10,12 @@ import time
 import psutil
 import pytest
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec.spread import link
 from baselines_compat.vec.spread.hosting import Hosting
 from baselines_compat.vec.spread.remote import Host
 from baselines_compat.vec.spread.watchdog import BEAT_SECONDS, MISSED_BEATS
-from tests.support import find_mpi, finish, running, start, wait_until
+from tests.helpers import find_mpi, finish, running, start, wait_until
 
 SPREAD = ("-m", "baselines_compat", "--spread")
 HEAD = """

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from baselines_compat.vec import AlreadySteppingError, SubprocVecEnv, WorkerError
-from tests.support import run, running, start, wait_until
+from tests.helpers import run, running, start, wait_until
 from tests.vec.toys import Echo, Fragile
 
 

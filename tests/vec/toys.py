@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from baselines_compat.envs import Env, spaces
-from baselines_compat.seeds import set_global_seeds
+from baselines_compat.support.seeds import set_global_seeds
 
 
 class Echo(Env):

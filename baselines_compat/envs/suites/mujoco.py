@@ -11,7 +11,7 @@ import numpy as np
 
 from baselines_compat.envs import display, spaces
 from baselines_compat.envs.suites.revived import Revived
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 # MuJoCo chooses how to draw when it is imported, and its default needs a display.
 if not display.available() and "MUJOCO_GL" not in os.environ and ctypes.util.find_library("OSMesa"):

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 _RENAMED = {"done": "terminated"}
 _USED_WHILE_MADE = ("_env_setup",)

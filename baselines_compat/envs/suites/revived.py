@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import notices
 from baselines_compat.envs import display, seeding
 from baselines_compat.envs.error import DependencyNotInstalled
 from baselines_compat.envs.from_gymnasium import FromGymnasium
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.suites import overrides
+from baselines_compat.support import notices
 
 
 class _Stream(np.random.RandomState):

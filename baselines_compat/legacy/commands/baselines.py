@@ -5,11 +5,8 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat import seeds
 from baselines_compat.cmd_util import atari_arg_parser, mujoco_arg_parser, robotics_arg_parser
-from baselines_compat.legacy.commands import recipes
-from baselines_compat.legacy.commands.command import Command, humanoid_arg_parser
-from baselines_compat.legacy.openai import (
+from baselines_compat.legacy.baselines import (
     acer,
     acktr,
     acktr_cont,
@@ -20,7 +17,10 @@ from baselines_compat.legacy.openai import (
     mpi_policies,
     networks,
 )
-from baselines_compat.legacy.openai.vec_envs import VecNormalize
+from baselines_compat.legacy.baselines.vec_envs import VecNormalize
+from baselines_compat.legacy.commands import recipes
+from baselines_compat.legacy.commands.command import Command, humanoid_arg_parser
+from baselines_compat.support import seeds
 from baselines_compat.vec import DummyVecEnv
 
 _POLICIES = {"cnn": early_policies.CnnPolicy, "lstm": early_policies.LstmPolicy, "lnlstm": early_policies.LnLstmPolicy}

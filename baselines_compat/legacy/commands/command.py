@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from baselines_compat import cmd_util
-from baselines_compat.errors import UserError
+from baselines_compat.legacy.baselines import logger, variables
 from baselines_compat.legacy.commands.playing import play
-from baselines_compat.legacy.openai import logger, variables
 from baselines_compat.parallel import launch
+from baselines_compat.support.errors import UserError
 
 _SCHEDULE: dict[str, Any] = {"choices": ("constant", "linear"), "help": "how the learning rate changes"}
 # The options that are also flags. The others can only be passed to `train`.

@@ -1,8 +1,8 @@
 """What `baselines.run` passes to each learner, by the kind of env."""
 
+from baselines_compat.legacy.baselines import networks
 from baselines_compat.legacy.commands import recipes
 from baselines_compat.legacy.commands.recipes import Settings
-from baselines_compat.legacy.openai import networks
 
 _PPO2_ATARI = recipes.PPO2_ATARI | {"nsteps": 128, "lr": lambda left: left * 2.5e-4, "cliprange": 0.1}
 _PPO2_MUJOCO = recipes.PPO2_MUJOCO | {"nsteps": 2048, "lr": lambda left: left * 3e-4, "value_network": "copy"}

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import cmd_util, envs, seeds
-from baselines_compat.errors import UserError
+from baselines_compat import cmd_util, envs
+from baselines_compat.legacy.baselines import gail, logger, variables
+from baselines_compat.legacy.baselines.gail_data import Mujoco_Dset
 from baselines_compat.legacy.commands import recipes
 from baselines_compat.legacy.commands.command import start_log
 from baselines_compat.legacy.common.misc import boolean_flag
-from baselines_compat.legacy.openai import gail, logger, variables
-from baselines_compat.legacy.openai.gail_data import Mujoco_Dset
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.parallel import launch
+from baselines_compat.support import seeds
+from baselines_compat.support.errors import UserError
 
 _FLAGS: list[tuple[str, type, Any, str]] = [
     ("env_id", str, "Hopper-v2", "the env's id"),

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from baselines_compat.legacy.models import envs
+from baselines_compat.legacy.stable_baselines import envs
 from baselines_compat.logs import logger
 
 

@@ -4,13 +4,14 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from baselines_compat import cmd_util, envs, seeds
+from baselines_compat import cmd_util, envs
 from baselines_compat.atari import make_pipeline
 from baselines_compat.atari.protocol import deepmind_with
-from baselines_compat.legacy.openai import logger
-from baselines_compat.legacy.openai.wrappers import RewardScaler
+from baselines_compat.legacy.baselines import logger
+from baselines_compat.legacy.baselines.wrappers import RewardScaler
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.parallel import launch
+from baselines_compat.support import seeds
 from baselines_compat.vec import VecEnv, VecFrameStack
 
 Settings = dict[str, Any]

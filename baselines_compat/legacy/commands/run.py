@@ -11,16 +11,16 @@ from types import ModuleType
 from typing import Any
 
 from baselines_compat import envs
-from baselines_compat.errors import UserError
+from baselines_compat.legacy.baselines import logger
+from baselines_compat.legacy.baselines.cmd_util import common_arg_parser, make_env, make_vec_env, parse_unknown_args
+from baselines_compat.legacy.baselines.vec_envs import VecFrameStack, VecNormalize
 from baselines_compat.legacy.commands.command import start_log
 from baselines_compat.legacy.commands.defaults import get_default_network, get_learn_function_defaults
 from baselines_compat.legacy.commands.playing import play
 from baselines_compat.legacy.common.vec_envs import VecVideoRecorder
-from baselines_compat.legacy.openai import logger
-from baselines_compat.legacy.openai.cmd_util import common_arg_parser, make_env, make_vec_env, parse_unknown_args
-from baselines_compat.legacy.openai.vec_envs import VecFrameStack, VecNormalize
-from baselines_compat.notices import say_once
 from baselines_compat.parallel import launch
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 _ALGORITHMS = ("a2c", "acer", "acktr", "ddpg", "deepq", "her", "ppo2", "trpo_mpi")
 _ON_ONE_ATARI = {"deepq": {"frame_stack": True}, "trpo_mpi": {}}

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.cmd_util import atari_arg_parser, mujoco_arg_parser, robotics_arg_parser
+from baselines_compat.legacy.baselines import variables
 from baselines_compat.legacy.commands import baselines, recipes
 from baselines_compat.legacy.commands.command import Command, humanoid_arg_parser
 from baselines_compat.legacy.common.normalize import VecNormalize
-from baselines_compat.legacy.models.a2c import A2C
-from baselines_compat.legacy.models.acer import ACER
-from baselines_compat.legacy.models.acktr import ACKTR
-from baselines_compat.legacy.models.dqn import DQN
-from baselines_compat.legacy.models.ppo import PPO1, PPO2
-from baselines_compat.legacy.models.trpo import TRPO
-from baselines_compat.legacy.openai import variables
+from baselines_compat.legacy.stable_baselines.a2c import A2C
+from baselines_compat.legacy.stable_baselines.acer import ACER
+from baselines_compat.legacy.stable_baselines.acktr import ACKTR
+from baselines_compat.legacy.stable_baselines.dqn import DQN
+from baselines_compat.legacy.stable_baselines.ppo import PPO1, PPO2
+from baselines_compat.legacy.stable_baselines.trpo import TRPO
 from baselines_compat.vec import DummyVecEnv
 
 _POLICIES = {"cnn": "CnnPolicy", "lstm": "CnnLstmPolicy", "lnlstm": "CnnLnLstmPolicy"}

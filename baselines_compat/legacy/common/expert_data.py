@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat.errors import UserError
 from baselines_compat.experience import demonstrations
 from baselines_compat.experience.demonstrations import Batch
 from baselines_compat.logs import logger
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 _STORED = ("observations", "actions", "returns", "num_traj", "batch_size", "train_fraction", "randomize")
 

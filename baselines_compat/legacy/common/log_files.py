@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.errors import UserError
 from baselines_compat.logs import logger, tables
-from baselines_compat.notices import say_once
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 
 _THOUSANDS = re.compile(r"[-+]?\d{1,3}([,\s]\d{3})+([.,]\d+)?")
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Env
-from baselines_compat.files import output
+from baselines_compat.support.files import output
 
 
 def zipsame(*seqs: Sequence[Any]) -> Iterable[tuple]:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from baselines_compat import _finder
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import launch, library, world
 from baselines_compat.parallel.world import Communicator
+from baselines_compat.support.errors import UserError
 
 
 def mpi_mean(

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.errors import FailedCheck, UserError
-from baselines_compat.files import output
-from baselines_compat.legacy.files import pickles
-from baselines_compat.running_stats import RunningMeanStd
-from baselines_compat.safe_pickle import name_of
-from baselines_compat.uncalled import refuse_uncalled
+from baselines_compat.legacy.model_files import pickles
+from baselines_compat.support.errors import FailedCheck, UserError
+from baselines_compat.support.files import output
+from baselines_compat.support.running_stats import RunningMeanStd
+from baselines_compat.support.safe_pickle import name_of
+from baselines_compat.support.unused_overrides import refuse_uncalled
 from baselines_compat.vec import VecEnvWrapper
 from baselines_compat.vec.base import VecEnv, VecStep
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.attributes import Computed, Gone
 from baselines_compat.logs.video import VideoRecorder
-from baselines_compat.uncalled import refuse_uncalled
+from baselines_compat.support.attributes import Computed, Gone
+from baselines_compat.support.unused_overrides import refuse_uncalled
 from baselines_compat.vec import VecEnvWrapper, pickling
 from baselines_compat.vec.base import VecEnv, VecStep
 

@@ -10,7 +10,7 @@ from typing import Any
 from baselines_compat import _finder
 
 
-def bequeath() -> None:
+def pass_on_era() -> None:
     """The variable names this environment, so that the Python of any other ignores it."""
     os.environ[_finder.ERA] = sys.prefix
     start = subprocess.Popen.__init__

@@ -13,7 +13,7 @@ from baselines_compat.envs.core import Env, Step
 from baselines_compat.envs.error import Error
 from baselines_compat.logs import monitor
 from baselines_compat.logs.video import VideoRecorder
-from baselines_compat.uncalled import refuse_uncalled
+from baselines_compat.support.unused_overrides import refuse_uncalled
 
 
 def capped_cubic_video_schedule(episode_id: int) -> bool:

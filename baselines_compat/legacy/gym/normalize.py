@@ -6,7 +6,7 @@ import numpy as np
 
 from baselines_compat.envs import ObservationWrapper, Wrapper
 from baselines_compat.envs.core import Env, Step
-from baselines_compat.running_stats import RunningMeanStd
+from baselines_compat.support.running_stats import RunningMeanStd
 
 
 class OneOrMany(Wrapper):

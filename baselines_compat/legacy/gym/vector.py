@@ -9,9 +9,9 @@ import numpy as np
 from baselines_compat import envs
 from baselines_compat.envs import Env, spaces
 from baselines_compat.envs.spaces import Space
-from baselines_compat.errors import UserError
 from baselines_compat.legacy.gym.batches import batch_space, map_leaves
 from baselines_compat.legacy.gym.errors import AlreadyPendingCallError, ClosedEnvironmentError, NoAsyncCallError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnvWrapper
 from baselines_compat.vec.base import VecEnv, VecStep
 

@@ -13,7 +13,7 @@ from baselines_compat.envs import ActionWrapper, ObservationWrapper, RewardWrapp
 from baselines_compat.envs.core import Env, Step
 from baselines_compat.envs.error import ResetNeeded
 from baselines_compat.legacy.gym.normalize import OneOrMany
-from baselines_compat.uncalled import refuse_uncalled
+from baselines_compat.support.unused_overrides import refuse_uncalled
 
 
 class ClipAction(ActionWrapper):

@@ -1,6 +1,6 @@
 """gym 0.10 to 0.21."""
 
-from baselines_compat.legacy.unsupported import INTERNAL
+from baselines_compat.legacy.names.unsupported import INTERNAL
 
 VERSION = "0.21.0"
 _BASES = "Env GoalEnv Wrapper ObservationWrapper RewardWrapper ActionWrapper"
@@ -112,7 +112,7 @@ MODULES: dict[str, dict[str, str]] = {
     "wrappers.monitor": {"@gym.wrappers": "*", "legacy.gym.monitor": "load_results"},
     "wrappers.normalize": {
         "@gym.wrappers": "*",
-        "running_stats": "RunningMeanStd update_mean_var_count_from_moments=merge_moments",
+        "support.running_stats": "RunningMeanStd update_mean_var_count_from_moments=merge_moments",
     },
     "wrappers.monitoring.video_recorder": {"logs.video": "VideoRecorder", INTERNAL: "ImageEncoder TextEncoder"},
     "wrappers.monitoring.stats_recorder": {INTERNAL: "StatsRecorder"},

@@ -1,13 +1,13 @@
 """stable-baselines 2.x."""
 
 from baselines_compat.legacy.names import commands
-from baselines_compat.legacy.unsupported import INTERNAL
+from baselines_compat.legacy.names.unsupported import INTERNAL
 
 VERSION = "2.10.2"
 _BASES = {
-    "legacy.models.base": "BaseRLModel",
-    "legacy.models.on_policy": "ActorCriticRLModel",
-    "legacy.models.off_policy": "OffPolicyRLModel",
+    "legacy.stable_baselines.base": "BaseRLModel",
+    "legacy.stable_baselines.on_policy": "ActorCriticRLModel",
+    "legacy.stable_baselines.off_policy": "OffPolicyRLModel",
     INTERNAL: "SetVerbosity TensorboardWriter",
 }
 _ALGORITHMS = {
@@ -35,19 +35,19 @@ def _algorithm(name: str) -> dict[str, str]:
 def _policies(name: str) -> dict[str, str]:
     variants = " ".join(f"{variant}={name}_{variant}" for variant in _VARIANTS)
     return {
-        "legacy.models.policies": f"{name}Policy BasePolicy nature_cnn",
-        "legacy.models.stock_policies": variants,
-        "legacy.models.policy_names": "register_policy",
+        "legacy.policies.general": f"{name}Policy BasePolicy nature_cnn",
+        "legacy.policies.stock": variants,
+        "legacy.policies.registry": "register_policy",
     }
 
 
 MODULES: dict[str, dict[str, str]] = {
     "": {
-        f"legacy.models.{module}": " ".join(name for name in _ALGORITHMS if _ALGORITHMS[name] == module)
+        f"legacy.stable_baselines.{module}": " ".join(name for name in _ALGORITHMS if _ALGORITHMS[name] == module)
         for module in _ALGORITHMS.values()
     },
     "a2c{,.a2c}": _algorithm("A2C") | {INTERNAL: "A2CRunner"},
-    "acer{,.acer_simple}": _algorithm("ACER") | {"legacy.models.acer": "EpisodeStats"},
+    "acer{,.acer_simple}": _algorithm("ACER") | {"legacy.stable_baselines.acer": "EpisodeStats"},
     "acktr{,.acktr,.acktr_disc}": _algorithm("ACKTR"),
     "ppo1{,.pposgd_simple}": _algorithm("PPO1"),
     "ppo2{,.ppo2}": _algorithm("PPO2")
@@ -61,8 +61,8 @@ MODULES: dict[str, dict[str, str]] = {
     | _policies("DQN")
     | {
         "legacy.common.buffers": _BUFFERS,
-        "legacy.openai.wrappers": "wrap_atari_dqn",
-        "legacy.tf1.stable_deepq": "build_act build_train",
+        "legacy.baselines.wrappers": "wrap_atari_dqn",
+        "legacy.tensorflow.stable_deepq": "build_act build_train",
     },
     "sac{,.sac}": _algorithm("SAC") | _policies("SAC"),
     "td3{,.td3}": _algorithm("TD3") | _policies("TD3") | {"experience.noise": _NOISE},
@@ -70,42 +70,42 @@ MODULES: dict[str, dict[str, str]] = {
     "ddpg.memory": {INTERNAL: "Memory"},
     "deepq.policies": _policies("DQN") | {"envs.spaces": "Discrete"},
     "ddpg.policies": _policies("DDPG") | {"envs.spaces": "Box"},
-    "td3.policies": _policies("TD3") | {"envs.spaces": "Box", "legacy.tf1.layers": "mlp"},
+    "td3.policies": _policies("TD3") | {"envs.spaces": "Box", "legacy.tensorflow.layers": "mlp"},
     "sac.policies": _policies("SAC")
     | {
         "envs.spaces": "Box",
-        "legacy.tf1.layers": "mlp",
-        "legacy.tf1.off_policies": "EPS LOG_STD_MAX LOG_STD_MIN apply_squashing_func clip_but_pass_gradient "
+        "legacy.tensorflow.layers": "mlp",
+        "legacy.tensorflow.off_policies": "EPS LOG_STD_MAX LOG_STD_MIN apply_squashing_func clip_but_pass_gradient "
         "gaussian_entropy gaussian_likelihood",
     },
     "her{,.her,.replay_buffer,.utils}": _algorithm("HER")
     | {
         "envs.goals": "HERGoalEnvWrapper KEY_ORDER",
         "experience.hindsight": "GoalSelectionStrategy KEY_TO_GOAL_STRATEGY=STRATEGIES",
-        "legacy.models.hindsight": "HindsightExperienceReplayWrapper",
+        "legacy.stable_baselines.hindsight": "HindsightExperienceReplayWrapper",
     },
     "gail{,.model,.dataset.dataset,.dataset.record_expert}": _algorithm("GAIL")
     | {
         "legacy.common.expert_data": "DataLoader ExpertDataset",
-        "legacy.models.expert_recording": "generate_expert_traj",
+        "legacy.stable_baselines.expert_recording": "generate_expert_traj",
     },
-    "common.base_class": _BASES | {"legacy.models.envs": "_UnvecWrapper=Unvec"},
+    "common.base_class": _BASES | {"legacy.stable_baselines.envs": "_UnvecWrapper=Unvec"},
     "common.callbacks": {
-        "legacy.models.callbacks": "BaseCallback CallbackList CheckpointCallback ConvertCallback EvalCallback "
+        "legacy.stable_baselines.callbacks": "BaseCallback CallbackList CheckpointCallback ConvertCallback "
+        "EvalCallback "
         "EventCallback EveryNTimesteps StopTrainingOnRewardThreshold"
     },
-    "common.evaluation": {"legacy.models.evaluation": "evaluate_policy"},
+    "common.evaluation": {"legacy.stable_baselines.evaluation": "evaluate_policy"},
     "common.policies": {
-        "legacy.models.policies": "BasePolicy ActorCriticPolicy RecurrentActorCriticPolicy FeedForwardPolicy "
+        "legacy.policies.general": "BasePolicy ActorCriticPolicy RecurrentActorCriticPolicy FeedForwardPolicy "
         "LstmPolicy nature_cnn",
-        "legacy.models.stock_policies": "MlpPolicy CnnPolicy MlpLstmPolicy CnnLstmPolicy MlpLnLstmPolicy "
-        "CnnLnLstmPolicy",
-        "legacy.models.policy_names": "register_policy get_policy_from_name",
-        "legacy.tf1.layers": f"mlp_extractor conv conv_to_fc linear lstm {_SEQUENCES} np",
-        "legacy.tf1.inputs": "observation_input",
-        "legacy.tf1.imports": "tf",
-        "legacy.tf1.distributions": _DISTRIBUTIONS,
-        "legacy.tf1.distribution_types": "make_proba_dist_type",
+        "legacy.policies.stock": "MlpPolicy CnnPolicy MlpLstmPolicy CnnLstmPolicy MlpLnLstmPolicy CnnLnLstmPolicy",
+        "legacy.policies.registry": "register_policy get_policy_from_name",
+        "legacy.tensorflow.layers": f"mlp_extractor conv conv_to_fc linear lstm {_SEQUENCES} np",
+        "legacy.tensorflow.inputs": "observation_input",
+        "legacy.tensorflow.imports": "tf",
+        "legacy.tensorflow.distributions": _DISTRIBUTIONS,
+        "legacy.tensorflow.distribution_types": "make_proba_dist_type",
         "envs.spaces": "Discrete",
     },
     "bench{,.monitor}": {
@@ -167,11 +167,11 @@ MODULES: dict[str, dict[str, str]] = {
     "common.misc_util": {
         "legacy.common.misc": "boolean_flag flatten_lists zipsame",
         "parallel.launch": "mpi_rank_or_zero=rank",
-        "seeds": "set_global_seeds",
+        "support.seeds": "set_global_seeds",
     },
     "common.mpi_moments": {"legacy.common.mpi": "mpi_mean mpi_moments"},
     "{common.noise,ddpg.noise}": {"experience.noise": _NOISE},
-    "common.running_mean_std": {"running_stats": "RunningMeanStd"},
+    "common.running_mean_std": {"support.running_stats": "RunningMeanStd"},
     "common.schedules": {
         "legacy.common.schedules": "ConstantSchedule LinearSchedule PiecewiseSchedule SCHEDULES Schedule Scheduler "
         "constant constfn double_linear_con double_middle_drop get_schedule_fn linear_interpolation "
@@ -179,49 +179,53 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "common.tile_images": {"vec.base": "tile_images"},
     "common.tf_util": {
-        "legacy.tf1.layers": _SEQUENCES,
-        "legacy.tf1.openai_layers": "conv2d flattenallbut0 normc_initializer",
-        "legacy.tf1.sessions": "ALREADY_INITIALIZED in_session initialize make_session single_threaded_session",
-        "legacy.tf1.tf_util": "function=strict_function switch",
-        "legacy.tf1.variables": "GetFlat SetFromFlat flatgrad get_globals_vars get_trainable_vars outer_scope_getter",
-        "legacy.tf1.losses": _FORMULAS,
-        "legacy.tf1.stable_keywords": f"{_LOSS_HELPERS} display_var_info intprod leaky_relu numel var_shape",
-        "legacy.common.graph_free": "get_available_gpus is_image total_episode_reward_logger",
-        "legacy.openai.variables": "load_state save_state",
+        "legacy.tensorflow.layers": _SEQUENCES,
+        "legacy.tensorflow.openai_layers": "conv2d flattenallbut0 normc_initializer",
+        "legacy.tensorflow.sessions": "ALREADY_INITIALIZED in_session initialize make_session single_threaded_session",
+        "legacy.tensorflow.tf_util": "function=strict_function switch",
+        "legacy.tensorflow.variables": "GetFlat SetFromFlat flatgrad get_globals_vars get_trainable_vars "
+        "outer_scope_getter",
+        "legacy.tensorflow.losses": _FORMULAS,
+        "legacy.tensorflow.stable_keywords": f"{_LOSS_HELPERS} display_var_info intprod leaky_relu numel var_shape",
+        "legacy.tensorflow.graph_free": "get_available_gpus is_image total_episode_reward_logger",
+        "legacy.baselines.variables": "load_state save_state",
     },
-    "common.tf_layers": {"legacy.tf1.layers": _TF_LAYERS},
-    "common.input": {"legacy.tf1.inputs": "observation_input"},
-    "common.mpi_adam": {"legacy.tf1.mpi_adam": "MpiAdam=StableMpiAdam", "legacy.tf1.mpi_checks": "main=check_adam"},
+    "common.tf_layers": {"legacy.tensorflow.layers": _TF_LAYERS},
+    "common.input": {"legacy.tensorflow.inputs": "observation_input"},
+    "common.mpi_adam": {
+        "legacy.tensorflow.mpi_adam": "MpiAdam=StableMpiAdam",
+        "legacy.tensorflow.mpi_checks": "main=check_adam",
+    },
     "common.mpi_running_mean_std": {
-        "legacy.tf1.running_stats": "RunningMeanStd",
-        "legacy.tf1.mpi_checks": "main=check_statistics",
+        "legacy.tensorflow.running_stats": "RunningMeanStd",
+        "legacy.tensorflow.mpi_checks": "main=check_statistics",
     },
     "common.distributions": {
-        "legacy.tf1.distributions": f"{_DISTRIBUTIONS} shape_el",
-        "legacy.tf1.distribution_types": "make_proba_dist_type "
+        "legacy.tensorflow.distributions": f"{_DISTRIBUTIONS} shape_el",
+        "legacy.tensorflow.distribution_types": "make_proba_dist_type "
         + " ".join(f"{name}Type" for name in _DISTRIBUTIONS.split()),
-        "legacy.tf1.layers": "linear",
+        "legacy.tensorflow.layers": "linear",
     },
     "common.runners": {INTERNAL: "AbstractEnvRunner traj_segment_generator"},
     "common.save_util": {INTERNAL: "is_json_serializable data_to_json json_to_data params_to_bytes bytes_to_params"},
     "a2c.utils": {
         "legacy.common.schedules": "Scheduler",
         "legacy.common.arrays": "discount_with_dones",
-        "legacy.tf1.layers": f"{_TF_LAYERS} {_SEQUENCES}",
-        "legacy.tf1.losses": _FORMULAS,
-        "legacy.tf1.stable_keywords": f"{_LOSS_HELPERS} calc_entropy_softmax get_by_index",
-        "legacy.tf1.variables": "find_trainable_variables=all_trainable_variables",
-        "legacy.common.graph_free": "make_path total_episode_reward_logger",
-        "legacy.models.acer": "EpisodeStats",
+        "legacy.tensorflow.layers": f"{_TF_LAYERS} {_SEQUENCES}",
+        "legacy.tensorflow.losses": _FORMULAS,
+        "legacy.tensorflow.stable_keywords": f"{_LOSS_HELPERS} calc_entropy_softmax get_by_index",
+        "legacy.tensorflow.variables": "find_trainable_variables=all_trainable_variables",
+        "legacy.tensorflow.graph_free": "make_path total_episode_reward_logger",
+        "legacy.stable_baselines.acer": "EpisodeStats",
     },
     "acer.buffer": {INTERNAL: "Buffer"},
     "acktr.{kfac,kfac_utils}": {INTERNAL: "KfacOptimizer gmatmul clipout_neg detect_min_val factor_reshape"},
     **commands("stable_baselines"),
     "gail.run_mujoco": {"legacy.commands.gail": "argsparser get_task_name main runner"},
     "deepq.build_graph": {
-        "legacy.tf1.stable_deepq": "build_act build_act_with_param_noise build_train",
-        "legacy.tf1.q_learning": "default_param_noise_filter",
-        "legacy.tf1.variables": "absolute_scope_name scope_name scope_vars",
+        "legacy.tensorflow.stable_deepq": "build_act build_act_with_param_noise build_train",
+        "legacy.tensorflow.q_learning": "default_param_noise_filter",
+        "legacy.tensorflow.variables": "absolute_scope_name scope_name scope_vars",
     },
     "gail.adversary": {INTERNAL: "TransitionClassifier"},
     "trpo_mpi.utils": {INTERNAL: "add_vtarg_and_adv traj_segment_generator"},

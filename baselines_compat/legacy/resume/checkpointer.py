@@ -9,24 +9,24 @@ import time
 from pathlib import Path
 from typing import Any
 
+from baselines_compat.checkpoints.objects.graph import Loss
+from baselines_compat.checkpoints.objects.restarts import Weight
+from baselines_compat.checkpoints.objects.tracker import State, Tracker
+from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
+from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
+from baselines_compat.checkpoints.rescue import STEPS_PER_WATCH
+from baselines_compat.checkpoints.snapshot import Snapshot, capture_parts, restore_parts
+from baselines_compat.checkpoints.store import Checkpoint, Checkpoints
 from baselines_compat.legacy.common.buffers import RingStorage
-from baselines_compat.legacy.models.training import LearnCall
 from baselines_compat.legacy.resume import dated_folders, settings
 from baselines_compat.legacy.resume.folder import FLAG, Notes
 from baselines_compat.legacy.resume.session import Session
+from baselines_compat.legacy.stable_baselines.training import LearnCall
 from baselines_compat.logs import logger
-from baselines_compat.notices import say_once
-from baselines_compat.objects.graph import Loss
-from baselines_compat.objects.restarts import Weight
-from baselines_compat.objects.tracker import State, Tracker
-from baselines_compat.objects.walk import TRAINING_ENV
+from baselines_compat.support.notices import say_once
 from baselines_compat.training.checkpointer import Checkpointer
-from baselines_compat.training.checkpoints import Checkpoint, Checkpoints
-from baselines_compat.training.chunks import UNSAVED_BYTES
 from baselines_compat.training.hooks import Report
-from baselines_compat.training.refuge import STEPS_PER_WATCH
 from baselines_compat.training.saving import require_finite
-from baselines_compat.training.snapshot import Snapshot, capture_parts, restore_parts
 from baselines_compat.training.stopping import Exit, Stop, together
 from baselines_compat.training.trainer import Trainer
 

@@ -13,10 +13,10 @@ import secrets
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from baselines_compat import archive, files
-from baselines_compat.errors import UserError
-from baselines_compat.training.claim import Claim, Owner
-from baselines_compat.training.refuge import Watch
+from baselines_compat.checkpoints.folder_lock import FolderLock, Owner
+from baselines_compat.checkpoints.rescue import Watch
+from baselines_compat.support import archive, files
+from baselines_compat.support.errors import UserError
 
 KIND = "script"
 VERSION = 1
@@ -35,7 +35,7 @@ class ScriptFolder:
         self.path = path.absolute()
         self._working = Path.cwd()
         self._notes_name = f"notes-{rank}.zip"
-        self._claim: Claim | None = None
+        self._claim: FolderLock | None = None
 
     @property
     def _start(self) -> Path:
@@ -44,7 +44,7 @@ class ScriptFolder:
     def claim(self, ranks: int) -> tuple[dict[str, Any], Owner]:
         """Rank 0's first task. Returns what all ranks need to `join`."""
         files.check_writable(self.path)
-        self._claim = Claim(self.path, FLAG)
+        self._claim = FolderLock(self.path, FLAG)
         for unfinished in self.path.glob(f"learn-*/**/.*{files.PARTIAL}"):
             unfinished.unlink()
         has_checkpoints = any(self.path.glob("learn-*/*/manifest.zip"))

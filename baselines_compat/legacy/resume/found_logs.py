@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from baselines_compat import files
 from baselines_compat.logs import monitor_names, rebuilding
 from baselines_compat.logs.log_file import disown
-from baselines_compat.notices import say_once
+from baselines_compat.support import files
+from baselines_compat.support.notices import say_once
 
 
 def _given_path(log: Path) -> tuple[Path, str] | Path:

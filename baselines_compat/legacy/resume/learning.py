@@ -7,15 +7,15 @@ import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from baselines_compat.errors import UserError
-from baselines_compat.legacy.models.training import LearnCall
 from baselines_compat.legacy.resume import session as sessions
 from baselines_compat.legacy.resume.checkpointer import ScriptCheckpointer
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.session import Session
-from baselines_compat.notices import say_once
-from baselines_compat.training.gauge import gauges
+from baselines_compat.legacy.stable_baselines.training import LearnCall
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.notices import say_once
 from baselines_compat.training.stopping import Exit, Stop, together
+from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 
 
@@ -39,7 +39,7 @@ def runner_for(call: LearnCall) -> Callable[[Trainer], None]:
 
 def _run(session: Session, call: LearnCall, folder: Path, name: str, trainer: Trainer) -> None:
     checkpointer = ScriptCheckpointer(trainer, call, session, folder, name)
-    trainer.hooks += [*gauges(), checkpointer]
+    trainer.hooks += [*status_hooks(), checkpointer]
     session.is_learning = True
     try:
         with (

@@ -13,12 +13,12 @@ from typing import NoReturn
 
 import numpy as np
 
+from baselines_compat.checkpoints.objects import ownership
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
 from baselines_compat.legacy.resume.found_logs import FoundLogs
-from baselines_compat.logs import gauge
-from baselines_compat.notices import say_once
-from baselines_compat.objects import ownership
+from baselines_compat.logs import status_file
 from baselines_compat.parallel import library, world
+from baselines_compat.support.notices import say_once
 from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
 from baselines_compat.training.stopping import limit_parting, together
@@ -93,7 +93,7 @@ class Session:
     def stop(self, cause: signal.Signals) -> NoReturn:
         """Leave for a signal, after saving."""
         if self.world.rank == 0:
-            gauge.update(is_stopped=True)
+            status_file.update(is_stopped=True)
             say_once(requeue.request(AGAIN) if cause == signal.SIGUSR1 else AGAIN)
         self.leave(0 if cause == signal.SIGUSR1 else 128 + cause)
 

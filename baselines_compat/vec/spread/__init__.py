@@ -4,9 +4,9 @@ import itertools
 import os
 from collections.abc import Sequence
 
-from baselines_compat import notices
 from baselines_compat.parallel import cores, launch
-from baselines_compat.vec.spread import meeting, no_mpi
+from baselines_compat.support import notices
+from baselines_compat.vec.spread import no_mpi, startup
 from baselines_compat.vec.spread.remote import Host
 
 
@@ -29,7 +29,7 @@ def begin() -> None:
     """Returns only on rank 0, which from then on takes itself for a lone process."""
     global _job
     if launch.detect().size > 1:
-        own_cores, hosts = meeting.meet()
+        own_cores, hosts = startup.meet()
         if hosts:  # Not every launcher tells the size, so only now is it certain.
             _job = _Job(own_cores, hosts)
             no_mpi.disarm()

@@ -2,8 +2,8 @@
 
 from typing import Any, NoReturn
 
-from baselines_compat.errors import UserError
 from baselines_compat.parallel import library
+from baselines_compat.support.errors import UserError
 
 
 def refuse(what: str) -> NoReturn:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import Process, Surroundings
 from baselines_compat.vec.spread import link

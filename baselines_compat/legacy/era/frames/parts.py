@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from baselines_compat.errors import UserError
+from baselines_compat.support.errors import UserError
 
 _ORIGIN = "_era_origin"
 

@@ -17,10 +17,10 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.random import _pickle as random_pickle
 
+from baselines_compat.checkpoints.objects import classes
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.era.loading.refusal import Refused
-from baselines_compat.objects import classes
-from baselines_compat.running_stats import RunningMeanStd
+from baselines_compat.support.running_stats import RunningMeanStd
 
 _PLAIN = (
     *(object, bool, int, float, complex, str, bytes, bytearray, tuple, list, dict, set, frozenset, range, slice),

@@ -1,0 +1,102 @@
+"""Arrays, tensors, random streams and simulators."""
+
+import json
+import random
+import sys
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
+from baselines_compat.checkpoints.objects.values import dtype_from, dtype_name
+
+
+class Array(Kind):
+    def read(self, obj: Any) -> Fields:
+        return {"": tuple(obj.flat) if obj.dtype == object else obj.tobytes()}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        flat = np.fromiter(value, object, len(value)) if obj.dtype == object else np.frombuffer(value, obj.dtype)
+        obj[...] = flat.reshape(obj.shape)
+
+    def blueprint(self, obj: Any) -> list:
+        # The order of a sum, and so its rounding, follows the layout.
+        return [obj.shape, dtype_name(obj.dtype), "F" if obj.flags.fnc else "C"]
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        shape, dtype, order = blueprint
+        return np.empty(shape, dtype_from(dtype), order)
+
+
+class Tensor(Kind):
+    def read(self, obj: Any) -> Fields:
+        return {"": obj.detach().cpu().numpy().tobytes()}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        array = np.frombuffer(value, obj.detach().cpu().numpy().dtype).reshape(obj.shape)
+        obj.data.copy_(sys.modules["torch"].tensor(array))
+
+    def blueprint(self, obj: Any) -> list:
+        return [list(obj.shape), dtype_name(obj.detach().cpu().numpy().dtype), str(obj.device), obj.requires_grad]
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        shape, dtype, device, requires_grad = blueprint
+        zeros = np.zeros(shape, dtype_from(dtype))
+        tensor = sys.modules["torch"].tensor(zeros, device=device)
+        return tensor.as_subclass(cls).requires_grad_(requires_grad)
+
+
+class Stream(Kind):
+    """A random stream of Python's, numpy's or torch's."""
+
+    compared = False
+    always_saved = True
+
+    def read(self, obj: Any) -> Fields:
+        state: Any
+        if isinstance(obj, np.random.Generator):
+            state = obj.bit_generator.state
+        elif isinstance(obj, np.random.RandomState):
+            state = obj.get_state(legacy=False)
+        else:
+            state = obj.getstate() if isinstance(obj, random.Random) else obj.get_state()
+        return {"": json.dumps(state, default=lambda array: array.tolist())}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        state = json.loads(value)
+        if isinstance(obj, np.random.Generator):
+            obj.bit_generator.state = state
+        elif isinstance(obj, random.Random):
+            obj.setstate((state[0], tuple(state[1]), state[2]))
+        else:
+            obj.set_state(state if isinstance(obj, np.random.RandomState) else obj.get_state().new_tensor(state))
+
+    def blueprint(self, obj: Any) -> list | None:
+        if isinstance(obj, np.random.Generator | np.random.RandomState):
+            return [type(obj._bit_generator).__name__]  # type: ignore[union-attr]
+        return [] if isinstance(obj, random.Random) else None
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        engines = {engine.__name__: engine for engine in np.random.BitGenerator.__subclasses__()}
+        return cls(*(engines[name]() for name in blueprint))  # type: ignore[abstract]
+
+
+class Simulation(Kind):
+    """One of MuJoCo's structs. Envs read positions that the last step derived, so the state alone is not enough."""
+
+    compared = False
+
+    def read(self, obj: Any) -> Fields:
+        # A plugin's entries are addresses, and the other three are large and fixed.
+        names = [name for name in dir(obj) if not name.startswith(("_", "plugin", "mesh_", "tex_", "bvh_"))]
+        members = {name: getattr(obj, name) for name in names}
+        arrays = {name: member.tobytes() for name, member in members.items() if isinstance(member, np.ndarray)}
+        return arrays | {name: members[name] for name in ("time", "timestep", "opt") if name in members}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        member = getattr(obj, name)
+        if isinstance(value, float):
+            setattr(obj, name, value)
+        # Arrays whose size follows the contacts are filled anew in each step.
+        elif isinstance(value, bytes) and len(value) == member.nbytes and member.flags.writeable:
+            member[...] = np.frombuffer(value, member.dtype).reshape(member.shape)

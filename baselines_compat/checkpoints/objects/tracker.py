@@ -1,0 +1,132 @@
+"""A script's objects in this process, together with those in the workers of its vector envs."""
+
+import functools
+import logging
+import random
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.checkpoints.objects import kinds, ownership
+from baselines_compat.checkpoints.objects.classification import Sorter
+from baselines_compat.checkpoints.objects.graph import Capture, Graph, Loss
+from baselines_compat.checkpoints.objects.packing import Packed
+from baselines_compat.checkpoints.objects.restarts import Difference
+from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
+from baselines_compat.envs import Wrapper
+from baselines_compat.envs.state import give_up_game
+from baselines_compat.logs.monitor import Monitor
+from baselines_compat.vec import SubprocVecEnv
+
+# Under "" for this process, and under a path such as "env.venv[3]" for each env in a worker.
+State = dict[str, Any]
+_WORKERS = "workers"  # Their numbers are part of the state only where they matter.
+
+# In a worker, these are by the `id` of an env. Each env has its own graph, so any number of workers can resume.
+_graphs: dict[int, Graph] = {}
+_received: dict[int, dict[str, Packed]] = {}
+
+
+def _global_streams() -> dict[str, Any]:
+    streams = {"random": vars(random)["_inst"], "np.random": np.random.mtrand._rand}
+    return streams | ({"torch.random": sys.modules["torch"].default_generator} if "torch" in sys.modules else {})
+
+
+def _global_logs() -> dict[str, Any]:
+    """The files that the script writes through `logging` or `print`."""
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+    handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
+    streams = [sys.stdout, sys.stderr, *(getattr(handler, "stream", None) for handler in handlers)]
+    return {f"output{at}": file for at, file in enumerate(streams) if Sorter().kinds_of(file) == (kinds.Log,)}
+
+
+def _begin(root: str, env: Any) -> None:
+    _graphs[id(env)] = Graph({root: env} | _global_streams())
+
+
+def _receive(state: dict[str, Packed], env: Any) -> None:
+    _received[id(env)] = state
+
+
+def _on_graph(function: Callable[..., Any], with_state: bool, env: Any) -> Any:
+    graph = _graphs[id(env)]
+    return function(graph, _received.pop(id(env))) if with_state else function(graph)
+
+
+def _made(graph: Graph) -> list[str]:
+    return list(ownership.made)
+
+
+def _allow_early_resets(graph: Graph) -> None:
+    for node in graph.start.values():
+        if issubclass(type(node.obj), Monitor):
+            node.obj.allow_early_resets = True
+        elif issubclass(type(node.obj), Wrapper):
+            give_up_game(node.obj)
+
+
+class Tracker:
+    """Takes note of the objects as they are now. Its arguments are those of `Graph`."""
+
+    def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any] = ()) -> None:
+        self._graph = Graph({**roots} | _global_streams() | _global_logs(), ignored)
+        pools = {key: node.obj for key, node in self._graph.start.items() if issubclass(type(node.obj), SubprocVecEnv)}
+        self._pools: dict[str, SubprocVecEnv] = {key: pool for key, pool in pools.items() if not pool.closed}
+        for key, pool in self._pools.items():
+            root = TRAINING_ENV if self._graph.start[key].place.in_training_env else "other_env"
+            pool._apply(functools.partial(_begin, root), None)
+
+    def _everywhere(self, function: Callable[..., Any], state: State | None = None) -> dict[str, Any]:
+        """`function(graph)` in each process, or `function(graph, its state)`."""
+        results = {"": function(self._graph) if state is None else function(self._graph, state[""])}
+        for key, pool in self._pools.items():
+            keys = [f"{key}[{index}]" for index in range(pool.num_envs)]
+            if pool.closed or (state is not None and not all(own in state for own in keys)):
+                continue
+            # The states are sent one by one, so that all workers can then restore at once.
+            for index, own in enumerate(keys if state is not None else ()):
+                pool._apply(functools.partial(_receive, (state or {})[own]), index)
+            answers = pool._apply(functools.partial(_on_graph, function, state is not None), None)
+            results.update(zip(keys, answers, strict=True))
+        return results
+
+    def _collect(self, function: Callable[..., list], state: State | None = None) -> list:
+        return list(dict.fromkeys(item for items in self._everywhere(function, state).values() for item in items))
+
+    def logs(self) -> list[str]:
+        """The paths of the files that the objects write."""
+        return self._collect(Graph.logs)
+
+    def made(self) -> list[str]:
+        """The folders that this process and its workers have made."""
+        return self._collect(_made)
+
+    def dated_folders(self, state: State) -> list[tuple[str, str]]:
+        return self._collect(Graph.dated_folders, state)
+
+    def capture(self) -> tuple[State, list[Loss]]:
+        captures: dict[str, Capture] = self._everywhere(Graph.capture)
+        losses = dict.fromkeys(loss for capture in captures.values() for loss in capture.losses)
+        state: State = {key: capture.state for key, capture in captures.items()}
+        if any(capture.changes_globals for key, capture in captures.items() if key):
+            state[_WORKERS] = self._worker_counts()
+        return state, list(losses)
+
+    def _worker_counts(self) -> list[int]:
+        return [len(pool.processes) for pool in self._pools.values()]
+
+    def compare(self, state: State) -> list[Difference]:
+        return self._collect(Graph.compare, state)
+
+    def restore(self, state: State) -> list[Loss]:
+        losses = self._collect(Graph.restore, state)
+        if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
+            shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"
+            losses.append(Loss(shared, ends_episode=False))
+        return losses
+
+    def allow_early_resets(self) -> None:
+        """Let every monitor give up its episode, and every Atari env its game."""
+        self._everywhere(_allow_early_resets)

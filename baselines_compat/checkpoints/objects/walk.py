@@ -1,0 +1,146 @@
+"""One pass over all that some roots lead to, which turns each object into a node of plain data."""
+
+import functools
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from baselines_compat.checkpoints.objects import classes, kinds, values
+from baselines_compat.checkpoints.objects.classification import STATELESS, Kinds, Sorter
+from baselines_compat.checkpoints.objects.kinds import Kind
+
+# A field is known by its kind and its name, as in "Attributes count".
+FieldId = str
+TRAINING_ENV = "env"  # The name of that root.
+
+
+class Place(NamedTuple):
+    """Where an object was first met."""
+
+    path: str  # From a root, as in "env.venv.envs[0].count".
+    label: str  # For the user, as in "MyWrapper.count".
+    covered: bool = False  # Whether an owner's `state_dict` answers for what is hidden here.
+    internal: bool = False  # Whether it lies in one of this package's objects.
+    in_training_env: bool = False
+    in_bare_env: bool = False
+
+    def item(self, index: object) -> "Place":
+        return Place(f"{self.path}[{index}]", *self[1:])
+
+
+@dataclass
+class Node:
+    obj: Any
+    place: Place
+    kinds: Kinds
+    fields: dict[FieldId, Any] = field(default_factory=dict)
+    problem: str = ""  # Why it could not be read.
+
+    def label(self, name: str) -> str:
+        """What the user calls one of the fields."""
+        if not name:
+            return self.place.label
+        if kinds.Globals in self.kinds:
+            return name
+        owner = self.obj if {kinds.Namespace, kinds.Closure} & set(self.kinds) else type(self.obj)
+        return f"{owner.__name__}.{name}"
+
+
+def field_id(kind: type[Kind], name: str) -> FieldId:
+    return f"{kind.__name__} {name}"
+
+
+@functools.cache
+def split(id: FieldId) -> tuple[type[Kind], str]:
+    kind, _, name = id.partition(" ")
+    return {cls.__name__: cls for cls in vars(kinds).values() if isinstance(cls, type)}[kind], name
+
+
+class Walk:
+    """In the first walk, an object's key is its path. It keeps that key in later ones, where new objects get numbers.
+
+    A field holds JSON values and bytes, with a list for a tuple, and `{"ref": key}` for another object.
+    """
+
+    def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any], sorter: Sorter, first: "Walk | None") -> None:
+        self.nodes: dict[str, Node] = {}
+        self.keys: dict[int, str] = {}
+        self._ignored = set(map(id, ignored))
+        self._sorter = sorter
+        self._first = first
+        self._unread: deque[Node] = deque()
+        for name, root in roots.items():
+            self._encode(root, Place(name, name, in_training_env=name == TRAINING_ENV))
+        # Going breadth first gives the shortest paths, and has no limit of depth.
+        while self._unread:
+            self._read(self._unread.popleft())
+
+    def _encode(self, value: Any, place: Place) -> Any:
+        if type(value) in values.PRIMITIVES:
+            return value
+        if isinstance(value, float) and classes.is_ours(type(value).__module__):
+            return float(value)
+        if type(value) is tuple:
+            if values.PRIMITIVES.issuperset(map(type, value)):
+                return list(value)
+            return [self._encode(item, place.item(index)) for index, item in enumerate(value)]
+        if parts := values.take_apart(value):
+            return {parts[0]: self._encode(parts[1], place)}
+        return {"ref": self._meet(value, place)}
+
+    def _meet(self, obj: Any, place: Place) -> str:
+        if id(obj) not in self.keys:
+            node = Node(obj, place, STATELESS if id(obj) in self._ignored else self._sorter.kinds_of(obj))
+            key = self.keys[id(obj)] = self._key_for(node)
+            self.nodes[key] = node
+            self._unread.append(node)
+        return self.keys[id(obj)]
+
+    def _key_for(self, node: Node) -> str:
+        path = node.place.path
+        if self._first is None:
+            return path if path not in self.nodes else f"{path}'{len(self.nodes)}"
+        earlier = self._first.nodes.get(path)
+        # A log that was opened again is still the same log.
+        if earlier and earlier.kinds == node.kinds == (kinds.Log,) and earlier.obj.name == node.obj.name:
+            return path
+        return self._first.keys.get(id(node.obj), f"#{len(self.nodes)}")
+
+    def _read(self, node: Node) -> None:
+        inside = self._inside(node)
+        for kind in node.kinds:
+            if kind is kinds.StateDict and self._first is None:
+                continue
+            try:
+                fields = kind().read(node.obj)
+            except Exception as error:
+                node.problem = f"{type(error).__name__}: {error}"
+                continue
+            for name in sorted(fields):
+                value = fields[name]
+                if type(value) not in values.PRIMITIVES:
+                    place = inside._replace(path=f"{inside.path}.{name}", label=node.label(name)) if name else inside
+                    # What an object gives as its state must itself be plain.
+                    value = self._encode(value, place._replace(covered=False) if kind is kinds.StateDict else place)
+                node.fields[field_id(kind, name)] = value
+        cls = type(node.obj)
+        is_old = self._first is None or id(cls) in self._first.keys
+        if node.kinds and is_old and self._sorter.is_users(classes.module_of(cls)):
+            self._meet(cls, Place(f"{inside.path}.__class__", cls.__name__))
+
+    @staticmethod
+    def _inside(node: Node) -> Place:
+        """What the objects within this one take over from it."""
+        place, cls, found = node.place, type(node.obj), node.kinds
+        if kinds.Attributes not in found and kinds.PublicAttributes not in found:
+            return place
+        is_layer = classes.is_env(cls) or classes.is_callback(cls)
+        # Our adapter answers for the gymnasium env inside it. Otherwise each layer answers for itself.
+        answers_for_itself = is_layer and not (place.internal and classes.derives_from(cls, "gymnasium.core:Env"))
+        wraps = not {"env", "venv", "envs"}.isdisjoint(vars(node.obj))
+        return place._replace(
+            covered=kinds.StateDict in found or (place.covered and not answers_for_itself),
+            internal=classes.is_ours(classes.module_of(cls)),
+            in_bare_env=(classes.is_env(cls) and not wraps) if is_layer else place.in_bare_env,
+        )

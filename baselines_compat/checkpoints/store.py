@@ -1,0 +1,215 @@
+"""The last two checkpoints of a run. Each is a folder, which is whole once its manifest is there.
+
+checkpoints/STEPS/shared.zip     what all ranks share, from rank 0
+checkpoints/STEPS/envs-N.zip     the envs of one rank, of which env N is the first
+checkpoints/STEPS/LOG.copy       the rows of one of a launcher's logs
+checkpoints/STEPS/manifest.zip   which of those there are, the chunks of replay, and a launcher's settings
+checkpoints/replay/              the chunks, which the checkpoints share
+"""
+
+import contextlib
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from baselines_compat.checkpoints import format_1, log_copies, replay_chunks, uncopied_logs
+from baselines_compat.checkpoints.index import MANIFEST, newest_first
+from baselines_compat.checkpoints.log_copies import Extent, LogCopy
+from baselines_compat.checkpoints.replay_chunks import Chunk
+from baselines_compat.checkpoints.snapshot import Snapshot
+from baselines_compat.experience.ring import Ring
+from baselines_compat.parallel.world import World
+from baselines_compat.support import archive, files
+from baselines_compat.support.errors import UserError
+from baselines_compat.training.stopping import Exit, together
+
+KIND = "checkpoint"
+VERSION = 3
+KEPT = 2
+
+
+@dataclass
+class Checkpoint:
+    """One rank's part of a checkpoint."""
+
+    snapshot: Snapshot
+    replay: list[Chunk]
+    logs: dict[str, bytes] = field(default_factory=dict)  # Rank 0 has them all.
+    warnings: list[str] = field(default_factory=list)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return archive.read(path, KIND, VERSION)
+
+
+def _remove(path: Path) -> None:
+    """As far as it goes. NFS keeps a deleted file as `.nfsXXXX` while it is open, and a later save tries again."""
+    if path.is_dir():
+        # Without its manifest, a folder that is half removed is never taken for a damaged checkpoint.
+        (path / MANIFEST).unlink(missing_ok=True)
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+def saved_settings(folder: Path) -> dict[str, Any] | None:
+    """A launcher's settings, from the newest manifest that can be read."""
+    for path in filter(Path.is_dir, newest_first(folder)):
+        with contextlib.suppress(archive.DamagedFile):
+            return _read(path / MANIFEST).get("settings")
+    return None
+
+
+@contextlib.contextmanager
+def writing(world: World) -> Iterator[None]:
+    """`together`, for writing into a folder that someone may delete at that moment."""
+    with together(world):
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise UserError(f"{error.filename} was deleted while a checkpoint was being written.") from None
+
+
+class Checkpoints:
+    """All ranks call `load` and `save` together. `envs` has the run-wide indices of this rank's envs.
+
+    `flag` is how the user names another folder. Replay is filed under the number of its ring, which is that of its
+    env where each env has one.
+    """
+
+    def __init__(self, folder: Path, envs: range, world: World, flag: str, rings_per_env: int = 1) -> None:
+        self._flag = flag
+        self.move_to(folder)
+        self._envs = envs
+        self._rings = range(envs.start * rings_per_env, envs.stop * rings_per_env)
+        self._world = world
+        self._replay: list[Chunk] = []
+
+    def move_to(self, folder: Path) -> None:
+        """The next checkpoint is written there, with any replay that the folder lacks."""
+        self._folder = folder
+        self._replay_folder = folder / "replay"
+
+    def load(self) -> tuple[Checkpoint | None, list[str]]:
+        """The newest checkpoint that all ranks can read, if there are any, and a warning for each damaged one."""
+        damaged: dict[Path, str] = {}
+        for path in self._world.broadcast(newest_first(self._folder)):
+            problem = None
+            with together(self._world):
+                try:
+                    checkpoint = self._read_own_part(path)
+                except archive.DamagedFile as error:
+                    problem = str(error)
+                except FileNotFoundError as error:
+                    problem = f"{error.filename} is missing."
+            if problems := [problem for problem in self._world.allgather(problem) if problem]:
+                damaged[path] = problems[0]
+                continue
+            with together(self._world):
+                for broken in damaged if self._world.rank == 0 else ():
+                    self._set_aside(broken)
+            self._replay = checkpoint.replay
+            fallbacks = [f"{problem} Falling back on {path.name}." for problem in damaged.values()]
+            return checkpoint, fallbacks + checkpoint.warnings
+        if damaged:
+            reasons = " ".join(dict.fromkeys(damaged.values()))
+            raise Exit(f"No checkpoint can be read. {reasons} Restore one from a backup, or use a new {self._flag}.")
+        return None, []
+
+    def _read_own_part(self, path: Path) -> Checkpoint:
+        if path.is_file():
+            old = _read(path)
+            snapshot = format_1.migrate(old, self._envs)
+            return Checkpoint(snapshot, [], *self._read_logs(path, snapshot.steps, old))
+        manifest = _read(path / MANIFEST)
+        envs: dict[int, dict[str, Any]] = {}
+        for first, stop in manifest["env_files"]:
+            if first < self._envs.stop and stop > self._envs.start:
+                stored = enumerate(_read(path / f"envs-{first}.zip")["envs"], first)
+                envs |= {index: state for index, state in stored if index in self._envs}
+        replay = [chunk for chunk in map(Chunk._make, manifest["replay"]) if chunk.env in self._rings]
+        for chunk in replay:
+            replay_chunks.verify(self._replay_folder, chunk)
+        snapshot = Snapshot(_read(path / "shared.zip")["shared"], envs)
+        return Checkpoint(snapshot, replay, *self._read_logs(path, snapshot.steps, manifest))
+
+    def _read_logs(self, path: Path, steps: int, manifest: dict[str, Any]) -> tuple[dict[str, bytes], list[str]]:
+        """The logs as they were at that checkpoint, and any warnings."""
+        run = self._folder.parent
+        if self._world.rank != 0:
+            return {}, []
+        if manifest["format"] < 3:
+            in_bytes = manifest["format"] == 1
+            return uncopied_logs.recover(run, steps, manifest["logs" if in_bytes else "log_lines"], in_bytes)
+        extents = {Path(name).name: Extent(*extent) for name, extent in manifest["logs"].items()}
+        return {name: log_copies.read(path, run / name, extent) for name, extent in extents.items()}, []
+
+    def _set_aside(self, path: Path) -> None:
+        """A damaged checkpoint is kept for the user, but does not count among the last two."""
+        aside = path.with_suffix(".damaged")
+        _remove(aside)
+        path.rename(path.with_suffix(f".{secrets.token_hex(4)}.damaged") if aside.exists() else aside)
+
+    def restore_replay(self, rings: list[Ring]) -> None:
+        """Fill this rank's rings from the checkpoint that `load` gave."""
+        for chunk in self._replay:
+            replay_chunks.read_into(self._replay_folder, chunk, rings[self._rings.index(chunk.env)])
+
+    def save(
+        self,
+        snapshot: Snapshot,
+        rings: list[Ring],
+        logs: Iterable[LogCopy] = (),
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        """`logs` are those that this rank answers for."""
+        path = self._folder / f"{snapshot.steps:012d}"
+        leads = self._world.rank == 0
+        with writing(self._world):
+            if leads:
+                _remove(path)  # A job that was killed may have begun it.
+                path.mkdir(parents=True, exist_ok=True)
+        with writing(self._world):
+            extents = {log.name: log.write(path) for log in logs}
+            archive.write(path / f"envs-{self._envs.start}.zip", KIND, VERSION, {"envs": [*snapshot.envs.values()]})
+            self._replay = [
+                chunk for env, ring in zip(self._rings, rings, strict=False) for chunk in self._write(env, ring)
+            ]
+            if leads:
+                archive.write(path / "shared.zip", KIND, VERSION, {"shared": snapshot.shared})
+        parts = self._world.gather((self._envs, self._replay, extents))
+        with writing(self._world):
+            if leads:
+                manifest = {
+                    "env_files": [[envs.start, envs.stop] for envs, _, _ in parts],
+                    "replay": [chunk for _, replay, _ in parts for chunk in replay],
+                    "logs": {name: extent for _, _, own in parts for name, extent in own.items()},
+                    "settings": settings,
+                }
+                archive.write(path / MANIFEST, KIND, VERSION, manifest)
+                files.sync(self._folder)
+                self._remove_outdated()
+
+    def _write(self, env: int, ring: Ring) -> list[Chunk]:
+        return replay_chunks.write_new(
+            self._replay_folder, env, ring, [chunk for chunk in self._replay if chunk.env == env]
+        )
+
+    def _remove_outdated(self) -> None:
+        kept = newest_first(self._folder)[:KEPT]
+        for path in self._folder.iterdir():
+            if path not in kept and path.name.removesuffix(".zip").isdigit():
+                _remove(path)
+        needed = {chunk.path(self._replay_folder) for path in kept for chunk in self._chunks_of(path)}
+        for path in set(self._replay_folder.glob("*")) - needed:
+            _remove(path)
+
+    def _chunks_of(self, path: Path) -> list[Chunk]:
+        try:
+            return [] if path.is_file() else list(map(Chunk._make, _read(path / MANIFEST)["replay"]))
+        except archive.DamagedFile:
+            return []

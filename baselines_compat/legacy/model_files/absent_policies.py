@@ -1,0 +1,67 @@
+"""What is known of an old file's policy class that the script does not have."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from baselines_compat.legacy.model_files.old_code import is_from_library
+from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
+from baselines_compat.legacy.policies.general import BASES
+from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
+from baselines_compat.networks.architecture import Architecture
+
+# rl-baselines-zoo's classes give their stock bases these widths, and leave the activation alone.
+_ZOO = {
+    "CustomDQNPolicy": ("dqn", (64,)),
+    "CustomMlpPolicy": ("actor_critic", (16,)),
+    "CustomSACPolicy": ("sac", (256, 256)),
+}
+_ACTING = ("step", "value", "proba_step")
+_PASSING_ON = {"super", "__init__", "dict", "tf", "nn", *ACTIVATIONS}
+_WITHOUT_LAYERS = {"BasePolicy", "RecurrentActorCriticPolicy", *(base.__name__ for base in BASES.values())}
+
+
+def _lineage(stored: Any) -> Iterator[Any]:
+    """A pickle holds a script's classes whole, and a module's by their paths."""
+    yield stored
+    if isinstance(stored, Foreign) and name_of(stored) == "_rehydrate_skeleton_class":
+        for base in next(arg for arg in stored.args[0].args if isinstance(arg, tuple)):
+            yield from _lineage(base)
+
+
+def _members(cls: Any) -> dict[str, Any]:
+    return cls.args[-1] if name_of(cls) == "_rehydrate_skeleton_class" else {}
+
+
+def _is_function(value: Any) -> bool:
+    return name_of(value) == "_fill_function"
+
+
+def _only_passes_arguments(constructor: Any) -> bool:
+    constants, names = [arg for arg in constructor.args[0].args[0].args if isinstance(arg, tuple)][:2]
+    used = constructor.args[1]["globals"] if len(constructor.args) == 2 else constructor.args[1]
+    has_code = any(map(_is_function, parts_of(constructor.args[1:]))) or any(
+        isinstance(one, Foreign) for one in constants
+    )
+    has_modules = any(isinstance(value, type) and not is_from_library(value) for value in used.values())
+    return set(names) <= _PASSING_ON | used.keys() and not has_code and not has_modules
+
+
+def _is_plain(cls: Any) -> bool:
+    if isinstance(cls, type):
+        return is_from_library(cls) and name_of(cls) not in _WITHOUT_LAYERS
+    members = _members(cls)
+    code = {name for name, member in members.items() if isinstance(member, Foreign) and name[:4] != "_abc"}
+    is_passing_on = "__init__" not in members or _only_passes_arguments(members["__init__"])
+    return bool(members) and code <= {"__init__", *_ACTING} and is_passing_on
+
+
+def is_stock(stored: Any, fitted: Architecture) -> bool:
+    """Whether the class does no more to the network than choose the arguments of a stock policy."""
+    if isinstance(stored, type) and getattr(stored, "path", "").rpartition(".")[0] in ("utils", "utils.utils"):
+        return _ZOO.get(name_of(stored)) == (fitted.kind, tuple(fitted.actor))
+    return all(map(_is_plain, _lineage(stored)))
+
+
+def own_methods(stored: Any) -> list[str]:
+    """Those by which the class acted in its own way."""
+    return [name for name in _ACTING if any(name in _members(cls) for cls in _lineage(stored))]

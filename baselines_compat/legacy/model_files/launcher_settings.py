@@ -1,0 +1,91 @@
+"""A launcher's settings, in the spelling of the old class that loads its model."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from baselines_compat.atari.protocol import Protocol
+from baselines_compat.checkpoints.model_file import ModelFile
+from baselines_compat.experience import noise
+from baselines_compat.legacy.model_files.settings import encode
+from baselines_compat.legacy.model_files.training_env import PROTOCOL, Layer, TrainingEnv
+
+Settings = dict[str, Any]
+
+
+def _ppo(flags: Settings, file: ModelFile) -> Settings:
+    annealed = ("learning_rate", "cliprange") if flags["anneal"] else ()
+    schedules = {name: {"$schedule": [0, flags[name]]} for name in annealed}
+    return schedules | {"cliprange_vf": None if flags["clip_value"] else -1}
+
+
+def _a2c(flags: Settings, file: ModelFile) -> Settings:
+    return {"lr_schedule": "linear" if flags["anneal"] else "constant"}
+
+
+def _acer(flags: Settings, file: ModelFile) -> Settings:
+    return _a2c(flags, file) | {name: flags[name] // flags["num_envs"] for name in ("buffer_size", "replay_start")}
+
+
+def _acktr(flags: Settings, file: ModelFile) -> Settings:
+    return _a2c(flags, file) | {"gae_lambda": None if flags["lam"] == 1 else flags["lam"]}
+
+
+def _trpo(flags: Settings, file: ModelFile) -> Settings:
+    return {"timesteps_per_batch": flags["n_steps"] * flags["num_envs"], "entcoeff": flags["ent_coef"]}
+
+
+def _action_noise(flags: Settings, file: ModelFile) -> Settings:
+    mean, std = np.zeros(file.action_space.shape).ravel(), flags["noise_std"]
+    made = (
+        noise.OrnsteinUhlenbeckActionNoise(mean, std, dt=1) if flags["ou_noise"] else noise.NormalActionNoise(mean, std)
+    )
+    return {"action_noise": encode(made) if std else None}
+
+
+def _ddpg(flags: Settings, file: ModelFile) -> Settings:
+    std = flags["param_noise_std"]
+    return _action_noise(flags, file) | {
+        "nb_rollout_steps": flags["train_freq"],
+        "nb_train_steps": flags["gradient_steps"],
+        "normalize_observations": file.architecture.normalize,
+        "normalize_returns": flags["popart"],
+        "enable_popart": flags["popart"],
+        "param_noise": encode(noise.AdaptiveParamNoiseSpec(std, std)) if std else None,
+    }
+
+
+# What an old class names or forms differently. All other settings have the same names.
+_DIFFERENCES: dict[str, Callable[[Settings, ModelFile], Settings]] = {
+    "ppo": _ppo,
+    "a2c": _a2c,
+    "acktr": _acktr,
+    "trpo": _trpo,
+    "acer": _acer,
+    "gail": _trpo,
+    "sac": _action_noise,
+    "td3": _action_noise,
+    "ddpg": _ddpg,
+}
+
+
+def atari_env(flags: Settings) -> TrainingEnv:
+    """The launcher's network scales and normalises its frames itself."""
+    protocol = {field.name: flags[field.name] for field in dataclasses.fields(Protocol) if field.name in flags}
+    return TrainingEnv(flags["env"], layers=(Layer(PROTOCOL, [protocol]),))
+
+
+def respelt(file: ModelFile) -> ModelFile:
+    flags = file.settings
+    if "launcher" not in flags:
+        return file
+    # The first release's models do not name their algorithm, since there was only one.
+    if differences := _DIFFERENCES.get(flags.get("algo", "ppo")):
+        flags |= differences(flags, file)
+    flags["n_envs"] = flags["num_envs"]
+    if not flags.get("her"):
+        # This setting is what marks a model as HER's.
+        flags.pop("n_sampled_goal", None)
+    return file

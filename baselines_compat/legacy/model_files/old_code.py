@@ -1,0 +1,101 @@
+"""The script's own class or function that an old file holds as pickled code. That code is compared, and never run."""
+
+import dis
+import sys
+import types
+from typing import Any
+
+from baselines_compat.checkpoints.objects.classes import is_scripts
+from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
+
+_SHORTEST_CALL = 12  # The bytes of such a function's code in Python 3.6 and 3.7.
+
+
+def _name(stored: Any) -> str:
+    """A pickle has a module's classes and functions by their paths, and a script's as calls that make them again."""
+    if isinstance(stored, type):
+        return name_of(stored)
+    made = stored.args[0] if isinstance(stored, Foreign) and stored.args else None
+    if name_of(stored) == "_fill_function" and isinstance(made, Foreign) and made.args:
+        # A code object has its file's name, and then its own.
+        return ["", *(arg for arg in getattr(made.args[0], "args", ()) if isinstance(arg, str))][-1]
+    return next((arg for arg in getattr(made, "args", ()) if isinstance(arg, str)), "")
+
+
+def words_of(value: Any) -> set[Any]:
+    """The names, numbers and one-word strings in code, live or pickled. These stay the same from Python to Python."""
+    if isinstance(value, types.CodeType):
+        # Python 3.14 keeps small numbers out of the constants.
+        small = [step.argval for step in dis.get_instructions(value) if step.opname == "LOAD_SMALL_INT"]
+        return words_of((*value.co_names, *value.co_consts, *small))
+    if isinstance(value, Foreign):
+        # A code object's first two tuples are its constants and its names.
+        return words_of(tuple(arg for arg in value.args if isinstance(arg, tuple))[:2])
+    if isinstance(value, slice):
+        return words_of((value.start, value.stop, value.step))
+    if isinstance(value, tuple | frozenset):
+        return {word for part in value for word in words_of(part)}
+    return {value} if type(value) in (int, float) or (isinstance(value, str) and value.isidentifier()) else set()
+
+
+def _is_same_value(own: Any, stored: Any, seen: set[int]) -> bool:
+    """Anything but plain values and the script's functions is taken on trust."""
+    if name_of(stored) == "_fill_function" and not is_from_library(stored):
+        return isinstance(own, types.FunctionType) and _is_same_function(own, stored, seen)
+    if isinstance(stored, list | tuple):
+        is_alike = isinstance(own, list | tuple) and len(own) == len(stored)
+        return is_alike and all(_is_same_value(*pair, seen) for pair in zip(own, stored, strict=True))
+    return not isinstance(stored, int | float | str) or (isinstance(own, int | float | str) and own == stored)
+
+
+def _is_same_function(own: types.FunctionType, stored: Foreign, seen: set[int]) -> bool:
+    if id(stored) in seen:
+        return True
+    seen.add(id(stored))
+    state = stored.args[1]
+    # Early releases of cloudpickle passed these one by one.
+    used, defaults = (state["globals"], state["defaults"]) if len(stored.args) == 2 else stored.args[1:3]
+    return (
+        words_of(own.__code__) ^ words_of(stored.args[0].args[0]) <= {"AssertionError"}
+        and _is_same_value(own.__defaults__, defaults, seen)
+        and all(_is_same_value(own.__globals__.get(name), value, seen) for name, value in used.items())
+    )
+
+
+def is_same(own: Any, stored: Any) -> bool:
+    if getattr(own, "__name__", None) != _name(stored):
+        return False
+    if isinstance(stored, type):
+        # The folder that the script runs from decides the packages in a path.
+        return str(getattr(stored, "path", "")).split(".")[-2] == own.__module__.rpartition(".")[2]
+    if not isinstance(own, type):
+        return _is_same_value(own, stored, set())
+    members = {name: member for name, member in stored.args[-1].items() if name == "__init__" or name[:2] != "__"}
+    methods = {name for name, member in vars(own).items() if isinstance(member, types.FunctionType)}
+    return methods <= stored.args[-1].keys() and all(
+        _is_same_value(vars(own).get(name), member, set()) for name, member in members.items() if name[:4] != "_abc"
+    )
+
+
+def function_for(stored: Any) -> types.FunctionType | None:
+    """The function among the script's modules, if there is exactly one."""
+    name = _name(stored)
+    found = [vars(module).get(name) for key, module in list(sys.modules.items()) if is_scripts(key)]
+    same = {own for own in found if isinstance(own, types.FunctionType) and is_same(own, stored)}
+    return same.pop() if len(same) == 1 else None
+
+
+def only_passes_on(stored: Any, name: str | None) -> bool:
+    """Whether a script's function is no more than `return tf.nn.<name>(x)`."""
+    codes = [part.args for part in parts_of(stored) if isinstance(part, Foreign) and bytes in map(type, part.args)]
+    return len(codes) == 1 and any(
+        arg in (("tf", "nn", name), ("tf", name)) and len(codes[0][at - 2]) <= _SHORTEST_CALL
+        for at, arg in enumerate(codes[0])
+    )
+
+
+def is_from_library(stored: Any) -> bool:
+    """Whether a function is TensorFlow's or an old library's own."""
+    modules = [part["module"] for part in parts_of(stored) if isinstance(part, dict) and "module" in part]
+    paths = [getattr(stored, "path", "")] if isinstance(stored, type) else modules
+    return bool(paths) and all(str(path).startswith(("tensorflow", "stable_baselines")) for path in paths)

@@ -1,1 +1,0 @@
-"""stable-baselines' algorithms, policies and callbacks, as Configs and hooks for the one trainer."""

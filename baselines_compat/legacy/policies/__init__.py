@@ -1,0 +1,1 @@
+"""The old policy classes, and the way from one of them to a network."""

@@ -1,0 +1,170 @@
+"""The old policies' general classes, and what they describe.
+
+With a stand-in for a session they build nothing, and turn their arguments into an `Architecture`. Where that cannot
+say it all they raise `NeedsGraph`. With a real session they build TensorFlow's graph.
+"""
+
+import importlib
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from baselines_compat.envs.spaces import Space
+from baselines_compat.legacy.policies import arguments as parts
+from baselines_compat.legacy.policies.bases import (
+    ActorCriticPolicy,
+    BasePolicy,
+    DDPGPolicy,
+    DQNPolicy,
+    RecurrentActorCriticPolicy,
+    SACPolicy,
+    TD3Policy,
+)
+from baselines_compat.legacy.tensorflow import policies as graphs
+from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS as ACTIVATIONS
+from baselines_compat.legacy.tensorflow.activations import activation_name, graph_activation
+from baselines_compat.legacy.tensorflow.activations import is_stock_activation as is_stock_activation
+from baselines_compat.legacy.tensorflow.activations import is_torch_module as is_torch_module
+from baselines_compat.legacy.tensorflow.layers import nature_cnn
+from baselines_compat.legacy.tensorflow.stand_in import StandIn
+from baselines_compat.networks.architecture import Architecture
+from baselines_compat.support.errors import UserError
+
+Policy = type[BasePolicy] | str
+BASES: dict[str, type[BasePolicy]] = {
+    base.kind: base for base in (ActorCriticPolicy, DQNPolicy, SACPolicy, TD3Policy, DDPGPolicy)
+}
+GRAPH_BUILDERS = ("_setup_init", "make_actor", "make_critic", "make_critics")
+
+
+class FeedForwardPolicy(ActorCriticPolicy):
+    def __init__(
+        self,
+        sess: object,
+        ob_space: Space,
+        ac_space: Space,
+        n_env: int,
+        n_steps: int,
+        n_batch: int | None,
+        reuse: bool = False,
+        layers: Sequence[int] | None = None,
+        net_arch: Sequence | dict | None = None,
+        act_fun: object = "tanh",
+        cnn_extractor: Callable = nature_cnn,
+        feature_extraction: str = "cnn",
+        **kwargs: object,
+    ) -> None:
+        is_cnn = feature_extraction == "cnn"
+        super().__init__(sess, ob_space, ac_space, n_env, n_steps, n_batch, reuse, scale=is_cnn)
+        is_usual = is_stock_activation(act_fun) and activation_name(act_fun) in ("tanh", "relu")
+        if is_cnn and (layers or net_arch or not is_usual):
+            parts.note_idle("layers, net_arch and act_fun", "with a CNN")
+        elif layers is not None and net_arch is not None:
+            parts.note_idle("layers", "beside net_arch")
+        if net_arch is None:
+            net_arch = [{"pi": parts.widths(layers), "vf": parts.widths(layers)}]
+        shared, branches = parts.split(net_arch)
+        hidden = {} if is_cnn else {"shared": parts.widths(shared), **branches}
+        if self._has_graph:
+            cnn = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
+            graphs.build_feed_forward(self, reuse, cnn, net_arch, graph_activation(act_fun))
+        else:
+            extractor = parts.stock_extractor(cnn_extractor, feature_extraction, kwargs)
+            self.architecture = Architecture(activation=activation_name(act_fun), **extractor, **hidden)
+
+
+class LstmPolicy(RecurrentActorCriticPolicy):
+    def __init__(
+        self,
+        sess: object,
+        ob_space: Space,
+        ac_space: Space,
+        n_env: int,
+        n_steps: int,
+        n_batch: int | None,
+        n_lstm: int = 256,
+        reuse: bool = False,
+        layers: Sequence[int] | None = None,
+        net_arch: Sequence | dict | None = None,
+        act_fun: object = "tanh",
+        cnn_extractor: Callable = nature_cnn,
+        layer_norm: bool = False,
+        feature_extraction: str = "cnn",
+        **kwargs: object,
+    ) -> None:
+        is_cnn = feature_extraction == "cnn"
+        super().__init__(sess, ob_space, ac_space, n_env, n_steps, n_batch, (2 * n_lstm,), reuse, scale=is_cnn)
+        if layers is not None and (net_arch is not None or is_cnn):
+            parts.note_idle("layers", "beside net_arch or a CNN")
+        shared_prefix = "pi" if net_arch is None else "shared"
+        if net_arch is None:
+            net_arch = ["lstm"] if is_cnn else [*parts.widths(layers), "lstm"]
+        shared, branches = parts.split(net_arch)
+        if shared.count("lstm") != 1:
+            raise UserError(f"The shared part of net_arch must hold 'lstm' once, unlike {net_arch}.")
+        before = parts.widths(shared[: shared.index("lstm")])
+        after = parts.widths(shared[shared.index("lstm") + 1 :])
+        if self._has_graph:
+            cnn = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
+            activation = graph_activation(act_fun)
+            graphs.build_lstm(
+                self,
+                reuse,
+                cnn,
+                net_arch,
+                activation,
+                n_lstm=n_lstm,
+                layer_norm=layer_norm,
+                shared_prefix=shared_prefix,
+            )
+        else:
+            self.architecture = Architecture(
+                shared=before,
+                lstm=n_lstm,
+                lstm_layer_norm=layer_norm,
+                after_lstm=after,
+                activation=activation_name(act_fun),
+                **branches,
+                **parts.stock_extractor(cnn_extractor, feature_extraction, kwargs),
+            )
+
+
+def instance_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Any:
+    sizes = () if policy.kind in ("sac", "td3") else (1, 1, None)
+    # The actor-critics always passed `reuse`, so a constructor may look for it among its keywords.
+    takes = [part.kind for part in inspect.signature(policy).parameters.values()]
+    reuse = {"reuse": False} if policy.kind == "actor_critic" and inspect.Parameter.VAR_KEYWORD in takes else {}
+    return policy(StandIn("Session"), observation_space, action_space, *sizes, **reuse | kwargs)
+
+
+def is_own(cls: type) -> bool:
+    """Whether a class is the script's own, as all from outside this package are taken to be."""
+    return not cls.__module__.startswith("baselines_compat.")
+
+
+def _shapes_the_graph(made: BasePolicy) -> bool:
+    """Whether a script's class replaces a method that builds the graph, or one of the graph's attributes."""
+    classes = type(made).__mro__
+    ours = [cls for cls in classes if not is_own(cls)]
+    attributes = {name for cls in ours for name, value in vars(cls).items() if type(value) is parts.GraphAttribute}
+    namespaces = [vars(owner) for owner in (made, *classes) if owner not in ours]
+    return any(names.get(name) is not None for names in namespaces for name in (*GRAPH_BUILDERS, *attributes))
+
+
+def architecture_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Architecture:
+    made = instance_of(policy, observation_space, action_space, kwargs)
+    if made.architecture is None or _shapes_the_graph(made):
+        made._refuse()
+    return made.architecture
+
+
+def ready_made(architecture: Architecture, name: str = "StoredPolicy") -> type:
+    """A policy class for a network that is already described."""
+    return type(name, (BASES[architecture.kind],), {"architecture": architecture, "recurrent": architecture.lstm > 0})
+
+
+def __getattr__(name: str) -> Any:
+    """An earlier release's pickles look for the stock classes here."""
+    if name.endswith("Policy"):
+        return getattr(importlib.import_module(f"{__package__}.stock_policies"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""stable-baselines' algorithms. Each turns an old class's arguments into a Config and hooks."""

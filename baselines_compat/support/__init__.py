@@ -1,0 +1,1 @@
+"""What every layer needs: errors, notices, atomic files, archives, safe unpickling and seeds."""

@@ -1,0 +1,147 @@
+"""`python -m launchers.install` with the real pip and local wheels, and what doctor says where plain pip was used."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import packaging
+import pip
+import pytest
+
+from launchers import environment
+from tests.helpers import ROOT
+
+INSTALLED = {
+    "baselines-compat": ("1.0", ["torch>=2", "numpy"]),
+    "torch": ("2.9.0+cpu", ["setuptools>=70", "six"]),
+    "numpy": ("2.0", []),
+    "setuptools": ("84.0", []),
+    "six": ("1.17", []),
+}
+WHEELS = {
+    "project-1.0": ["gym[atari]~=0.15.3", "torch==1.3.1", "tensorflow<2", "maze[big]<2", "sphinx; extra == 'docs'"],
+    "maze-1.0": ["gym", "opencv-python", "tiles; extra == 'big'", "project"],
+    "maze-2.0": [],
+    "tiles-1.0": ["numpy<1.17"],
+    "tiles-2.0": ["numpy<1.17"],
+    "walls-1.0": ["tiles>=2", "setuptools<50"],
+    "setuptools-40.0": [],
+    "setuptools-80.0": [],
+    "six-1.12": [],
+    "torch-3.0.0": [],
+    "torchvision-0.4.0": ["torch==1.3.1"],
+    "torchvision-0.9.0": ["torch==2.9.0"],
+    "torchvision-1.0.0": ["torch==3.0.0"],
+}
+
+
+def metadata(name, version, requires):
+    lines = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {line}" for line in requires)]
+    return "\n".join(["Metadata-Version: 2.1", "Provides-Extra: big", *lines])
+
+
+def put(folder, name, version, requires=()):
+    (info := folder / f"{name.replace('-', '_')}-{version}.dist-info").mkdir()
+    (info / "METADATA").write_text(metadata(name, version, requires))
+    (info / "RECORD").write_text(f"{info.name}/METADATA,,\n{info.name}/RECORD,,\n")
+
+
+def wheel(folder, release, requires, code=""):
+    name, version = release.split("-")
+    with zipfile.ZipFile(folder / f"{release}-py3-none-any.whl", "w") as file:
+        file.writestr(f"{name}.py", code)
+        file.writestr(f"{release}.dist-info/METADATA", metadata(name, version, requires))
+        file.writestr(f"{release}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        file.writestr(f"{release}.dist-info/RECORD", "")
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Installs into an environment that has INSTALLED. Returns the output, and the releases that are new."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    for name, (version, requires) in INSTALLED.items():
+        put(site, name, version, requires)
+    for package in (Path(packaging.__file__).parent, Path(pip.__file__).parent, ROOT / "launchers"):
+        (site / package.name).symlink_to(package)
+    (site / "baselines_compat").symlink_to(ROOT / "baselines_compat")
+    (tmp_path / "wheels").mkdir()
+    for release, requires in WHEELS.items():
+        wheel(tmp_path / "wheels", release, requires, "raise RuntimeError('built for CUDA')")
+    before = {path.stem for path in site.glob("*.dist-info")}
+
+    def run(*arguments, status=0):
+        env = {"PATH": os.environ["PATH"], "PIP_CONFIG_FILE": os.devnull, "WHEELS": str(tmp_path / "wheels")}
+        command = ["env/bin/python", "-m", "launchers.install", "--no-index", *arguments]
+        done = subprocess.run(command, cwd=tmp_path, env=env, text=True, capture_output=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr, {path.stem for path in site.glob("*.dist-info")} - before
+
+    return run
+
+
+def test_files_are_read_as_pip_reads_them_and_what_we_serve_or_need_is_left_out(install, tmp_path):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/bounds.txt").write_text("tiles<2\nnumpy==1.16\ntorchvision<1")
+    lines = [
+        "-f ${WHEELS}",
+        "-c bounds.txt",
+        "maze",
+        "project",
+        "./gone-1-py3-none-any.whl; python_version < '3'",
+        "six==1.12",
+    ]
+    lines += ["-e git+file:///github.com/openai/baselines.git@v1#egg=baselines", "git+file:///github.com/openai/gym@v1"]
+    (tmp_path / "lists/all.txt").write_text("\r\n".join(lines), encoding="utf-16")
+    said, new = install("-r", "lists/all.txt", "setuptools<81")
+    assert new == {"project-1.0", "maze-1.0", "tiles-1.0", "setuptools-80.0"}
+    assert all(f"Left out {name}:" in said for name in ("gym", "baselines", "tensorflow", "opencv-python"))
+    assert all(f"in place of {pin}" in said for pin in ("torch==1.3.1", "numpy<1.17", "six==1.12"))
+
+
+def test_pins_that_cannot_be_met_are_dropped_unless_they_were_typed(install, tmp_path):
+    said, new = install("-f", "wheels", "maze==0.1", status=1)
+    assert "maze==0.1" in said and not new
+    (tmp_path / "all.txt").write_text("maze==0.1\nwalls")
+    said, new = install("-f", "wheels", "-r", "all.txt", "tiles<2")
+    assert new == {"maze-2.0", "walls-1.0", "tiles-1.0"}
+    assert all(f"{pin} here, so the pin is dropped" in said for pin in ("maze==0.1", "tiles>=2", "setuptools<50"))
+
+
+def test_hashes_are_checked(install, tmp_path):
+    right = hashlib.sha256((tmp_path / "wheels/tiles-1.0-py3-none-any.whl").read_bytes()).hexdigest()
+    for digest, status, expected in (("0" * 64, 1, set()), (right, 0, {"tiles-1.0"})):
+        lines = (f"{pin} --hash=sha256:{digest}" for pin in ("tiles==1.0", "numpy==1.16", "gym==0.15.7"))
+        (tmp_path / "all.txt").write_text("\n".join(lines))
+        said, new = install("-f", "wheels", "-r", "all.txt", status=status)
+        assert new == expected and ("DO NOT MATCH THE HASHES" in said) == bool(status)
+
+
+def test_torchvision_must_fit_torchs_release_and_build(install, tmp_path):
+    said, new = install("-f", "wheels", "torchvision==0.4.0", status=1)
+    assert new == {"torchvision-0.9.0"} and "built for CUDA" in said and "torchvision==0.9.0 --index-url" in said
+    wheel(tmp_path / "wheels", "torchvision-0.9.0+cpu", ["torch==2.9.0"])
+    assert install("-f", "wheels", "--upgrade", "torchvision")[1] == {"torchvision-0.9.0+cpu"}
+
+
+def test_a_folder_that_holds_a_fork_is_installed(install, tmp_path):
+    (tmp_path / "fork").mkdir()
+    wheel(tmp_path / "fork", "gym-0.15", ["maze"])
+    backend = "import shutil\ndef build_wheel(to, *_, **__):\n    shutil.copy(NAME, to)\n    return NAME\n"
+    (tmp_path / "fork/backend.py").write_text(f"{backend}NAME = 'gym-0.15-py3-none-any.whl'")
+    project = "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']"
+    (tmp_path / "fork/pyproject.toml").write_text(project)
+    said, new = install("-f", "wheels", "./fork", "gym==0.15")
+    assert new == {"gym-0.15", "maze-2.0"} and "Left out" not in said
+
+
+def test_doctor_finds_what_plain_pip_has_done(tmp_path, monkeypatch):
+    assert environment.damage() == []
+    for name, version in {"gym": "0.15.7", "tensorflow": "1.15.5", "cloudpickle": "1.2.1"}.items():
+        put(tmp_path, name, version)
+    monkeypatch.syspath_prepend(tmp_path)
+    real, too_old = environment.damage()
+    assert "pip uninstall gym tensorflow," in real and "cloudpickle 1.2.1. Run pip install 'cloudpickle>=3'" in too_old
