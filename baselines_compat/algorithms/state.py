@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.envs.state import restore_stream, stream_state
+from baselines_compat.networks.weights import load_weights, weights_of
 
 
 class HasStateDict(Protocol):

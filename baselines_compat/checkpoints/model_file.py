@@ -1,36 +1,22 @@
 """`model.zip`: a network's weights, and JSON that says how to rebuild it."""
 
 import dataclasses
-import hashlib
 import os
 from typing import IO, Any
 
 import numpy as np
-import torch
-from torch import nn
 
 from baselines_compat.envs import spaces
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import load_weights
 from baselines_compat.support import archive
 from baselines_compat.support.errors import UserError
 
 KIND, VERSION = "model", 3
 CUSTOM = "custom:"
 _SPACES = ("observation_space", "action_space")
-
-
-def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
-    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
-
-
-def digest_of(network: nn.Module) -> str:
-    return hashlib.sha256(b"".join(array.tobytes() for array in weights_of(network).values())).hexdigest()
-
-
-def load_weights(network: nn.Module, weights: dict[str, np.ndarray]) -> None:
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
 def describe_space(space: Any) -> dict[str, Any]:
@@ -106,8 +92,15 @@ class ModelFile:
             module = extractor.removeprefix(CUSTOM)
             raise UserError(f"The model needs your module. Pass policy_kwargs={{'cnn_extractor': {module}}} to load().")
         try:
-            network = build(self.observation_space, self.action_space, self.architecture)
+            network = self._blank_network()
             load_weights(network, self.weights)
         except (RuntimeError, KeyError, TypeError) as error:
             raise archive.DamagedFile(f"The model's weights do not fit its network: {error}") from None
         return network
+
+    def _blank_network(self) -> Network:
+        if self.architecture.blueprint is None:
+            return build(self.observation_space, self.action_space, self.architecture)
+        from baselines_compat.tf_graphs.networks.kinds import build_translated
+
+        return build_translated(self.observation_space, self.action_space, self.architecture)

@@ -1,1 +1,1 @@
-"""The torch modules that algorithms train, and the file that stores them."""
+"""The torch modules that algorithms train."""

@@ -1,13 +1,17 @@
 """A network's shape, as plain data that a model file can hold. Importing it does not load torch."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from baselines_compat.tf_graphs.blueprint import Blueprint
+from typing import Any, Protocol
 
 NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # The filters, kernel and stride of each convolution.
 SMALLEST_IMAGE = 36  # For those.
+SMALL_LAYER = 50_000  # With up to this many weights in each layer, torch's overhead outweighs the arithmetic.
+
+
+class StoredGraph(Protocol):
+    """A network that was translated from TensorFlow. `tf_graphs.blueprint` has the one kind."""
+
+    def to_json(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +45,7 @@ class Architecture:
     shared_activation: str | None = None
     shared_layer_norm: bool = False
     # A script's own TensorFlow network, which takes the place of all the layers above.
-    blueprint: "Blueprint | None" = None
+    blueprint: StoredGraph | None = None
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

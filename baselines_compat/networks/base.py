@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.architecture import SMALL_LAYER, Architecture
 from baselines_compat.networks.encoder import Encoder
 from baselines_compat.networks.extractors import Custom
 from baselines_compat.networks.layers import Initialized
@@ -18,7 +18,6 @@ from baselines_compat.networks.lstm import LstmState
 from baselines_compat.networks.module import Module, hook_tables
 from baselines_compat.parallel.cores import thread_limit, whole_cores
 from baselines_compat.parallel.world import World
-from baselines_compat.tf_graphs.blueprint import SMALL_LAYER
 
 
 class Network(Module):

@@ -7,12 +7,12 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.envs.spaces import Space
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.encoder import Encoder, Normalizer
 from baselines_compat.networks.layers import Head, Mlp, glorot
+from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.support.errors import UserError
 
 _LAYERS = ("fully_connected", "fully_connected_1", "fully_connected_2")

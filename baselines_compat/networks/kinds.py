@@ -17,8 +17,5 @@ _KINDS: dict[str, type[Network]] = {
 
 
 def build(observation_space: Space, action_space: Space, architecture: Architecture) -> Network:
-    if architecture.blueprint is not None:
-        from baselines_compat.tf_graphs.networks.kinds import KINDS
-
-        return KINDS[architecture.kind](observation_space, action_space, architecture)
+    assert architecture.blueprint is None, "tf_graphs builds a translated network"
     return _KINDS[architecture.kind](observation_space, action_space, architecture)

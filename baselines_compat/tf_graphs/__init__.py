@@ -1,1 +1,1 @@
-"""A TensorFlow 1 graph as data, run by torch."""
+"""A TensorFlow 1 graph as data, run by torch. `networks/` makes each kind of network from such a graph."""

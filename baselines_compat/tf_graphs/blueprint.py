@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
 
+from baselines_compat.networks.architecture import SMALL_LAYER
 from baselines_compat.tf_graphs import storage
 from baselines_compat.tf_graphs.data import Graph
 
 # The old algorithms built an actor-critic twice, to act and to train. The second's inputs and outputs start so.
 TRAINING = "training_"
-SMALL_LAYER = 50_000  # With up to this many weights in each layer, torch's overhead outweighs the arithmetic.
 
 
 class Batch(NamedTuple):

@@ -8,12 +8,13 @@ from typing import NoReturn
 import numpy as np
 
 from baselines_compat.checkpoints.log_copies import LogCopy
-from baselines_compat.checkpoints.model_file import ModelFile, weights_of
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.checkpoints.rescue import STEPS_PER_WATCH
 from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.checkpoints.snapshot import Snapshot, restore_snapshot, take_snapshot
 from baselines_compat.checkpoints.store import Checkpoint, Checkpoints, writing
 from baselines_compat.logs import rebuilding
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.hooks import Hook, Report

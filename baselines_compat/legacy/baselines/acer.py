@@ -7,7 +7,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms.base import Metrics
-from baselines_compat.checkpoints.model_file import weights_of
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.baselines import actor_critic, networks
 from baselines_compat.legacy.baselines.vec_envs import VecFrameStack
@@ -17,6 +16,7 @@ from baselines_compat.legacy.stable_baselines.acer import ACER
 from baselines_compat.legacy.stable_baselines.training import LearnCall
 from baselines_compat.legacy.tensorflow import stand_in
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.vec import VecEnv
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baselines_compat.checkpoints.model_file import digest_of
 from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.legacy.baselines import networks, policy_classes, variables
 from baselines_compat.legacy.model_files.weight_names import Variable
@@ -18,6 +17,7 @@ from baselines_compat.legacy.stable_baselines import first_weights
 from baselines_compat.legacy.stable_baselines.ppo import PPO1
 from baselines_compat.legacy.tensorflow import api, openai_policies, tf_util
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.weights import digest_of
 from baselines_compat.support.errors import UserError
 
 _TENSORS = ("pd", "pdtype", "vpred", "ob_rms", "state_in", "state_out", "_act")

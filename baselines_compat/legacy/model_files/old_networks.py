@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.model_file import ModelFile, weights_of
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.legacy.model_files import weight_names
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.support.notices import say_once
 
 MAX_LAYERS = 24

@@ -157,10 +157,11 @@ def _statistics(namer: Namer, settings: Mapping[str, Any]) -> Named:
 
 def _translated(algorithm: str, namer: Namer, settings: Mapping[str, Any]) -> Named:
     """A script's own variables have kept their names. What the algorithm added to them is named as usual."""
+    from baselines_compat.tf_graphs.blueprint import Blueprint
     from baselines_compat.tf_graphs.networks.base import old_views
 
     blueprint = namer.architecture.blueprint
-    assert blueprint is not None
+    assert isinstance(blueprint, Blueprint)
     views = old_views(blueprint, namer.weights)
     own = [(name.removesuffix(":0"), views[name]) for name in blueprint.groups["parameters"]]
     if algorithm == "DQN":

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from baselines_compat.checkpoints.model_file import digest_of
 from baselines_compat.checkpoints.objects.restarts import Difference, Weight
 from baselines_compat.experience import demonstrations
 from baselines_compat.legacy.model_files import settings
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.legacy.stable_baselines.training import LearnCall
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.weights import digest_of
 
 _FREE = ("verbose", "n_cpu_tf_sess", "full_tensorboard_log", "render", "render_eval", "policy_kwargs")
 _LONGEST_SHOWN = 120

@@ -14,7 +14,7 @@ from torch import Tensor
 from baselines_compat.algorithms import acer
 from baselines_compat.algorithms.base import Algorithm, Metrics
 from baselines_compat.algorithms.statistics import explained_variance
-from baselines_compat.checkpoints.model_file import ModelFile, load_weights, weights_of
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Segment
 from baselines_compat.legacy.common.schedules import SCHEDULES, Scheduler
@@ -26,6 +26,7 @@ from baselines_compat.legacy.stable_baselines.on_policy import ManyEnvs
 from baselines_compat.legacy.stable_baselines.training import Folder, LearnCall
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.parallel.world import Communicator
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.hooks import Hook

@@ -12,7 +12,6 @@ import numpy as np
 
 from baselines_compat.algorithms.base import Algorithm
 from baselines_compat.algorithms.config import Config
-from baselines_compat.checkpoints.model_file import digest_of
 from baselines_compat.envs.spaces import Space
 from baselines_compat.experience.streams import Streams
 from baselines_compat.legacy.common.expert_data import ExpertDataset
@@ -27,6 +26,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import digest_of
 from baselines_compat.parallel import launch
 from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import FailedCheck, UserError, WrongType

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.model_file import ModelFile, load_weights, weights_of
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.model_files import models, settings, training_env, weight_names
 from baselines_compat.legacy.model_files.training_env import TrainingEnv
@@ -18,6 +18,7 @@ from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.training import Folder
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.discriminator import STATISTICS
+from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.support import files
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.notices import say_once

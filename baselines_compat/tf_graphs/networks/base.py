@@ -73,7 +73,7 @@ class Translated(Network):
     """`variables` has the graph's by their names. They start at zero, since only TensorFlow can draw them."""
 
     def _make_variables(self, architecture: Architecture) -> None:
-        assert architecture.blueprint is not None
+        assert isinstance(architecture.blueprint, Blueprint)
         blueprint = self.blueprint = architecture.blueprint
         graph = blueprint.graph
         self.variables = {

@@ -10,9 +10,9 @@ import pytest
 import torch
 from baselines import logger
 
-from baselines_compat.checkpoints.model_file import weights_of
 from baselines_compat.legacy.baselines import gail, variable_names, variables
 from baselines_compat.networks import distributions
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from tests.helpers import rows
 from tests.legacy.recorded import openai_cases as cases

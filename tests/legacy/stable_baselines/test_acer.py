@@ -16,12 +16,12 @@ from stable_baselines.common.policies import MlpPolicy
 from stable_baselines.common.vec_env import DummyVecEnv
 
 from baselines_compat.algorithms import acer as core
-from baselines_compat.checkpoints.model_file import weights_of
 from baselines_compat.experience.streams import Purpose, Streams
 from baselines_compat.experience.trajectories import Trajectory, TrajectoryRing
 from baselines_compat.legacy.model_files import models
 from baselines_compat.legacy.stable_baselines.training import LearnCall
 from baselines_compat.networks.distributions import Categorical
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.support.errors import UserError
 from tests.helpers import rows

@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from baselines_compat.algorithms import acktr, acktr_episodes
-from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.legacy.stable_baselines.base import BaseRLModel
 from baselines_compat.legacy.tensorflow import stand_in
 from baselines_compat.logs import logger
+from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.optimization.kfac import Kfac
 from tests.legacy.recorded import acktr_cases as cases
 

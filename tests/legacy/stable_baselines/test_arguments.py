@@ -22,7 +22,7 @@ from stable_baselines.common.vec_env import DummyVecEnv, VecCheckNan, VecNormali
 from stable_baselines.deepq.policies import MlpPolicy as QPolicy
 from stable_baselines.her import GoalSelectionStrategy, HERGoalEnvWrapper, HindsightExperienceReplayWrapper
 
-from baselines_compat.checkpoints.model_file import digest_of
+from baselines_compat.networks.weights import digest_of
 from baselines_compat.support import notices
 from baselines_compat.support.errors import UserError
 from launchers.evaluation.subject import open_subject

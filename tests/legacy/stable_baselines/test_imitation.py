@@ -17,7 +17,7 @@ from stable_baselines.gail import ExpertDataset, generate_expert_traj
 
 from baselines_compat.algorithms import cloning, gail
 from baselines_compat.algorithms.on_policy import OnPolicy
-from baselines_compat.checkpoints.model_file import weights_of
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.support import notices
 from baselines_compat.support.errors import UserError

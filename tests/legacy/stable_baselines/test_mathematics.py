@@ -10,7 +10,7 @@ import torch
 from baselines_compat.algorithms import a2c, ddpg, dqn, ppo, sac, td3, trpo
 from baselines_compat.algorithms.off_policy import OffPolicy
 from baselines_compat.algorithms.on_policy import OnPolicy
-from baselines_compat.checkpoints.model_file import weights_of
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from tests.legacy.recorded import cases
 

@@ -15,9 +15,9 @@ from stable_baselines import deepq, td3
 from stable_baselines.common import distributions
 from stable_baselines.common.policies import MlpPolicy
 
-from baselines_compat.checkpoints.model_file import weights_of
 from baselines_compat.legacy.model_files import models
 from baselines_compat.networks.lstm import LstmState
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.support.errors import UserError
 from baselines_compat.tf_graphs.networks.base import old_views
 from tests.helpers import run

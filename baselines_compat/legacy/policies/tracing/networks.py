@@ -4,17 +4,17 @@ import dataclasses
 
 import torch
 
-from baselines_compat.checkpoints.model_file import load_weights, weights_of
 from baselines_compat.legacy.policies.tracing import checks, own_distribution, stable_baselines
 from baselines_compat.legacy.policies.tracing.mirror import Mirror
 from baselines_compat.legacy.policies.tracing.trace import Request, Trace
 from baselines_compat.legacy.tensorflow import translation
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.networks.base import Network
-from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.tf_graphs.blueprint import Blueprint
 from baselines_compat.tf_graphs.networks.actor_critic import TranslatedActorCritic
 from baselines_compat.tf_graphs.networks.base import Translated, old_views
+from baselines_compat.tf_graphs.networks.kinds import build_translated
 
 
 def _blueprint(trace: Trace) -> Blueprint:
@@ -31,7 +31,7 @@ def _blueprint(trace: Trace) -> Blueprint:
 
 def _network(request: Request, trace: Trace, blueprint: Blueprint) -> Translated:
     architecture = dataclasses.replace(trace.architecture, blueprint=blueprint)
-    network = build(request.observation_space, request.action_space, architecture)
+    network = build_translated(request.observation_space, request.action_space, architecture)
     assert isinstance(network, Translated)
     return network
 

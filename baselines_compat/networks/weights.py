@@ -1,0 +1,19 @@
+"""A network's weights as arrays."""
+
+import hashlib
+
+import numpy as np
+import torch
+from torch import nn
+
+
+def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def digest_of(network: nn.Module) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in weights_of(network).values())).hexdigest()
+
+
+def load_weights(network: nn.Module, weights: dict[str, np.ndarray]) -> None:
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
