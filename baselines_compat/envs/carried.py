@@ -3,32 +3,26 @@
 import collections
 import copy
 import hashlib
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.envs.independence import layers
 from baselines_compat.support import notices
+from baselines_compat.support.user_code import package_of
 
 _SCALARS = (type(None), bool, int, float, str)
 _CONTAINERS = (list, dict, set, collections.deque, np.ndarray)
 _LIBRARIES = ("baselines_compat", "gym", "gymnasium", "gymnasium_robotics", "shimmy")
 
 
-def _is_users(cls: type) -> bool:
-    return cls.__module__.partition(".")[0] not in _LIBRARIES
-
-
-def _own_layers(env: Any) -> Iterator[Any]:
-    while env is not None:
-        if _is_users(type(env)):
-            yield env
-        env = vars(env).get("_inner" if isinstance(env, FromGymnasium) else "env")
+def _is_custom(cls: type) -> bool:
+    """Whether the class is the user's, or from an env package that the user has installed."""
+    return package_of(cls.__module__) not in _LIBRARIES
 
 
 def _offers_state(layer: Any) -> bool:
-    own = {name for base in type(layer).__mro__ if _is_users(base) for name in vars(base)}
+    own = {name for base in type(layer).__mro__ if _is_custom(base) for name in vars(base)}
     return {"state_dict", "load_state_dict"} <= own
 
 
@@ -40,7 +34,7 @@ class Carried:
     """
 
     def __init__(self, env: Any) -> None:
-        self._layers = list(_own_layers(env))
+        self._layers = [layer for layer in layers(env) if _is_custom(type(layer))]
         self._as_made = [_scalars(layer) for layer in self._layers]
 
     def state_dict(self) -> list[Any]:

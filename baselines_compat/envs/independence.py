@@ -7,12 +7,14 @@ from types import FunctionType
 from typing import Any
 
 from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.support.user_code import package_of
 
 _PYTHON = frozenset(("builtins", "abc", "typing", "contextlib"))
 _LIBRARIES = _PYTHON | {"baselines_compat", "gymnasium", "gymnasium_robotics", "ale_py"}
 
 
-def _layers(env: Any) -> Iterator[Any]:
+def layers(env: Any) -> Iterator[Any]:
+    """The env and all that it wraps, the outermost first."""
     while env is not None:
         yield env
         env = vars(env).get("_inner" if isinstance(env, FromGymnasium) else "env")
@@ -22,7 +24,7 @@ def _library(code: Any) -> str:
     """Where a class or a function was written. `functools.wraps` gives a function another's `__module__`."""
     code = code.func if isinstance(code, functools.partial) else code
     module = getattr(code, "__globals__", {}).get("__name__") or getattr(code, "__module__", None)
-    return str(module).partition(".")[0]
+    return package_of(module)
 
 
 @functools.cache
@@ -36,7 +38,7 @@ def _is_built_in(cls: type) -> bool:
 
 def is_independent(env: Any) -> bool:
     """Whether the env runs only built-in code, none of which changes a global or draws from a global stream."""
-    return all(_is_built_in(layer.__class__) and not _holds_function(layer) for layer in _layers(env))
+    return all(_is_built_in(layer.__class__) and not _holds_function(layer) for layer in layers(env))
 
 
 def _holds_function(layer: Any) -> bool:
@@ -46,5 +48,5 @@ def _holds_function(layer: Any) -> bool:
 
 def constants(env: Any) -> list[Any]:
     """The numbers that an independent env reads from its classes and their modules, such as `lunar_lander.FPS`."""
-    owners = [owner for layer in _layers(env) for owner in (type(layer), sys.modules[type(layer).__module__])]
+    owners = [owner for layer in layers(env) for owner in (type(layer), sys.modules[type(layer).__module__])]
     return [value for owner in owners for value in vars(owner).values() if isinstance(value, int | float)]

@@ -1,1 +1,1 @@
-"""What every layer needs: errors, notices, atomic files, archives, safe unpickling and seeds."""
+"""What every layer needs: errors, notices, atomic files, archives, safe unpickling, seeds, and whose code is whose."""

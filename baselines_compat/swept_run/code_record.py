@@ -12,32 +12,18 @@ import os
 import sys
 
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_users_file
 from baselines_compat.swept_run.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_CODE"  # A sweep sets it to the record's path and to the folder that names are relative to.
 _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gin")
 _MAX_SETTINGS_BYTES = 2**20  # A larger file holds data.
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
-_INSTALLED = {"site-packages", "dist-packages"}
-_OUR_PACKAGES = ("/baselines_compat/", "/launchers/")
-
-
-@functools.cache
-def _holds_us(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/baselines_compat/_finder.py")
-
-
-def _is_users(path: str) -> bool:
-    if path.startswith(_STANDARD_LIBRARY) or not _INSTALLED.isdisjoint(path.split(os.sep)):
-        return False
-    # The user's own folders may have the names of our packages.
-    return not any(name in path and _holds_us(path.rpartition(name)[0]) for name in _OUR_PACKAGES)
 
 
 def loaded_modules() -> list[str]:
     """The files of the user's modules in this process."""
     paths = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
-    return [path for path in paths if isinstance(path, str) and os.path.isabs(path) and _is_users(path)]
+    return [path for path in paths if isinstance(path, str) and os.path.isabs(path) and is_users_file(path)]
 
 
 def digest(path: str) -> str | None:
@@ -96,7 +82,7 @@ class _Recorder:
             return
         with contextlib.suppress(OSError):  # A failure must not cost the run.
             path = os.path.abspath(given)
-            if (path, is_written) in self._seen or path.startswith(self._own_folder) or not _is_users(path):
+            if (path, is_written) in self._seen or path.startswith(self._own_folder) or not is_users_file(path):
                 return
             self._seen.add((path, is_written))
             name = os.path.relpath(path, self._root)

@@ -11,7 +11,7 @@ import json
 import os
 from collections.abc import Iterable
 
-from baselines_compat.compiled_writers import watch_loaded
+from baselines_compat.swept_run.compiled_writers import watch_loaded
 from baselines_compat.swept_run.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_LEDGER"  # A sweep sets it to the ledger's path and to the run's folder.

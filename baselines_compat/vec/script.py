@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType, ModuleType
 
+from baselines_compat.support.user_code import is_users_module
 from baselines_compat.vec.effects import LIBRARIES, Effect, Function, Source, library_of, walk
 from baselines_compat.vec.pickling import Contents
 
@@ -79,10 +80,7 @@ def _has_file(name: str) -> bool:
 
 def _own_source(name: str) -> Source | None:
     """The source of a loaded module of the script's own project."""
-    if library_of(name) in LIBRARIES or not _has_file(name):
-        return None
-    module = sys.modules[name]
-    return None if {"site-packages", "dist-packages"} & {*Path(_file(module)).parts} else _source(module)
+    return _source(sys.modules[name]) if is_users_module(name) and library_of(name) not in LIBRARIES else None
 
 
 def _top(script: Source, frames: list[FrameType]) -> list[ast.stmt] | None:

@@ -1,36 +1,11 @@
-"""Whose code a class or a function is, and classes by their names."""
+"""Kinds of classes, and classes by their names."""
 
-import functools
-import sys
-import sysconfig
 from collections.abc import Iterator
-from pathlib import Path
-
-_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def module_of(cls: object) -> str | None:
     """Some classes that are written in C name none."""
     return getattr(cls, "__module__", None)
-
-
-def package_of(module: str | None) -> str:
-    return str(module).partition(".")[0]
-
-
-def is_ours(module: str | None) -> bool:
-    return package_of(module) == "baselines_compat"
-
-
-@functools.cache
-def is_scripts(module: str | None) -> bool:
-    """Whether a module is the script, or one of the Python files that came with it."""
-    if module == "__main__":
-        return True
-    file = Path(getattr(sys.modules.get(str(module)), "__file__", None) or "")
-    installed = file.is_relative_to(_STANDARD_LIBRARY) or not _INSTALLED.isdisjoint(file.parts)
-    return file.suffix == ".py" and not installed and not is_ours(module)
 
 
 def is_env(cls: type) -> bool:

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, ownership
-from baselines_compat.checkpoints.objects.classes import derives_from, is_ours, is_scripts, module_of, package_of
+from baselines_compat.checkpoints.objects.classes import derives_from, module_of
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.parallel.world import World
+from baselines_compat.support.user_code import is_ours, is_users_module, package_of
 from baselines_compat.vec import SubprocVecEnv
 from baselines_compat.vec.proxy import EnvProxy
 
@@ -50,7 +51,7 @@ class Sorter:
     def is_users(self, module: str | None) -> bool:
         """Whether a module's classes and functions may hold state: the script's, or an installed env's."""
         package = package_of(module)
-        return is_scripts(module) or (package in self._env_packages and package not in _FRAMEWORKS)
+        return is_users_module(module) or (package in self._env_packages and package not in _FRAMEWORKS)
 
     def kinds_of(self, obj: Any) -> Kinds:
         cls = type(obj)
@@ -99,7 +100,7 @@ class Sorter:
 
     def _may_look_inside(self, cls: type) -> bool:
         module = module_of(cls)
-        known = is_scripts(module) or is_ours(module) or package_of(module) in self._env_packages
+        known = is_users_module(module) or is_ours(module) or package_of(module) in self._env_packages
         return known or classes.is_callback(cls) or derives_from(cls, *_PLAIN_CLASSES)
 
 

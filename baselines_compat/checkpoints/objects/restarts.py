@@ -12,6 +12,7 @@ from typing import NamedTuple
 from baselines_compat.checkpoints.objects import classes, kinds
 from baselines_compat.checkpoints.objects.rebuild import Entries
 from baselines_compat.checkpoints.objects.walk import FieldId, Node, field_id, split
+from baselines_compat.support.user_code import is_ours
 
 # For each object, the name of its class and the fingerprints of its fields.
 Start = dict[str, tuple[str, dict[FieldId, str]]]
@@ -56,7 +57,7 @@ def _edit(function: Node, before: dict[FieldId, str]) -> Difference:
 def _judge(node: Node, id: FieldId, old: str, new: str, is_saved: bool) -> Difference | None:
     (kind, name), cls = split(id), type(node.obj)
     is_argument = name.lstrip("_") in _setting_names(cls)
-    is_internal = classes.is_ours(classes.module_of(cls)) if name else node.place.internal
+    is_internal = is_ours(classes.module_of(cls)) if name else node.place.internal
     if not kind.compared or _is_time(new) or (not is_argument and (is_saved or is_internal)):
         return None
     if _is_dated(old, new):
@@ -135,7 +136,7 @@ def _is_dated(old: str, new: str) -> bool:
 
 def _setting_names(cls: type) -> frozenset[str]:
     """The constructor's arguments, for a class that shapes the experiment."""
-    is_stock_callback = classes.is_callback(cls) and classes.is_ours(classes.module_of(cls))
+    is_stock_callback = classes.is_callback(cls) and is_ours(classes.module_of(cls))
     if not (classes.is_env(cls) or is_stock_callback or classes.derives_from(cls, *_DESCRIPTIONS)):
         return frozenset()
     constructors = [vars(base)["__init__"] for base in cls.__mro__ if inspect.isfunction(vars(base).get("__init__"))]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from baselines_compat.checkpoints.objects import classes, kinds, values
 from baselines_compat.checkpoints.objects.classification import STATELESS, Kinds, Sorter
 from baselines_compat.checkpoints.objects.kinds import Kind
+from baselines_compat.support.user_code import is_ours
 
 # A field is known by its kind and its name, as in "Attributes count".
 FieldId = str
@@ -79,7 +80,7 @@ class Walk:
     def _encode(self, value: Any, place: Place) -> Any:
         if type(value) in values.PRIMITIVES:
             return value
-        if isinstance(value, float) and classes.is_ours(type(value).__module__):
+        if isinstance(value, float) and is_ours(type(value).__module__):
             return float(value)
         if type(value) is tuple:
             if values.PRIMITIVES.issuperset(map(type, value)):
@@ -141,6 +142,6 @@ class Walk:
         wraps = not {"env", "venv", "envs"}.isdisjoint(vars(node.obj))
         return place._replace(
             covered=kinds.StateDict in found or (place.covered and not answers_for_itself),
-            internal=classes.is_ours(classes.module_of(cls)),
+            internal=is_ours(classes.module_of(cls)),
             in_bare_env=(classes.is_env(cls) and not wraps) if is_layer else place.in_bare_env,
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_ours
 
 _RENAMED = {"done": "terminated"}
 _USED_WHILE_MADE = ("_env_setup",)
@@ -14,7 +15,7 @@ _USED_WHILE_MADE = ("_env_setup",)
 def hand_over(env: Any, names: list[str]) -> None:
     """Make the successor use `env`'s members of these names."""
     bare, properties = env._bare, {}
-    stock = next(cls for cls in type(env).__mro__ if cls.__module__.startswith("baselines_compat."))
+    stock = next(cls for cls in type(env).__mro__ if is_ours(cls.__module__))
     for name in names:
         today = _RENAMED.get(name, name)
         if name in _USED_WHILE_MADE:

@@ -12,6 +12,7 @@ from baselines_compat.envs.from_gymnasium import FromGymnasium
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.suites import overrides
 from baselines_compat.support import notices
+from baselines_compat.support.user_code import is_ours
 
 
 class _Stream(np.random.RandomState):
@@ -41,7 +42,7 @@ class Revived(FromGymnasium):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if cls.__module__.startswith("baselines_compat."):
+        if is_ours(cls.__module__):
             cls._written = dict(vars(cls))
 
     def __init__(self, *args: Any, today: str | None = None, **kwargs: Any) -> None:

@@ -1,4 +1,4 @@
-"""Tells a script's own code, which gets the era, from today's libraries, which do not."""
+"""The code that gets the era: the user's own, and that of old projects that are installed. Today's libraries do not."""
 
 import contextlib
 import functools
@@ -9,15 +9,13 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from baselines_compat.support.user_code import installed_package, is_users_file, package_of
+
 VARIABLE = "BASELINES_COMPAT_OLD_PACKAGES"
 # These are today's wherever they lie, as in an editable install.
 _LIBRARIES = {"baselines_compat", "numpy", "pandas", "torch", "gymnasium"}
 _LIBRARIES |= {"tensorflow", "tf_keras", "tf_slim", "keras", "tensorboard"}
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _COMMANDS = os.path.join(sys.prefix, "bin", "")
-# By their folders, since a project may have `launchers` of its own, and a command's name is `__main__`.
-_OURS = tuple(os.path.join(Path(__file__).parents[3], package, "") for package in ("baselines_compat", "launchers"))
-_INSTALLED = re.compile(r"(.*/(?:site|dist)-packages)/([^/.]+)")
 # Only an old project cannot do without an old library, TensorFlow 1, or a numpy or torch of those days.
 _OLD_REQUIREMENT = re.compile(
     r"^Requires-Dist: (?!.*\bextra\b)("
@@ -47,12 +45,12 @@ def _is_own_module(file: str | None, name: str | None) -> bool | None:
     if name == "baselines_compat._finder":  # It passes on the import at which a child has woken.
         return None
     file = str(file)
-    if str(name).partition(".")[0] in _LIBRARIES or file.startswith(_OURS):
+    if package_of(name) in _LIBRARIES:
         return False
-    if installed := _INSTALLED.match(file):
-        folder, package = installed.groups()
+    if installed := installed_package(file):
+        folder, package = installed
         return package in os.environ.get(VARIABLE, "").split(",") or package in _old_packages(folder)
-    return not file.startswith((_STANDARD_LIBRARY, _COMMANDS))
+    return is_users_file(file) and not file.startswith(_COMMANDS)
 
 
 @functools.cache

@@ -5,8 +5,8 @@ import sys
 import types
 from typing import Any
 
-from baselines_compat.checkpoints.objects.classes import is_scripts
 from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
+from baselines_compat.support.user_code import is_users_module
 
 _SHORTEST_CALL = 12  # The bytes of such a function's code in Python 3.6 and 3.7.
 
@@ -80,7 +80,7 @@ def is_same(own: Any, stored: Any) -> bool:
 def function_for(stored: Any) -> types.FunctionType | None:
     """The function among the script's modules, if there is exactly one."""
     name = _name(stored)
-    found = [vars(module).get(name) for key, module in list(sys.modules.items()) if is_scripts(key)]
+    found = [vars(module).get(name) for key, module in list(sys.modules.items()) if is_users_module(key)]
     same = {own for own in found if isinstance(own, types.FunctionType) and is_same(own, stored)}
     return same.pop() if len(same) == 1 else None
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from baselines_compat.legacy.era import own
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_ours
 
 # The module that each of these comes from reads it at every use, as the old module did.
 _READ_AT_HOME = re.compile(
@@ -79,5 +80,5 @@ def _helper_under_way() -> str | None:
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if own.is_own(frame):
             break
-        called = frame if frame.f_globals.get("__name__", "").startswith("baselines_compat.") else called
+        called = frame if is_ours(frame.f_globals.get("__name__")) else called
     return None if called is None or called.f_globals["__name__"].startswith(_GYMS) else called.f_code.co_name

@@ -29,6 +29,7 @@ from baselines_compat.legacy.tensorflow.layers import nature_cnn
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_ours
 
 Policy = type[BasePolicy] | str
 BASES: dict[str, type[BasePolicy]] = {
@@ -139,7 +140,7 @@ def instance_of(policy: Any, observation_space: Space, action_space: Space, kwar
 
 def is_own(cls: type) -> bool:
     """Whether a class is the script's own, as all from outside this package are taken to be."""
-    return not cls.__module__.startswith("baselines_compat.")
+    return not is_ours(cls.__module__)
 
 
 def _shapes_the_graph(made: BasePolicy) -> bool:

@@ -12,6 +12,7 @@ from baselines_compat.envs.goals import HERGoalEnvWrapper
 from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.notices import say_once
+from baselines_compat.support.user_code import is_ours
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnv, VecEnvWrapper
 from baselines_compat.vec.base import VecStep
 from baselines_compat.vec.batch import stack
@@ -116,7 +117,7 @@ def _single(env: Any) -> Any:
     _check_is_env(env)
     # A script's own wrapper may know what to do with a batch, and ours do not.
     layer = env
-    while isinstance(layer, envs.Wrapper) and type(layer).__module__.startswith("baselines_compat."):
+    while isinstance(layer, envs.Wrapper) and is_ours(type(layer).__module__):
         if is_vector(layer.env) and not isinstance(layer.env, Unvec):
             raise UserError(
                 f"{type(layer).__name__} wraps a single env, not a {type(layer.env).__name__}. "

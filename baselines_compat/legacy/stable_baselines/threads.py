@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 import torch
 
-from baselines_compat.checkpoints.objects.classes import is_scripts
 from baselines_compat.networks.base import Network
 from baselines_compat.parallel import cores
+from baselines_compat.support.user_code import is_users_module
 
 
 def _script_mentions(word: str) -> bool:
-    files = [getattr(module, "__file__", "") for name, module in list(sys.modules.items()) if is_scripts(name)]
+    files = [getattr(module, "__file__", "") for name, module in list(sys.modules.items()) if is_users_module(name)]
     return any(word in line.partition("#")[0] for file in files if file for line in linecache.getlines(file))
 
 

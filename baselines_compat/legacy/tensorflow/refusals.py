@@ -1,19 +1,13 @@
 """Saying which line of a script made an operation that we cannot take."""
 
-import os
-import sysconfig
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import baselines_compat
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import installed_package, is_our_file, is_users_file
 
 TfOperation = Any
 
-_OURS = str(Path(baselines_compat.__file__).parent) + os.sep
-_STANDARD = sysconfig.get_path("stdlib") + os.sep
 _FRAMEWORKS = {"tensorflow", "tf_keras", "keras", "tf_slim"}
-_INSTALLED = {"site-packages", "dist-packages"}
 
 
 class Untranslatable(UserError):
@@ -44,9 +38,6 @@ def locate(operation: TfOperation) -> str:
 
 
 def _is_library(file: str) -> bool:
-    parts = Path(file).parts
-    for place, part in enumerate(parts[:-1]):
-        if part in _INSTALLED and parts[place + 1] in _FRAMEWORKS:
-            return True
-    is_standard = file.startswith(_STANDARD) and _INSTALLED.isdisjoint(parts)
-    return is_standard or file.startswith((_OURS, "<frozen")) or "__autograph_generated_file" in file
+    if installed := installed_package(file):
+        return installed[1] in _FRAMEWORKS or is_our_file(file)
+    return not is_users_file(file) or file.startswith("<frozen") or "__autograph_generated_file" in file

@@ -21,6 +21,7 @@ from baselines_compat.checkpoints.objects import classes
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.era.loading.refusal import Refused
 from baselines_compat.support.running_stats import RunningMeanStd
+from baselines_compat.support.user_code import is_users_module, package_of
 
 _PLAIN = (
     *(object, bool, int, float, complex, str, bytes, bytearray, tuple, list, dict, set, frozenset, range, slice),
@@ -82,7 +83,7 @@ def find(module: str, name: str) -> Any:
     """The object itself where that is harmless, and otherwise an `Uncallable`."""
     module, name = _compat_pickle.NAME_MAPPING.get((module, name), (module, name))
     module = _compat_pickle.IMPORT_MAPPING.get(module, module)
-    package = classes.package_of(module)
+    package = package_of(module)
     if (package, name) in _STAND_INS:
         return _STAND_INS[package, name]
     if package == "torch":
@@ -140,5 +141,5 @@ def _can_be_made(cls: type) -> bool:
         author = next((base for base in cls.__mro__ if method in vars(base)), None)
         if author is not None and not author.__module__.startswith(_LIBRARIES):
             raise Refused(f"names {title(cls)}, whose {method} would run")
-    is_known = classes.is_scripts(cls.__module__) or cls.__module__.startswith(_LIBRARIES)
+    is_known = is_users_module(cls.__module__) or cls.__module__.startswith(_LIBRARIES)
     return is_known or classes.derives_from(cls, *_EXTENSIBLE)
