@@ -15,7 +15,8 @@ from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.policies import general, overrides
 from baselines_compat.legacy.stable_baselines import first_weights
 from baselines_compat.legacy.stable_baselines.ppo import PPO1
-from baselines_compat.legacy.tensorflow import api, openai_policies, tf_util
+from baselines_compat.legacy.tensorflow import api, tf_util
+from baselines_compat.legacy.tensorflow.baselines import policies
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.weights import digest_of
 from baselines_compat.support.errors import UserError
@@ -134,7 +135,7 @@ def _refuse_box(ac_space: Space, policy: str) -> None:
 class MlpPolicy(Policy):
     """The actor and the critic share nothing but the running statistics of the observations."""
 
-    _init = openai_policies.build_ppo1_mlp
+    _init = policies.build_ppo1_mlp
 
     @_or_graph
     def __init__(
@@ -153,11 +154,11 @@ class MlpPolicy(Policy):
 
 
 class CnnPolicy(Policy):
-    _init = openai_policies.build_ppo1_cnn
+    _init = policies.build_ppo1_cnn
 
     @_or_graph
     def __init__(self, name: str, ob_space: Space, ac_space: Space, kind: str = "large") -> None:
-        shape = openai_policies.ppo1_cnn_shape(kind)
+        shape = policies.ppo1_cnn_shape(kind)
         _refuse_box(ac_space, "CnnPolicy")
         super().__init__(name, ob_space, ac_space, networks.cnn(**shape))
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.policies.general import activation_name, is_torch_module
-from baselines_compat.legacy.tensorflow import api, openai_models
-from baselines_compat.legacy.tensorflow.network_registry import get_network_builder, register
-from baselines_compat.legacy.tensorflow.network_registry import mapping as mapping
+from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.baselines import models
+from baselines_compat.legacy.tensorflow.baselines.registry import get_network_builder, register
+from baselines_compat.legacy.tensorflow.baselines.registry import mapping as mapping
 from baselines_compat.networks.architecture import NATURE, Architecture
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -32,7 +33,7 @@ def _stock(describe: Callable[..., Architecture]) -> Callable[..., Any]:
 
     @functools.wraps(describe)
     def build(*args: Any, **kwargs: Any) -> Any:
-        in_tensorflow = functools.partial(getattr(openai_models, describe.__name__), *args, **kwargs)
+        in_tensorflow = functools.partial(getattr(models, describe.__name__), *args, **kwargs)
         try:
             described = _Described(**vars(describe(*args, **kwargs)))
         except NeedsGraph:

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines_compat.legacy.baselines import env_statistics, variable_names
-from baselines_compat.legacy.model_files import models, pickles, weight_names
+from baselines_compat.legacy.model_files import models, weight_names
 from baselines_compat.legacy.model_files.weight_names import Variable
 from baselines_compat.legacy.tensorflow import api, checkpoints
 from baselines_compat.legacy.tensorflow.checkpoints import Variables
-from baselines_compat.support import archive
+from baselines_compat.support import archive, old_pickles
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.files import output
 
@@ -126,9 +126,9 @@ def _read(path: Path) -> _Saved:
     if not os.path.isfile(path) and checkpoints.is_checkpoint(path):
         arrays = checkpoints.read_checkpoint(path)
         return _Saved("dump", arrays, arrays)
-    data = pickles.contents(path)
+    data = old_pickles.contents(path)
     if data.startswith(pickle.PROTO):
-        arrays = _checked(pickles.loads(data, path), path, may_be_list=True)
+        arrays = _checked(old_pickles.loads(data, path), path, may_be_list=True)
         return _Saved("dump", arrays, arrays)
     if data.startswith(b"PK") and f"{KIND}.json" in (entries := archive.unzip(io.BytesIO(data), path)):
         content = archive.decode(entries, path, KIND, VERSION)

@@ -178,6 +178,7 @@ class ExpertDataset:
         return next(loader, None) or next(iter(loader))
 
     def log_info(self) -> None:
+        """Log the number of episodes and steps, and the returns' mean and standard deviation."""
         logger.log(f"Total trajectories: {self.num_traj}")
         logger.log(f"Total transitions: {self.num_transition}")
         logger.log(f"Average returns: {self.avg_ret}")

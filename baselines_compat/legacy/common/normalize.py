@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.model_files import pickles
+from baselines_compat.support import old_pickles
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.files import output
 from baselines_compat.support.running_stats import RunningMeanStd
@@ -24,12 +24,15 @@ _STATISTICS = ("obs_rms", "ret_rms")
 
 def read_saved(path: str | os.PathLike) -> dict[str, Any]:
     """The attributes of a saved `VecNormalize`."""
-    saved = pickles.read_object(path, "VecNormalize", (*_SETTINGS, *_STATISTICS))
-    return saved | {name: pickles.statistics(saved[name], path) for name in _STATISTICS}
+    saved = old_pickles.read_object(path, "VecNormalize", (*_SETTINGS, *_STATISTICS))
+    return saved | {name: old_pickles.statistics(saved[name], path) for name in _STATISTICS}
 
 
 class VecNormalize(VecEnvWrapper):
-    """Rewards are divided by the deviation of the discounted return. Statistics move only while `training`."""
+    """Normalises a vector env's observations and rewards by running statistics.
+
+    Rewards are divided by the deviation of the discounted return. Statistics move only while `training`.
+    """
 
     _UNCALLED = "_obfilt _normalize_observation"
 
@@ -80,17 +83,21 @@ class VecNormalize(VecEnvWrapper):
         self.ret_rms.update(self.ret)
 
     def normalize_obs(self, obs: Any) -> Any:
+        """Observations as the agent would see them. The statistics do not move."""
         if self.norm_obs and self.observation_space.shape is None:
             raise UserError("VecNormalize cannot normalise dicts or tuples. Flatten them, or pass norm_obs=False.")
         return self.obs_rms.normalize(obs, self.clip_obs, self.epsilon) if self.norm_obs else obs
 
     def normalize_reward(self, reward: Any) -> Any:
+        """Rewards as the agent would get them. The statistics do not move."""
         return self.ret_rms.scale(reward, self.clip_reward, self.epsilon) if self.norm_reward else reward
 
     def get_original_obs(self) -> Any:
+        """The latest observations, as the inner env gave them."""
         return copy.deepcopy(self.old_obs)
 
     def get_original_reward(self) -> Any:
+        """The latest rewards, as the inner env gave them."""
         return copy.deepcopy(self.old_rews)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -100,6 +107,7 @@ class VecNormalize(VecEnvWrapper):
         vars(self).update(state, venv=None)
 
     def set_venv(self, venv: VecEnv) -> None:
+        """Give an unpickled `VecNormalize` the env to wrap."""
         if self.venv is not None:
             raise ValueError("This VecNormalize already has its env.")
         self._check_fits(self.obs_rms, venv)
@@ -113,6 +121,7 @@ class VecNormalize(VecEnvWrapper):
             raise UserError(f"The statistics are for observations of shape {saved}, but the env's are {shape}.")
 
     def save(self, save_path: str | os.PathLike) -> None:
+        """Write the statistics and the settings, without the env."""
         with output(save_path) as file:
             pickle.dump(self, file)
 
@@ -122,19 +131,21 @@ class VecNormalize(VecEnvWrapper):
         saved = read_saved(load_path)
         env = cls(venv)
         added = [name for name in saved if isinstance(name, str) and name not in vars(env) and not hasattr(cls, name)]
-        plain = [name for name in added if not any(map(name_of, pickles.parts_of(saved[name])))]
+        plain = [name for name in added if not any(map(name_of, old_pickles.parts_of(saved[name])))]
         vars(env).update({name: saved[name] for name in (*_SETTINGS, *plain)})
         env._take([saved[name] for name in _STATISTICS])
         return env
 
     def save_running_average(self, path: str | os.PathLike) -> None:
+        """Write `obs_rms.pkl` and `ret_rms.pkl` into a folder."""
         for name in _STATISTICS:
             with output(os.path.join(path, f"{name}.pkl")) as file:
                 pickle.dump(vars(self)[name], file)
 
     def load_running_average(self, path: str | os.PathLike) -> None:
+        """Read the statistics from a folder that `save_running_average` wrote."""
         files = [os.path.join(path, f"{name}.pkl") for name in _STATISTICS]
-        self._take([pickles.statistics(pickles.read(file), file) for file in files])
+        self._take([old_pickles.statistics(old_pickles.read(file), file) for file in files])
 
     def _take(self, statistics: list[RunningMeanStd]) -> None:
         self._check_fits(statistics[0], self.venv)
@@ -142,6 +153,7 @@ class VecNormalize(VecEnvWrapper):
 
 
 def unwrap_vec_normalize(env: object) -> VecNormalize | None:
+    """The outermost `VecNormalize` among an env's wrappers, or None."""
     while isinstance(env, VecEnvWrapper) and not isinstance(env, VecNormalize):
         env = env.venv
     return env if isinstance(env, VecNormalize) else None

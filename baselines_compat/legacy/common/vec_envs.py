@@ -112,6 +112,7 @@ class VecVideoRecorder(VecEnvWrapper):
         return observations
 
     def start_video_recorder(self) -> None:
+        """End any video under way, and begin a new one."""
         self.close_video_recorder()
         self._last_step = self.step_id + self.video_length
         base = os.path.join(self.video_folder, f"{self.name_prefix}-step-{self.step_id}-to-step-{self._last_step}")
@@ -133,6 +134,7 @@ class VecVideoRecorder(VecEnvWrapper):
         return self.record_video_trigger(self.step_id)
 
     def close_video_recorder(self) -> None:
+        """End the video under way."""
         self.video_recorder.close()
 
     def close(self) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from baselines_compat.legacy.model_files.old_code import is_from_library
-from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
 from baselines_compat.legacy.policies.general import BASES
 from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
 
 # rl-baselines-zoo's classes give their stock bases these widths, and leave the activation alone.
 _ZOO = {

@@ -8,11 +8,12 @@ import pickle
 from typing import Any
 
 from baselines_compat.checkpoints.model_file import CUSTOM, ModelFile
-from baselines_compat.legacy.model_files import launcher_settings, old_models, old_settings, pickles, settings
+from baselines_compat.legacy.model_files import launcher_settings, old_models, old_settings, settings
 from baselines_compat.legacy.model_files.training_env import TrainingEnv
 from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import general, registry
-from baselines_compat.support import archive
+from baselines_compat.legacy.policies.arguments import LOST
+from baselines_compat.support import archive, old_pickles
 from baselines_compat.support.archive import DamagedFile
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -31,7 +32,7 @@ def find(source: Any) -> Any:
 
 def _open(data: bytes, name: object, given: dict[str, Any], for_old: dict[str, Any]) -> ModelFile:
     if data.startswith(pickle.PROTO):
-        return old_models.convert(*_pair(pickles.loads(data, name), name), name, given | for_old)
+        return old_models.convert(*_pair(old_pickles.loads(data, name), name), name, given | for_old)
     if not data.startswith(b"PK"):
         raise DamagedFile(f"{name} is {'neither a zip nor a pickle, so it is no model' if data else 'empty'}.")
     entries = archive.unzip(io.BytesIO(data), name)
@@ -102,7 +103,7 @@ def _not_fitting(file: ModelFile, policy: Any, kwargs: dict[str, Any]) -> list[s
 def _differing(file: ModelFile, kwargs: dict[str, Any]) -> list[str]:
     stored = file.settings.get("policy_kwargs") or {}
     stored = settings.encode(stored)
-    return [key for key, value in settings.encode(kwargs).items() if value not in (stored.get(key), settings.LOST)]
+    return [key for key, value in settings.encode(kwargs).items() if value not in (stored.get(key), LOST)]
 
 
 def _decode_settings(file: ModelFile, name: object, given: dict[str, Any]) -> list[str]:
@@ -133,7 +134,10 @@ def read(
     `for_old` has more of them, which count only for the old library's files.
     """
     source, given = find(source), (custom_objects or {}) | (kwargs or {})
-    data, name = pickles.contents(source), getattr(source, "name", "The file" if hasattr(source, "read") else source)
+    data, name = (
+        old_pickles.contents(source),
+        getattr(source, "name", "The file" if hasattr(source, "read") else source),
+    )
     try:
         file = _open(data, name, given, for_old or {})
         notes = _decode_settings(file, name, given)
@@ -153,9 +157,9 @@ def read(
 def observation_shape(path: os.PathLike) -> tuple[int, ...] | None:
     """That of the model in a file, or None if the file holds no model."""
     with contextlib.suppress(Exception):
-        data = pickles.contents(path)
+        data = old_pickles.contents(path)
         if data.startswith(pickle.PROTO):
-            return old_settings.space(_pair(pickles.loads(data, path), path)[0]["observation_space"]).shape
+            return old_settings.space(_pair(old_pickles.loads(data, path), path)[0]["observation_space"]).shape
         if "model.json" in (entries := archive.unzip(io.BytesIO(data), path)):
             return ModelFile.decode(entries, path).observation_space.shape
         return old_settings.space(old_models.from_zip(entries, path, {})[0]["observation_space"]).shape

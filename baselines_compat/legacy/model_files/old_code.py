@@ -1,11 +1,11 @@
 """The script's own class or function that an old file holds as pickled code. That code is compared, and never run."""
 
-import dis
 import sys
 import types
 from typing import Any
 
-from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
+from baselines_compat.legacy.policies.code_words import words_of
+from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
 from baselines_compat.support.user_code import is_users_module
 
 _SHORTEST_CALL = 12  # The bytes of such a function's code in Python 3.6 and 3.7.
@@ -20,22 +20,6 @@ def _name(stored: Any) -> str:
         # A code object has its file's name, and then its own.
         return ["", *(arg for arg in getattr(made.args[0], "args", ()) if isinstance(arg, str))][-1]
     return next((arg for arg in getattr(made, "args", ()) if isinstance(arg, str)), "")
-
-
-def words_of(value: Any) -> set[Any]:
-    """The names, numbers and one-word strings in code, live or pickled. These stay the same from Python to Python."""
-    if isinstance(value, types.CodeType):
-        # Python 3.14 keeps small numbers out of the constants.
-        small = [step.argval for step in dis.get_instructions(value) if step.opname == "LOAD_SMALL_INT"]
-        return words_of((*value.co_names, *value.co_consts, *small))
-    if isinstance(value, Foreign):
-        # A code object's first two tuples are its constants and its names.
-        return words_of(tuple(arg for arg in value.args if isinstance(arg, tuple))[:2])
-    if isinstance(value, slice):
-        return words_of((value.start, value.stop, value.step))
-    if isinstance(value, tuple | frozenset):
-        return {word for part in value for word in words_of(part)}
-    return {value} if type(value) in (int, float) or (isinstance(value, str) and value.isidentifier()) else set()
 
 
 def _is_same_value(own: Any, stored: Any, seen: set[int]) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.legacy.model_files import weight_names
-from baselines_compat.legacy.model_files.settings import LOST
 from baselines_compat.legacy.policies import own_graphs
+from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once

@@ -9,20 +9,13 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.legacy.model_files import (
-    absent_policies,
-    old_code,
-    old_graphs,
-    old_networks,
-    old_settings,
-    pickles,
-)
-from baselines_compat.legacy.model_files.settings import LOST
+from baselines_compat.legacy.model_files import absent_policies, old_code, old_graphs, old_networks, old_settings
 from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import general, own_graphs, registry
+from baselines_compat.legacy.policies.arguments import LOST, ddpg_inputs
 from baselines_compat.legacy.tensorflow import api
 from baselines_compat.networks.architecture import Architecture
-from baselines_compat.support import archive
+from baselines_compat.support import archive, old_pickles
 from baselines_compat.support.archive import DamagedFile
 from baselines_compat.support.errors import UserError
 
@@ -46,7 +39,7 @@ def from_zip(entries: dict[str, bytes], name: object, given: dict[str, Any]) -> 
     for key, value in data.items():
         if isinstance(value, dict) and ":serialized:" in value:
             try:
-                data[key] = pickles.loads(base64.b64decode(value[":serialized:"]), f"{key} in {name}")
+                data[key] = old_pickles.loads(base64.b64decode(value[":serialized:"]), f"{key} in {name}")
             except ValueError:
                 if key not in given:
                     raise
@@ -57,7 +50,7 @@ def from_zip(entries: dict[str, bytes], name: object, given: dict[str, Any]) -> 
 
 def _without_partial(data: dict[str, Any]) -> dict[str, Any]:
     """The keywords of a `functools.partial` as the policy join `policy_kwargs`."""
-    if isinstance(data.get("policy"), type) or pickles.name_of(data.get("policy")) != "partial":
+    if isinstance(data.get("policy"), type) or old_pickles.name_of(data.get("policy")) != "partial":
         return data
     policy, _, keywords, _ = data["policy"].state
     return data | {"policy": policy, "policy_kwargs": (keywords or {}) | (data.get("policy_kwargs") or {})}
@@ -67,7 +60,7 @@ def _policy_class(stored: Any, kind: str) -> Any:
     """The class that the file names, if it is ours, or if the script has defined the same."""
     if isinstance(stored, type):
         is_own = not old_code.is_from_library(stored)
-        found = registry.known(kind, pickles.name_of(stored), prefer_own=is_own)
+        found = registry.known(kind, old_pickles.name_of(stored), prefer_own=is_own)
         return found if found and general.is_own(found) == is_own else None
     return next((cls for cls in reversed(registry.classes_of(kind)) if old_code.is_same(cls, stored)), None)
 
@@ -78,7 +71,7 @@ def _stated(file: ModelFile, policy: Any, stored: Any, kwargs: dict[str, Any], n
     if (
         "act_fun" not in kwargs
         and policy is None
-        and any(p == "act_fun" for p in pickles.parts_of(stored) if isinstance(p, str))
+        and any(p == "act_fun" for p in old_pickles.parts_of(stored) if isinstance(p, str))
     ):
         kwargs = kwargs | {"act_fun": old_settings.activation(stored) or LOST}
     if kwargs.get("act_fun") == LOST:
@@ -142,7 +135,7 @@ def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> Mode
         stated = _stated(file, policy, data["policy"], kwargs, name)
     if policy is not None and own_graphs.is_traced_anyway(policy, stated):
         return old_graphs.convert(file, policy, kwargs, arrays, name)
-    file.architecture = dataclasses.replace(stated, **old_networks.ddpg_inputs(stored) if kind == "ddpg" else {})
+    file.architecture = dataclasses.replace(stated, **ddpg_inputs(stored) if kind == "ddpg" else {})
     fitted = old_networks.fit(file, arrays)
     if fitted is None:
         raise DamagedFile(

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,6 @@ _STATISTICS = "input/"
 _COPIES = ("oldpi/", "noise/", "noise_adapt/")
 _BLANK: dict[str, Any] = {"shared": (), "lstm": 0, "after_lstm": (), "lstm_layer_norm": False}
 _OWN_SCOPES = ("model/", "deepq/", "target/")
-
-
-def ddpg_inputs(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The part of DDPG's architecture that its own settings decide, and not its policy."""
-    low, high = settings.get("observation_range", (-5, 5))
-    normalize = bool(settings.get("normalize_observations"))
-    return {"normalize": normalize, "variance_floor": 1e-2, "clip": (float(low), float(high))}
 
 
 def _actor_critics(widths: list[int], lstm: int) -> Iterator[dict[str, Any]]:

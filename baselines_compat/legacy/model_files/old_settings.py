@@ -6,8 +6,9 @@ import numpy as np
 
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.model_files import old_code, settings
-from baselines_compat.legacy.model_files.pickles import Foreign, name_of, parts_of
+from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.legacy.policies.general import ACTIVATIONS, nature_cnn
+from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
 
 # The operations in `lambda left: x` and `lambda left: left * x`, from Python 3.5 to 3.7. They are only compared.
 _LOAD_LEFT, _RETURN, _MULTIPLY = 124, 83, 20
@@ -66,7 +67,7 @@ def _schedule(function: Any) -> Any:
     parts = list(parts_of(function))
     codes = [part for part in parts if isinstance(part, Foreign) and any(isinstance(arg, bytes) for arg in part.args)]
     if len(codes) != 1:
-        return settings.LOST
+        return LOST
     code, constants = next((arg, codes[0].args[n + 1]) for n, arg in enumerate(codes[0].args) if isinstance(arg, bytes))
     closure = [part["closure_values"] for part in parts if isinstance(part, dict) and "closure_values" in part]
     held = [*constants, *((closure[0] if closure else function.args[-1]) or ())]
@@ -78,7 +79,7 @@ def _schedule(function: Any) -> Any:
             return float(numbers[0])
         if rest == [_LOAD_LEFT, _MULTIPLY, _RETURN]:
             return {"$schedule": [0.0, float(numbers[0])], "guessed": True}
-    return settings.LOST
+    return LOST
 
 
 def recover(name: str, value: Any) -> Any:
@@ -88,11 +89,11 @@ def recover(name: str, value: Any) -> Any:
     if not name_of(value):
         return settings.encode(value)
     if name == "act_fun" and (old_code.is_from_library(value) or old_code.only_passes_on(value, activation(value))):
-        return activation(value) or settings.LOST
+        return activation(value) or LOST
     if name == "cnn_extractor" and old_code.is_from_library(value) and name_of(value) == "nature_cnn":
         return nature_cnn
     if name in ("act_fun", "cnn_extractor"):
-        return old_code.function_for(value) or settings.LOST
+        return old_code.function_for(value) or LOST
     if name in settings.SCHEDULED and isinstance(value, Foreign):
         return _schedule(value)
     is_stock_noise = name_of(value) in settings.NOISES and value.path.startswith("stable_baselines.")
@@ -102,4 +103,4 @@ def recover(name: str, value: Any) -> Any:
         return settings.encode(value.state)
     if name_of(value) == "GoalSelectionStrategy":
         return ("future", "final", "episode", "random")[value.args[0]]
-    return settings.LOST
+    return LOST

@@ -8,8 +8,9 @@ from typing import Any
 
 from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.legacy.common.normalize import read_saved
-from baselines_compat.legacy.model_files import models, pickles
+from baselines_compat.legacy.model_files import models
 from baselines_compat.legacy.model_files.training_env import Layer, statistics_layer
+from baselines_compat.support import old_pickles
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.support.running_stats import RunningMeanStd
@@ -59,7 +60,9 @@ def read(path: Path) -> list[Layer]:
             raise UserError(f"{path} has {len(found)} of {', '.join(_USUAL)}. Name the file with the statistics.")
         (path,) = found
     if path.name == "obs_rms.pkl":
-        return _with_defaults(pickles.statistics(pickles.read(path), path), _config_in(path.parent).get("normalize"))
+        return _with_defaults(
+            old_pickles.statistics(old_pickles.read(path), path), _config_in(path.parent).get("normalize")
+        )
     return statistics_layer(types.SimpleNamespace(**read_saved(path)))
 
 

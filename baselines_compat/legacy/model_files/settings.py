@@ -8,11 +8,11 @@ import numpy as np
 
 from baselines_compat.experience import noise
 from baselines_compat.legacy.policies import general
+from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.vec import pickling
 
 SCHEDULED = ("learning_rate", "cliprange", "cliprange_vf")
 NOISES = ("NormalActionNoise", "OrnsteinUhlenbeckActionNoise", "AdaptiveParamNoiseSpec")
-LOST = {"$lost": True}  # Stands for a value that could not be stored, or read.
 _SAMPLES = 1001
 
 

@@ -97,15 +97,17 @@ MODULES: dict[str, dict[str, str]] = {
         f"{_SAME}common.tf_util": "*",
         "legacy.tensorflow.sessions": "eval=evaluate get_session make_session=make_openai_session",
         "legacy.baselines.variables": "load_state save_state load_variables save_variables",
-        "legacy.tensorflow.openai_layers": "dense lrelu",
+        "legacy.tensorflow.baselines.layers": "dense",
+        "legacy.tensorflow.layers": "lrelu",
         "legacy.tensorflow.tf_util": "_PLACEHOLDER_CACHE adjust_shape function get_placeholder get_placeholder_cached "
         "is_placeholder reset",
         "legacy.tensorflow.variables": f"{_SCOPES} display_var_info intprod minimize_and_clip numel set_value "
         "var_shape",
         "legacy.tensorflow.losses": "categorical_sample_logits=sample fancy_slice_2d huber_loss l2loss "
         "logit_bernoulli_entropy logsigmoid",
-        "legacy.tensorflow.feeds": "BatchInput PlacholderTfInput=PlaceholderTfInput TfInput Uint8Input ensure_tf_input",
-        "legacy.tensorflow.early_util": "Module argmax clip concatenate dropout file_writer get_parents "
+        "legacy.tensorflow.baselines.feeds": "BatchInput PlacholderTfInput=PlaceholderTfInput TfInput Uint8Input "
+        "ensure_tf_input",
+        "legacy.tensorflow.baselines.early_util": "Module argmax clip concatenate dropout file_writer get_parents "
         "lengths_to_mask "
         "max=reduce_max mean=reduce_mean mem_friendly_function min=reduce_min std sum=reduce_sum topsorted var",
         "!is not offered. Start tensorboard --logdir yourself.": "launch_tensorboard_in_background",
@@ -113,9 +115,9 @@ MODULES: dict[str, dict[str, str]] = {
     "common.distributions": {
         "legacy.tensorflow.distributions": "shape_el Pd=ProbabilityDistribution "
         + " ".join(f"{name}Pd={name}ProbabilityDistribution" for name in ("Categorical", "DiagGaussian", "Bernoulli")),
-        "legacy.tensorflow.openai_distributions": "make_pdtype PdType CategoricalPdType MultiCategoricalPdType "
+        "legacy.tensorflow.baselines.distributions": "make_pdtype PdType CategoricalPdType MultiCategoricalPdType "
         "DiagGaussianPdType BernoulliPdType MultiCategoricalPd",
-        "legacy.tensorflow.openai_layers": "fc",
+        "legacy.tensorflow.baselines.layers": "fc",
     },
     "common.input": {
         "legacy.tensorflow.inputs": "observation_input=openai_observation_input observation_placeholder "
@@ -125,18 +127,18 @@ MODULES: dict[str, dict[str, str]] = {
     "common.mpi_adam_optimizer": {"legacy.tensorflow.mpi_adam": "MpiAdamOptimizer check_synced"},
     "common.mpi_running_mean_std": {"legacy.tensorflow.running_stats": "RunningMeanStd"},
     "common.policies": {
-        "legacy.tensorflow.openai_policies": "PolicyWithValue build_policy RunningMeanStd encode_observation "
+        "legacy.tensorflow.baselines.policies": "PolicyWithValue build_policy RunningMeanStd encode_observation "
         "make_pdtype "
         "observation_placeholder",
-        "legacy.tensorflow.openai_layers": "fc",
+        "legacy.tensorflow.baselines.layers": "fc",
         "legacy.tensorflow.tf_util": "adjust_shape",
         "legacy.baselines.networks": "get_network_builder",
     },
     "common.runners": {"legacy.baselines.own_learners": "AbstractEnvRunner"},
     "common.models": {
         "legacy.baselines.networks": f"{_NETWORKS} get_network_builder register mapping",
-        "legacy.tensorflow.openai_models": "nature_cnn build_impala_cnn",
-        "legacy.tensorflow.openai_layers": _LAYERS,
+        "legacy.tensorflow.baselines.models": "nature_cnn build_impala_cnn",
+        "legacy.tensorflow.baselines.layers": _LAYERS,
         "legacy.tensorflow.running_stats": "RunningMeanStd",
     },
     "ppo2.ppo2": {
@@ -149,7 +151,7 @@ MODULES: dict[str, dict[str, str]] = {
     "a2c.runner": {INTERNAL: "Runner"},
     "{ppo2.policies,a2c.policies}": {
         "legacy.baselines.early_policies": "MlpPolicy CnnPolicy LstmPolicy LnLstmPolicy",
-        "legacy.tensorflow.openai_models": "nature_cnn",
+        "legacy.tensorflow.baselines.models": "nature_cnn",
     },
     "acer.acer": {"legacy.baselines.acer": "learn", INTERNAL: "Model Acer"},
     "acer.acer_simple": {"legacy.baselines.acer": "learn=learn_simple", INTERNAL: "Model Runner Acer"},
@@ -161,13 +163,13 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.baselines.deepq": "learn load_act load=load_act ActWrapper",
         "legacy.common.buffers": "ReplayBuffer PrioritizedReplayBuffer",
         "legacy.baselines.wrappers": "wrap_atari_dqn",
-        "legacy.tensorflow.deepq": "build_act build_train",
+        "legacy.tensorflow.baselines.deepq": "build_act build_train",
     },
     "deepq.models": {"legacy.baselines.networks": "mlp=q_mlp cnn_to_mlp build_q_func"},
     "deepq.{utils,build_graph}": {
         "legacy.baselines.variables": "load_state save_state",
-        "legacy.tensorflow.feeds": "BatchInput ObservationInput PlaceholderTfInput TfInput Uint8Input",
-        "legacy.tensorflow.deepq": "build_act build_act_with_param_noise build_train",
+        "legacy.tensorflow.baselines.feeds": "BatchInput ObservationInput PlaceholderTfInput TfInput Uint8Input",
+        "legacy.tensorflow.baselines.deepq": "build_act build_act_with_param_noise build_train",
         "legacy.tensorflow.q_learning": "default_param_noise_filter",
         "legacy.tensorflow.variables": _SCOPES,
     },
@@ -195,7 +197,7 @@ MODULES: dict[str, dict[str, str]] = {
     "ddpg.{ddpg,ddpg_learner,training}": {"legacy.baselines.ddpg": "learn train", INTERNAL: "DDPG"},
     "ddpg.{models,memory}": {
         "legacy.baselines.ddpg_parts": "Actor Critic Memory",
-        "legacy.tensorflow.ddpg_model": "Model",
+        "legacy.tensorflow.baselines.ddpg": "Model",
     },
     "her.her": {"legacy.baselines.her": "learn"},
     "her.experiment.config": {"legacy.baselines.her": "DEFAULT_PARAMS DEFAULT_ENV_PARAMS"},
@@ -208,7 +210,7 @@ MODULES: dict[str, dict[str, str]] = {
     **commands("baselines"),
     "a2c.utils": {
         f"{_SAME}a2c.utils": "*",
-        "legacy.tensorflow.openai_layers": f"{_LAYERS} lstm lnlstm",
+        "legacy.tensorflow.baselines.layers": f"{_LAYERS} lstm lnlstm",
         "legacy.tensorflow.losses": "avg_norm cat_entropy=entropy cat_entropy_softmax=entropy_of_probabilities "
         "check_shape "
         "get_by_index gradient_add mse=half_squared_error q_explained_variance",

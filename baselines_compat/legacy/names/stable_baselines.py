@@ -62,7 +62,7 @@ MODULES: dict[str, dict[str, str]] = {
     | {
         "legacy.common.buffers": _BUFFERS,
         "legacy.baselines.wrappers": "wrap_atari_dqn",
-        "legacy.tensorflow.stable_deepq": "build_act build_train",
+        "legacy.tensorflow.stable_baselines.deepq": "build_act build_train",
     },
     "sac{,.sac}": _algorithm("SAC") | _policies("SAC"),
     "td3{,.td3}": _algorithm("TD3") | _policies("TD3") | {"experience.noise": _NOISE},
@@ -180,25 +180,26 @@ MODULES: dict[str, dict[str, str]] = {
     "common.tile_images": {"vec.base": "tile_images"},
     "common.tf_util": {
         "legacy.tensorflow.layers": _SEQUENCES,
-        "legacy.tensorflow.openai_layers": "conv2d flattenallbut0 normc_initializer",
+        "legacy.tensorflow.baselines.layers": "conv2d flattenallbut0 normc_initializer",
         "legacy.tensorflow.sessions": "ALREADY_INITIALIZED in_session initialize make_session single_threaded_session",
         "legacy.tensorflow.tf_util": "function=strict_function switch",
         "legacy.tensorflow.variables": "GetFlat SetFromFlat flatgrad get_globals_vars get_trainable_vars "
         "outer_scope_getter",
         "legacy.tensorflow.losses": _FORMULAS,
-        "legacy.tensorflow.stable_keywords": f"{_LOSS_HELPERS} display_var_info intprod leaky_relu numel var_shape",
-        "legacy.tensorflow.graph_free": "get_available_gpus is_image total_episode_reward_logger",
+        "legacy.tensorflow.stable_baselines.keywords": f"{_LOSS_HELPERS} display_var_info intprod leaky_relu "
+        "numel var_shape",
+        "legacy.tensorflow.stable_baselines.graph_free": "get_available_gpus is_image total_episode_reward_logger",
         "legacy.baselines.variables": "load_state save_state",
     },
     "common.tf_layers": {"legacy.tensorflow.layers": _TF_LAYERS},
     "common.input": {"legacy.tensorflow.inputs": "observation_input"},
     "common.mpi_adam": {
         "legacy.tensorflow.mpi_adam": "MpiAdam=StableMpiAdam",
-        "legacy.tensorflow.mpi_checks": "main=check_adam",
+        "legacy.tensorflow.stable_baselines.mpi_checks": "main=check_adam",
     },
     "common.mpi_running_mean_std": {
         "legacy.tensorflow.running_stats": "RunningMeanStd",
-        "legacy.tensorflow.mpi_checks": "main=check_statistics",
+        "legacy.tensorflow.stable_baselines.mpi_checks": "main=check_statistics",
     },
     "common.distributions": {
         "legacy.tensorflow.distributions": f"{_DISTRIBUTIONS} shape_el",
@@ -213,9 +214,9 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.common.arrays": "discount_with_dones",
         "legacy.tensorflow.layers": f"{_TF_LAYERS} {_SEQUENCES}",
         "legacy.tensorflow.losses": _FORMULAS,
-        "legacy.tensorflow.stable_keywords": f"{_LOSS_HELPERS} calc_entropy_softmax get_by_index",
+        "legacy.tensorflow.stable_baselines.keywords": f"{_LOSS_HELPERS} calc_entropy_softmax get_by_index",
         "legacy.tensorflow.variables": "find_trainable_variables=all_trainable_variables",
-        "legacy.tensorflow.graph_free": "make_path total_episode_reward_logger",
+        "legacy.tensorflow.stable_baselines.graph_free": "make_path total_episode_reward_logger",
         "legacy.stable_baselines.acer": "EpisodeStats",
     },
     "acer.buffer": {INTERNAL: "Buffer"},
@@ -223,7 +224,7 @@ MODULES: dict[str, dict[str, str]] = {
     **commands("stable_baselines"),
     "gail.run_mujoco": {"legacy.commands.gail": "argsparser get_task_name main runner"},
     "deepq.build_graph": {
-        "legacy.tensorflow.stable_deepq": "build_act build_act_with_param_noise build_train",
+        "legacy.tensorflow.stable_baselines.deepq": "build_act build_act_with_param_noise build_train",
         "legacy.tensorflow.q_learning": "default_param_noise_filter",
         "legacy.tensorflow.variables": "absolute_scope_name scope_name scope_vars",
     },

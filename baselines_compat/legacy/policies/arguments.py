@@ -1,7 +1,7 @@
 """What the policy classes make of their arguments, and the attributes that only a graph has."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
@@ -11,6 +11,7 @@ from baselines_compat.legacy.tensorflow.policies import Extractor
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.notices import say_once
 
+LOST = {"$lost": True}  # Stands for an argument that a file could not hold, or that could not be read.
 _CONV_OPTIONS = {"pad", "data_format", "one_dim_bias"}
 
 
@@ -95,3 +96,10 @@ def split(net_arch: Any) -> tuple[list[Any], dict[str, Any]]:
     if rest or branches.keys() - {"pi", "vf"}:
         note_idle("the rest of net_arch", "after its branches 'pi' and 'vf'")
     return shared, {"actor": widths(actor), "critic": widths(critic)}
+
+
+def ddpg_inputs(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of DDPG's architecture that its own settings decide, and not its policy."""
+    low, high = settings.get("observation_range", (-5, 5))
+    normalize = bool(settings.get("normalize_observations"))
+    return {"normalize": normalize, "variance_floor": 1e-2, "clip": (float(low), float(high))}

@@ -4,9 +4,9 @@ import functools
 from typing import Any, NoReturn
 
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.legacy.model_files.old_code import words_of
 from baselines_compat.legacy.policies import general
-from baselines_compat.legacy.stable_baselines.plain_methods import is_plain
+from baselines_compat.legacy.policies.code_words import words_of
+from baselines_compat.legacy.policies.plain_methods import is_plain
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.unused_overrides import refuse_uncalled
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.legacy.model_files import settings
 from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import overrides
+from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.legacy.tensorflow import api
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
@@ -37,7 +37,7 @@ ATTRIBUTES: dict[str, Callable[["Trace"], Any]] = {
 
 
 def _lost(policy_kwargs: dict[str, Any] | None) -> list[str]:
-    return [name for name, value in (policy_kwargs or {}).items() if isinstance(value, dict) and value == settings.LOST]
+    return [name for name, value in (policy_kwargs or {}).items() if isinstance(value, dict) and value == LOST]
 
 
 def architecture_of(model: Any) -> Architecture | None:

@@ -45,6 +45,8 @@ class OneStepPerRollout(ManyEnvs):
 
 @dataclass(eq=False, repr=False)
 class A2C(OneStepPerRollout):
+    """Advantage Actor-Critic, the synchronous form of A3C (Mnih et al., 2016)."""
+
     ALGORITHM = "A2C"
     LEARNER = a2c.A2C
 

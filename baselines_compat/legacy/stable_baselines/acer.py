@@ -69,7 +69,10 @@ class EpisodeStats:
 
 @dataclass(eq=False, repr=False)
 class ACER(ManyEnvs):
-    """`buffer_size` and `replay_start` count the steps of one env."""
+    """Actor-Critic with Experience Replay (Wang et al., 2016), for discrete actions.
+
+    `buffer_size` and `replay_start` count the steps of one env.
+    """
 
     ALGORITHM = "ACER"
     LEARNER = acer.ACER

@@ -22,6 +22,8 @@ _ASYNC_INTERVAL = 10
 
 @dataclass(eq=False, repr=False)
 class ACKTR(OneStepPerRollout):
+    """Actor-Critic using Kronecker-Factored Trust Region (Wu et al., 2017)."""
+
     ALGORITHM = "ACKTR"
     LEARNER = acktr.ACKTR
     READ_AT_SETUP = (*OneStepPerRollout.READ_AT_SETUP, "nprocs")

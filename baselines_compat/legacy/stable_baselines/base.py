@@ -43,6 +43,8 @@ LogInterval = int | None | EllipsisType
 
 
 class BaseRLModel(Saved):
+    """The base of every algorithm's class: a policy with its settings, and the env that it learns in."""
+
     KIND = ""
     MANY_ENVS = False
     LOG_INTERVAL = 100
@@ -101,12 +103,15 @@ class BaseRLModel(Saved):
         self.policy, self.policy_kwargs = registry.class_and_kwargs(self.KIND, self.policy, self.policy_kwargs)
 
     def get_env(self) -> Any:
+        """The env that the model learns in, as the model has wrapped it, or None."""
         return self.env
 
     def get_vec_normalize_env(self) -> VecNormalize | None:
+        """The `VecNormalize` among that env's wrappers, or None."""
         return unwrap_vec_normalize(self.env)
 
     def set_env(self, env: Any) -> None:
+        """Learn in another env from now on. Its spaces must fit the model's."""
         if env is not None:
             env = envs.as_vector(env) if self.MANY_ENVS else envs.as_single(env, self.ALGORITHM)
             if self.observation_space is None:
@@ -119,6 +124,7 @@ class BaseRLModel(Saved):
         self.env = env
 
     def set_random_seed(self, seed: int | None) -> None:
+        """Seed the model's draws, its env, and the global streams. The weights stay as they are."""
         if seed is not None:
             set_global_seeds(seed)
             self.action_space.seed(seed)
@@ -135,6 +141,7 @@ class BaseRLModel(Saved):
         return general.architecture_of(self.policy, self.observation_space, self.action_space, self.policy_kwargs or {})
 
     def setup_model(self) -> None:
+        """Build the network with new weights. The constructor does so if it is given an env."""
         self._resolve_policy()
         if inspect.isfunction(self.policy):
             spaces = (self.observation_space, self.action_space)
@@ -270,7 +277,6 @@ class BaseRLModel(Saved):
 
     def _take_up_restored(self, call: LearnCall) -> None:
         """After a checkpoint is restored, the algorithm gets the arguments as it had last read them."""
-        call.view.after_restoring()
         read = self._arguments_read
         latest = {name: getattr(self, name) for name in self._setting_names()}
         vars(self).update(zip(latest, read, strict=True))

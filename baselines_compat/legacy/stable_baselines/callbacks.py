@@ -17,6 +17,12 @@ from baselines_compat.support.files import output
 
 
 class BaseCallback:
+    """The base of callbacks. A subclass defines `_on_step`, and returns False from it to stop the training.
+
+    It may also define `_init_callback`, `_on_training_start`, `_on_rollout_start`, `_on_rollout_end` and
+    `_on_training_end`. They can read `model`, `training_env`, `n_calls`, `num_timesteps`, `locals` and `globals`.
+    """
+
     def __init__(self, verbose: int = 0) -> None:
         self.verbose, self.n_calls, self.num_timesteps = verbose, 0, 0
         self.model: Any = None
@@ -27,29 +33,36 @@ class BaseCallback:
         self.globals: dict[str, Any] = {}
 
     def init_callback(self, model: Any) -> None:
+        """Take up the model, as `learn` begins."""
         self.model, self.training_env, self.logger = model, model.get_env(), logger.Logger.CURRENT
         self._init_callback()
 
     def on_training_start(self, locals_: dict[str, Any], globals_: dict[str, Any]) -> None:
+        """Called once, before the first step."""
         self.locals, self.globals = locals_, globals_
         self._on_training_start()
 
     def update_locals(self, locals_: dict[str, Any]) -> None:
+        """Bring `locals` up to date."""
         if locals_ is not self.locals:
             self.locals.update(locals_)
 
     def on_rollout_start(self) -> None:
+        """Called before the steps for an update are collected."""
         self._on_rollout_start()
 
     def on_step(self) -> bool:
+        """Called after each step of the envs. False stops the training."""
         self.n_calls += 1
         self.num_timesteps = self.model.num_timesteps
         return self._on_step()
 
     def on_rollout_end(self) -> None:
+        """Called after the steps for an update are collected."""
         self._on_rollout_end()
 
     def on_training_end(self) -> None:
+        """Called once, before `learn` returns."""
         self._on_training_end()
 
     def _on_step(self) -> bool:
@@ -94,6 +107,8 @@ class EventCallback(BaseCallback):
 
 
 class CallbackList(BaseCallback):
+    """Calls several callbacks in turn. Training stops if any of them says so."""
+
     def __init__(self, callbacks: Sequence[Callback]) -> None:
         super().__init__()
         if not isinstance(callbacks, Iterable):
@@ -252,7 +267,7 @@ class EvalCallback(EventCallback):
 
 
 class StopTrainingOnRewardThreshold(BaseCallback):
-    """For an `EvalCallback`'s `callback_on_new_best`."""
+    """Stops training at a mean return of `reward_threshold`. Give it to `EvalCallback` as `callback_on_new_best`."""
 
     def __init__(self, reward_threshold: float, verbose: int = 0) -> None:
         super().__init__(verbose)
@@ -268,6 +283,8 @@ class StopTrainingOnRewardThreshold(BaseCallback):
 
 
 class EveryNTimesteps(EventCallback):
+    """Calls `callback` whenever `n_steps` more steps have been taken, over all envs."""
+
     def __init__(self, n_steps: int, callback: Callback) -> None:
         super().__init__(callback)
         self.n_steps, self.last_time_trigger = n_steps, 0

@@ -36,6 +36,7 @@ class ContinuousModel(OffPolicyRLModel):
         actions: object = None,
         logp: bool = False,
     ) -> None:
+        """None, with a warning, since these policies give no probabilities. With `actions` it is an error."""
         if actions is not None:
             raise UserError(f"{self.ALGORITHM} gives no probabilities of actions.")
         warnings.warn(f"{self.ALGORITHM} gives no probabilities of actions, so this is None.", stacklevel=2)
@@ -107,7 +108,10 @@ class _Hook(StepHook):
 
 @dataclass(eq=False, repr=False)
 class SAC(_Twinned):
-    """`ent_coef` is a number, "auto", or as in "auto_0.1" the value to start learning it from."""
+    """Soft Actor-Critic (Haarnoja et al., 2018), for a Box of actions.
+
+    `ent_coef` is a number, "auto", or as in "auto_0.1" the value to start learning it from.
+    """
 
     ALGORITHM = "SAC"
     KIND = "sac"
@@ -173,6 +177,8 @@ class SAC(_Twinned):
 
 @dataclass(eq=False, repr=False)
 class TD3(_Twinned):
+    """Twin Delayed DDPG (Fujimoto et al., 2018), for a Box of actions."""
+
     ALGORITHM = "TD3"
     KIND = "td3"
     LEARNER = td3.TD3

@@ -12,7 +12,7 @@ from baselines_compat.algorithms.base import Metrics
 from baselines_compat.experience.noise import ActionNoise, AdaptiveParamNoiseSpec
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Info, Segment
-from baselines_compat.legacy.model_files.old_networks import ddpg_inputs
+from baselines_compat.legacy.policies.arguments import ddpg_inputs
 from baselines_compat.legacy.policies.general import Policy, is_own
 from baselines_compat.legacy.stable_baselines import compatibility, envs
 from baselines_compat.legacy.stable_baselines.continuous import ContinuousModel
@@ -32,7 +32,10 @@ from baselines_compat.vec import VecEnv, spread
 
 @dataclasses.dataclass(eq=False, repr=False)
 class DDPG(ContinuousModel):
-    """Under `mpirun`, every rank takes `total_timesteps` steps, and all train one model."""
+    """Deep Deterministic Policy Gradient (Lillicrap et al., 2015), for a Box of actions.
+
+    Under `mpirun`, every rank takes `total_timesteps` steps, and all train one model.
+    """
 
     ALGORITHM = "DDPG"
     KIND = "ddpg"

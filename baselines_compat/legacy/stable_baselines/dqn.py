@@ -30,7 +30,10 @@ class _QModel(OffPolicyRLModel):
 
 @dataclass(eq=False, repr=False)
 class DQN(_QModel):
-    """Each call of `learn` starts with an empty replay buffer."""
+    """Deep Q-Network (Mnih et al., 2015), for discrete actions.
+
+    Each call of `learn` starts with an empty replay buffer.
+    """
 
     ALGORITHM = "DQN"
     KIND = "dqn"

@@ -39,7 +39,9 @@ _LOSSES = {
 
 @dataclasses.dataclass(eq=False, repr=False, init=False)
 class GAIL(TRPO):
-    """An iteration is `g_step` rollouts, and only the last counts towards `total_timesteps`, as it always did.
+    """Generative Adversarial Imitation Learning (Ho and Ermon, 2016).
+
+    An iteration is `g_step` rollouts, and only the last counts towards `total_timesteps`, as it always did.
 
     The keywords are TRPO's. `reward_giver` is the discriminator.
     """

@@ -31,7 +31,10 @@ def _joined(observation: Any) -> Any:
 
 
 class HER:
-    """An off-policy model that learns from a goal env. Other arguments and attributes are that model's."""
+    """Hindsight Experience Replay (Andrychowicz et al., 2017).
+
+    An off-policy model that learns from a goal env. Other arguments and attributes are that model's.
+    """
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class HER:
         setattr(self.model, name, value)
 
     def set_env(self, env: AnyEnv | None) -> None:
+        """Learn in another goal env from now on."""
         self.model.set_env(_flat(env))
 
     @property
@@ -91,6 +95,7 @@ class HER:
         reset_num_timesteps: bool = True,
         **kwargs: object,
     ) -> "HER":
+        """Train the inner model with relabelled goals, and return this one."""
         advice = "Pass your wrapper to the inner model's learn(), as replay_wrapper."
         refuse_uncalled(self, "_create_replay_wrapper _check_obs", advice)
         wrap = self.replay_wrapper
@@ -98,15 +103,18 @@ class HER:
         return self
 
     def predict(self, observation: Any, state: object = None, mask: object = None, deterministic: bool = True) -> tuple:
+        """The inner model's `predict`. The observation may be a goal env's dict."""
         return self.model.predict(_joined(observation), state, mask, deterministic)
 
     def action_probability(self, observation: Any, *args: object, **kwargs: object) -> Any:
+        """The inner model's `action_probability`. The observation may be a goal env's dict."""
         return self.model.action_probability(_joined(observation), *args, **kwargs)
 
     @classmethod
     def load(
         cls, load_path: File, env: AnyEnv | None = None, custom_objects: dict | None = None, **kwargs: object
     ) -> "HER":
+        """A HER model that any release saved. `custom_objects` and `kwargs` take the place of its settings."""
         file, given = read_for_loading(load_path, custom_objects, kwargs)
         if "n_sampled_goal" not in file.settings or file.algorithm not in _WRAPPED:
             raise NotFound(f"{load_path} holds a {file.algorithm} model without HER. Use {file.algorithm}.load.")

@@ -28,6 +28,8 @@ from baselines_compat.training.trainer import Trainer
 
 
 class OffPolicyRLModel(BaseRLModel):
+    """The base of the models that learn from a replay buffer."""
+
     UNTRACKED = (*BaseRLModel.UNTRACKED, "_buffer_size_read", "_prepared_with")
     READ_AT_START = (*BaseRLModel.READ_AT_START, "buffer_size")
     _buffer_size_read: int | None = None
@@ -48,6 +50,7 @@ class OffPolicyRLModel(BaseRLModel):
     def predict(
         self, observation: ArrayLike, state: object = None, mask: object = None, deterministic: bool = True
     ) -> tuple[np.ndarray, None]:
+        """The action for an observation or a batch, and None. It explores only if `deterministic` is False."""
         batch, batched = inputs.as_batch(observation, self.observation_space)
         inputs.note_action_mask(mask, batch)
         actions = self._act(batch, deterministic)
@@ -73,11 +76,13 @@ class OffPolicyRLModel(BaseRLModel):
         return normalizer
 
     def is_using_her(self) -> bool:
+        """Whether the replay buffer also stores episodes with the goals that they reached."""
         return isinstance(self.replay_buffer, HindsightExperienceReplayWrapper)
 
     def replay_buffer_add(
         self, obs_t: np.ndarray, action: np.ndarray, reward: float, obs_tp1: np.ndarray, done: bool, info: Info
     ) -> None:
+        """Store one transition. A subclass may override this to change what is stored."""
         if self.is_using_her():
             self.replay_buffer.add(obs_t, action, reward, obs_tp1, float(done), info)
         else:
@@ -94,6 +99,7 @@ class OffPolicyRLModel(BaseRLModel):
         *,
         seed: int | None = None,
     ) -> "OffPolicyRLModel":
+        """Train, and return the model. `replay_wrapper` is a function that wraps the replay buffer."""
         self._replay_wrapper = replay_wrapper
         super().learn(total_timesteps, callback, log_interval, tb_log_name, reset_num_timesteps, seed=seed)
         return self

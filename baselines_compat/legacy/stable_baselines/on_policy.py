@@ -31,6 +31,8 @@ from baselines_compat.vec import spread
 
 
 class ActorCriticRLModel(BaseRLModel):
+    """The base of the on-policy models, whose network gives a distribution of actions and a value."""
+
     KIND = "actor_critic"
     CLIPS_ACTIONS = True
     TRACKS_OBSERVATIONS = False
@@ -87,6 +89,10 @@ class ActorCriticRLModel(BaseRLModel):
         mask: ArrayLike | None = None,
         deterministic: bool = False,
     ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The action for an observation or a batch, and an LSTM's next state or else None.
+
+        Actions are drawn unless `deterministic`. An LSTM takes the last `state`, and in `mask` the last step's dones.
+        """
         batch, batched = self._as_batch(observation)
         if self._own_policy is None and "step" not in vars(self):
             inputs.note_action_mask(mask, batch)
@@ -118,6 +124,7 @@ class ActorCriticRLModel(BaseRLModel):
         return actions.cpu().numpy(), values.cpu().numpy(), _as_array(lstm_state), -log_probs.cpu().numpy()
 
     def value(self, obs: ArrayLike, state: ArrayLike | None = None, mask: ArrayLike | None = None) -> np.ndarray:
+        """The value of each observation in a batch."""
         if self._own_policy is None:
             return self._network_step(obs, state, mask, deterministic=True)[1]
         return self._own_policy.value(obs, state, mask)
@@ -163,6 +170,7 @@ class ActorCriticRLModel(BaseRLModel):
         return network.distribution.log_prob_and_entropy(outputs, taken)[0]
 
     def proba_step(self, obs: ArrayLike, state: ArrayLike | None = None, mask: ArrayLike | None = None) -> Any:
+        """For a batch: each action's probability, or for a Box the means and standard deviations."""
         batch, batched = self._as_batch(obs)
         describe = self._network_probabilities if self._own_policy is None else self._own_policy.proba_step
         found = describe(batch, state, mask)

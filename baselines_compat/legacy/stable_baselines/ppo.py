@@ -19,7 +19,10 @@ from baselines_compat.support.errors import FailedCheck, UserError
 
 @dataclass(eq=False, repr=False)
 class PPO2(ManyEnvs):
-    """Rates and clip ranges may be functions of the share of training that is left."""
+    """Proximal Policy Optimization (Schulman et al., 2017), on a vector env.
+
+    Rates and clip ranges may be functions of the share of training that is left.
+    """
 
     ALGORITHM = "PPO2"
     LEARNER = PPO
@@ -79,6 +82,8 @@ class PPO2(ManyEnvs):
 
 @dataclass(eq=False, repr=False)
 class PPO1(OneEnvPerRank):
+    """Proximal Policy Optimization (Schulman et al., 2017), with one env on each MPI rank."""
+
     ALGORITHM = "PPO1"
     LEARNER = PPO
 

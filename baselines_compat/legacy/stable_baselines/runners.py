@@ -11,7 +11,6 @@ from baselines_compat.vec import VecEnv
 class Runner(Collector):
     """The collector, with the attributes that scripts read from the old one."""
 
-    FORMERLY = "Collector"
     UNTRACKED = ("model",)
 
     def __init__(self, model: Any, env: VecEnv, first_env: int) -> None:

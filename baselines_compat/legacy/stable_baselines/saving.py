@@ -14,6 +14,7 @@ from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.model_files import models, settings, training_env, weight_names
 from baselines_compat.legacy.model_files.training_env import TrainingEnv
 from baselines_compat.legacy.policies import overrides, own_graphs, registry
+from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.training import Folder
 from baselines_compat.networks.base import Network
@@ -158,7 +159,7 @@ class Saved:
 
     def _as_file(self) -> ModelFile:
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
-        stored |= dict.fromkeys(self._still_lost(), settings.LOST)
+        stored |= dict.fromkeys(self._still_lost(), LOST)
         stored |= self._also_saved | {"policy": self.policy.__name__}
         if methods := overrides.needed_by_file(self):
             stored["policy_methods"] = methods

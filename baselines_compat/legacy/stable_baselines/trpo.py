@@ -23,6 +23,8 @@ _OLD_NAMES = {
 
 @dataclass(eq=False, repr=False)
 class TRPO(OneEnvPerRank):
+    """Trust Region Policy Optimization (Schulman et al., 2015), with one env on each MPI rank."""
+
     ALGORITHM = "TRPO"
     LEARNER = trpo.TRPO
     VALUE_BATCH = 128

@@ -1,1 +1,4 @@
-"""A script's own TensorFlow 1 code. These modules import without TensorFlow, and load it when they are used."""
+"""TensorFlow 1 for a script's own code: serving its import, and the layers and helpers that both old libraries had.
+
+These modules import without TensorFlow, and load it when they are used.
+"""

@@ -216,3 +216,20 @@ def lnlstm(
     init_scale: float = 1.0,
 ) -> tuple[list[Tensor], Tensor]:
     return lstm(input_tensor, mask_tensor, cell_state, scope, n_hidden, init_scale, layer_norm=True)
+
+
+def q_branch(hidden: Tensor, widths: Sequence[int], outputs: int, activation: Activation, layer_norm: bool) -> Tensor:
+    """The advantages or the state's value, in both libraries' DQN."""
+    fully_connected = tf.contrib.layers.fully_connected
+    for width in widths:
+        hidden = activate(fully_connected(hidden, int(width), activation_fn=None), activation, layer_norm)
+    return fully_connected(hidden, int(outputs), activation_fn=None)
+
+
+def dueling_q_values(state_value: Tensor, advantages: Tensor) -> Tensor:
+    return state_value + (advantages - tf.reduce_mean(advantages, axis=1, keepdims=True))
+
+
+def lrelu(x: Tensor, leak: float = 0.2) -> Tensor:
+    # Written this way, the slope at zero is the mean of the two slopes, as it was.
+    return (1 + leak) / 2 * x + (1 - leak) / 2 * tf.abs(x)

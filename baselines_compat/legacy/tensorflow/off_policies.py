@@ -1,14 +1,13 @@
 """The graphs of stable-baselines' DQN, SAC, TD3 and DDPG policies. Each function fills in a `FeedForwardPolicy`."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.legacy.tensorflow import layers
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.layers import Activation, Tensor
+from baselines_compat.legacy.tensorflow.layers import Tensor, dueling_q_values, q_branch
 from baselines_compat.legacy.tensorflow.policies import Policy
 
 EPS = 1e-6
@@ -46,18 +45,6 @@ def _features(policy: Policy, obs: Tensor | None) -> Tensor:
 
 def _hidden(policy: Policy, features: Tensor) -> Tensor:
     return layers.mlp(features, policy.layers, policy.activ_fn, policy.layer_norm)
-
-
-def q_branch(hidden: Tensor, widths: Sequence[int], outputs: int, activation: Activation, layer_norm: bool) -> Tensor:
-    """The advantages or the state's value, in both libraries' DQN."""
-    fully_connected = tf.contrib.layers.fully_connected
-    for width in widths:
-        hidden = layers.activate(fully_connected(hidden, int(width), activation_fn=None), activation, layer_norm)
-    return fully_connected(hidden, int(outputs), activation_fn=None)
-
-
-def dueling_q_values(state_value: Tensor, advantages: Tensor) -> Tensor:
-    return state_value + (advantages - tf.reduce_mean(advantages, axis=1, keepdims=True))
 
 
 def build_dqn(policy: Policy) -> None:

@@ -10,6 +10,7 @@ from baselines_compat.legacy.tensorflow.tf_util import Tensor, switch
 from baselines_compat.legacy.tensorflow.variables import absolute_scope_name, scope_vars
 from baselines_compat.support.errors import UserError
 
+Act = Callable[..., Any]
 NoiseFilter = Callable[[Tensor], bool]
 _NOISE_GROWTH = 1.01
 
@@ -81,7 +82,7 @@ class ParameterNoise:
     def connect(
         self, scopes: Sequence[str], q_values: Tensor, adaptive_q_values: Tensor, is_noisy: NoiseFilter | None
     ) -> None:
-        """`scopes` are those of the clean network, of the copy that acts, and of the copy that gauges the noise."""
+        """`scopes` are those of the clean network, of the copy that acts, and of the copy that measures the noise."""
         clean, acting, adaptive = scopes
         is_noisy = is_noisy or default_param_noise_filter
         self._perturb_acting = self._perturb(clean, acting, is_noisy)

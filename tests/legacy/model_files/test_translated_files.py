@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 import stable_baselines
 
-from baselines_compat.legacy.model_files import old_code, pickles
+from baselines_compat.legacy.model_files import old_code
 from baselines_compat.legacy.policies.general import is_stock_activation
-from baselines_compat.legacy.stable_baselines.plain_methods import is_plain
+from baselines_compat.legacy.policies.plain_methods import is_plain
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
+from baselines_compat.support import old_pickles
 from baselines_compat.support.errors import UserError
 from tests.helpers import ROOT
 
@@ -62,7 +63,7 @@ def test_an_edited_function_is_not_taken_for_that_in_an_old_file(edit):
     """The file is what the old stack's cloudpickle made of `act`, in a script of that text."""
     script = {}
     exec(PICKLED.replace(*edit), script)
-    stored = pickles.read(ROOT / "tests/legacy/dumps/activation.pkl")
+    stored = old_pickles.read(ROOT / "tests/legacy/dumps/activation.pkl")
     assert old_code.is_same(script["act"], stored) == (edit == ("", ""))
 
 

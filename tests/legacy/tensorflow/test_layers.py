@@ -10,18 +10,18 @@ from baselines.common.distributions import CategoricalPd, make_pdtype
 from baselines.common.policies import build_policy
 from gym import spaces
 
-from baselines_compat.legacy.tensorflow import openai_models, openai_policies
+from baselines_compat.legacy.tensorflow.baselines import models, policies
 from baselines_compat.support.errors import UserError
 from tests.legacy.tensorflow.recorded import layer_cases
 
 pytestmark = pytest.mark.filterwarnings("ignore:`tf.layers")
 RECORDED = json.loads(layer_cases.RECORD.read_text())
 MODULES = {
-    "models": openai_models,
-    "models_of_q": openai_models,
-    "q_mlp": openai_models.q_mlp,
-    "cnn_to_mlp": openai_models.cnn_to_mlp,
-    "ppo1": {"mlp": openai_policies.build_ppo1_mlp, "cnn": openai_policies.build_ppo1_cnn},
+    "models": models,
+    "models_of_q": models,
+    "q_mlp": models.q_mlp,
+    "cnn_to_mlp": models.cnn_to_mlp,
+    "ppo1": {"mlp": policies.build_ppo1_mlp, "cnn": policies.build_ppo1_cnn},
 }
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.translation import translate
+from baselines_compat.legacy.tensorflow.to_torch.translation import translate
 from baselines_compat.tf_graphs.data import RANDOM
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from tests.legacy.tensorflow.operation_cases import CASES, image, pick, sizes, window

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.translation import translate
+from baselines_compat.legacy.tensorflow.to_torch.translation import translate
 from baselines_compat.networks import patches
 from baselines_compat.optimization.fisher import Fisher
 from baselines_compat.support import compiled

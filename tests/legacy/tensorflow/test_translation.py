@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.translation import Untranslatable, describe, translate
+from baselines_compat.legacy.tensorflow.to_torch.translation import Untranslatable, describe, translate
 from baselines_compat.support import archive
 from baselines_compat.support.errors import UserError
 from baselines_compat.tf_graphs import fusion, storage

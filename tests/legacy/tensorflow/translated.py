@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.translation import check, translate
+from baselines_compat.legacy.tensorflow.to_torch.translation import check, translate
 from baselines_compat.tf_graphs import storage
 from baselines_compat.tf_graphs.program import Program, parameter
 

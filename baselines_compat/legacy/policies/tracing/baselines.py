@@ -4,14 +4,14 @@ import copy
 import inspect
 from typing import Any
 
-from baselines_compat.legacy.model_files.old_networks import ddpg_inputs
+from baselines_compat.legacy.policies.arguments import ddpg_inputs
 from baselines_compat.legacy.policies.tracing import trace as tracing
 from baselines_compat.legacy.policies.tracing.trace import Request, Tensors, Trace, names_of
-from baselines_compat.legacy.tensorflow import openai_models
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.ddpg_model import Model
+from baselines_compat.legacy.tensorflow.baselines import models
+from baselines_compat.legacy.tensorflow.baselines.ddpg import Model
+from baselines_compat.legacy.tensorflow.baselines.policies import PolicyWithValue, build_policy
 from baselines_compat.legacy.tensorflow.inputs import openai_observation_input
-from baselines_compat.legacy.tensorflow.openai_policies import PolicyWithValue, build_policy
 from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
 from baselines_compat.legacy.tensorflow.tf_util import Tensor
 from baselines_compat.networks.architecture import Architecture
@@ -56,7 +56,7 @@ def _is_q_function(network: Any) -> bool:
 
 
 def q_network(network: Any, kwargs: dict[str, Any], request: Request) -> Trace:
-    q_func = network if _is_q_function(network) else openai_models.build_q_func(network, **kwargs)
+    q_func = network if _is_q_function(network) else models.build_q_func(network, **kwargs)
     if q_func is network and kwargs:
         raise UserError(f"The q_func is already made, so it cannot take {' or '.join(kwargs)}.")
 
@@ -103,7 +103,7 @@ class _OnNetwork:
 
 
 def ddpg(network: Any, kwargs: dict[str, Any], request: Request) -> Trace:
-    function = openai_models.network_of(network, kwargs)
+    function = models.network_of(network, kwargs)
     actor, critic = _OnNetwork("actor", function, request.action_space.shape[-1]), _OnNetwork("critic", function, 1)
     return actor_and_critic(actor, critic, request)
 

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from baselines_compat.legacy.tensorflow import translation
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.legacy.tensorflow.sessions import Session
 from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.to_torch import translation
 from baselines_compat.legacy.tensorflow.variables import feed_initializers
 from baselines_compat.tf_graphs.data import Variable
 from baselines_compat.tf_graphs.program import Program

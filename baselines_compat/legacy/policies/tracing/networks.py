@@ -7,8 +7,8 @@ import torch
 from baselines_compat.legacy.policies.tracing import checks, own_distribution, stable_baselines
 from baselines_compat.legacy.policies.tracing.mirror import Mirror
 from baselines_compat.legacy.policies.tracing.trace import Request, Trace
-from baselines_compat.legacy.tensorflow import translation
 from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.to_torch import translation
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.tf_graphs.blueprint import Blueprint

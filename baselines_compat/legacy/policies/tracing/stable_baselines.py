@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.model_files.old_networks import ddpg_inputs
 from baselines_compat.legacy.policies import overrides
+from baselines_compat.legacy.policies.arguments import ddpg_inputs
+from baselines_compat.legacy.policies.plain_methods import is_plain
 from baselines_compat.legacy.policies.tracing import trace as tracing
 from baselines_compat.legacy.policies.tracing.trace import Request, Tensors, Trace, names_of, operations_behind
-from baselines_compat.legacy.stable_baselines.plain_methods import is_plain
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.legacy.tensorflow.sessions import Session, make_session
 from baselines_compat.legacy.tensorflow.variables import outer_scope_getter

@@ -37,8 +37,6 @@ class View:
     UNTRACKED: tuple[str, ...] = ("_call", "_model", "_arguments", "_trainer", "_restored")
     # The names that outlast an iteration, though what they are worked out from is in no checkpoint.
     CARRIED: tuple[str, ...] = ()
-    # Those that the checkpoints of earlier releases have in the dict itself.
-    ONCE_STORED: tuple[str, ...] = ()
     _PROPERTIES: tuple[str, ...] = ()
 
     def __init_subclass__(cls) -> None:
@@ -99,11 +97,6 @@ class View:
                 raise
             return self._restored[name]
 
-    def after_restoring(self) -> None:
-        """A restored entry must not hide the values that follow."""
-        stored = self._call.locals
-        self._restored |= {name: stored.pop(name) for name in self.ONCE_STORED if stored.holds(name)}
-
     @property
     def _is_over(self) -> bool:
         return self._call.is_stopping or self._trainer.progress.finished
@@ -135,8 +128,6 @@ def _bytes_of(value: object) -> float:
 
 class Locals(dict[str, Any]):
     """It holds what the hooks and the script have stored, and asks the view for any other name."""
-
-    FORMERLY = "dict"
 
     def __init__(self, view: View, stored: dict[str, Any]) -> None:
         super().__init__(stored)

@@ -20,7 +20,6 @@ class SegmentView(RolloutView):
     """`observations` and its like have a row for each step of the horizon. Those still to come hold zeros."""
 
     UNTRACKED = ("_unfinished",)
-    ONCE_STORED = ("actions", "rewards", "dones")
 
     def _begin(self) -> None:
         super()._begin()

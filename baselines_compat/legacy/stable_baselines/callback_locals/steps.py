@@ -25,7 +25,6 @@ class Moment(NamedTuple):
 class StepView(View):
     UNTRACKED: tuple[str, ...] = ("_moment", "_round")
     CARRIED: tuple[str, ...] = ("obs_", "new_obs_", "reward_", "maybe_ep_info")
-    ONCE_STORED = ("num_episodes", "mean_100ep_reward", "mean_reward")
     _moment: tuple | None = None
     _round: Any = None
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from baselines_compat.legacy.tensorflow import tf_util
 from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.baselines.distributions import make_pdtype
+from baselines_compat.legacy.tensorflow.baselines.layers import conv2d, normc_initializer
+from baselines_compat.legacy.tensorflow.baselines.models import features_and_state, network_of
 from baselines_compat.legacy.tensorflow.distribution_types import with_fixed_std
 from baselines_compat.legacy.tensorflow.inputs import Space, encode_observation, kind_of, observation_placeholder
 from baselines_compat.legacy.tensorflow.layers import Tensor, conv_to_fc, linear
-from baselines_compat.legacy.tensorflow.openai_distributions import make_pdtype
-from baselines_compat.legacy.tensorflow.openai_layers import conv2d, normc_initializer
-from baselines_compat.legacy.tensorflow.openai_models import features_and_state, network_of
 from baselines_compat.legacy.tensorflow.policies import Policy
 from baselines_compat.legacy.tensorflow.running_stats import RunningMeanStd
 from baselines_compat.networks.architecture import NATURE

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.deepq import Act
-from baselines_compat.legacy.tensorflow.graph_free import is_image
 from baselines_compat.legacy.tensorflow.inputs import Space
 from baselines_compat.legacy.tensorflow.q_learning import (
+    Act,
     EpsilonGreedy,
     NoiseFilter,
     ParameterNoise,
@@ -16,6 +15,7 @@ from baselines_compat.legacy.tensorflow.q_learning import (
     variables_under,
 )
 from baselines_compat.legacy.tensorflow.sessions import Session
+from baselines_compat.legacy.tensorflow.stable_baselines.graph_free import is_image
 from baselines_compat.legacy.tensorflow.tf_util import Function, Tensor, strict_function
 from baselines_compat.legacy.tensorflow.variables import clipped_gradients, outer_scope_getter
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.refusals import TfOperation, refusal
+from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, refusal
 from baselines_compat.tf_graphs.data import DTYPES, Constant
 from baselines_compat.tf_graphs.operations import OPERATIONS
 

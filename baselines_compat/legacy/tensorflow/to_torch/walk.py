@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.nodes import TfTensor, attributes_of
-from baselines_compat.legacy.tensorflow.refusals import TfOperation, frames_of, refusal
+from baselines_compat.legacy.tensorflow.to_torch.nodes import TfTensor, attributes_of
+from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, frames_of, refusal
 from baselines_compat.tf_graphs.data import RANDOM, Guard, Node
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from baselines_compat.tf_graphs.validation import problem

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.nodes import TfTensor, dtype_of
-from baselines_compat.legacy.tensorflow.refusals import TfOperation, Untranslatable, locate, refusal
-from baselines_compat.legacy.tensorflow.walk import Walk
+from baselines_compat.legacy.tensorflow.to_torch.nodes import TfTensor, dtype_of
+from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, Untranslatable, locate, refusal
+from baselines_compat.legacy.tensorflow.to_torch.walk import Walk
 from baselines_compat.tf_graphs.comparison import Trial
 from baselines_compat.tf_graphs.data import DTYPES, Graph, Input, Variable, node_of
 from baselines_compat.tf_graphs.fusion import choose_layouts

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.feeds import TfInput, ensure_tf_input
+from baselines_compat.legacy.tensorflow.baselines.feeds import TfInput, ensure_tf_input
 from baselines_compat.legacy.tensorflow.q_learning import (
+    Act,
     EpsilonGreedy,
     NoiseFilter,
     ParameterNoise,
@@ -18,7 +19,6 @@ from baselines_compat.legacy.tensorflow.variables import clipped_gradients
 
 MakeInput = Callable[[str], Any]
 QFunction = Callable[..., Tensor]
-Act = Callable[..., Any]
 
 
 def _acting_inputs(make_obs_ph: MakeInput) -> tuple[TfInput, EpsilonGreedy]:

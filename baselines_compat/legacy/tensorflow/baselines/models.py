@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow import layers, network_registry, openai_layers
+from baselines_compat.legacy.tensorflow import layers
 from baselines_compat.legacy.tensorflow.activations import graph_activation
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.layers import RELU_GAIN, Tensor
-from baselines_compat.legacy.tensorflow.off_policies import dueling_q_values, q_branch
+from baselines_compat.legacy.tensorflow.baselines import registry
+from baselines_compat.legacy.tensorflow.baselines.layers import lnlstm as unroll_lnlstm
+from baselines_compat.legacy.tensorflow.layers import RELU_GAIN, Tensor, dueling_q_values, q_branch
 from baselines_compat.networks.architecture import NATURE
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -86,7 +87,7 @@ def _recurrent(features_of: Network, nlstm: int, layer_norm: bool) -> Network:
         starts = tf.placeholder(tf.float32, [batch])
         state = tf.placeholder(tf.float32, [nenv, 2 * nlstm])
         sequences = [layers.batch_to_seq(tensor, nenv, batch // nenv) for tensor in (features_of(X), starts)]
-        unroll = openai_layers.lnlstm if layer_norm else openai_layers.lstm
+        unroll = unroll_lnlstm if layer_norm else layers.lstm
         outputs, next_state = unroll(sequences[0], sequences[1], state, "lnlstm" if layer_norm else "lstm", nlstm)
         tensors = {"S": state, "M": starts, "state": next_state, "initial_state": np.zeros((nenv, 2 * nlstm))}
         return layers.seq_to_batch(outputs), tensors
@@ -120,8 +121,8 @@ def network_of(network: Any, kwargs: dict[str, Any]) -> Network:
     """A network that is given by its name is made with `kwargs`."""
     if isinstance(network, str):
         # The stock names are registered only once a script has imported them.
-        stock = {builder.__name__: builder for builder in _STOCK if builder.__name__ not in network_registry.mapping}
-        return (stock.get(network) or network_registry.get_network_builder(network))(**kwargs)
+        stock = {builder.__name__: builder for builder in _STOCK if builder.__name__ not in registry.mapping}
+        return (stock.get(network) or registry.get_network_builder(network))(**kwargs)
     if kwargs:
         say_once(f"The network is already made, so it does not use {' or '.join(kwargs)}.")
     return network

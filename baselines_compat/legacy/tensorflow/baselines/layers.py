@@ -83,9 +83,4 @@ def dense(x: Tensor, size: int, name: str, weight_init: Any = None, bias: bool =
     return output + tf.get_variable(f"{name}/b", [size], initializer=tf.zeros_initializer())
 
 
-def lrelu(x: Tensor, leak: float = 0.2) -> Tensor:
-    # Written this way, the slope at zero is the mean of the two slopes, as it was.
-    return (1 + leak) / 2 * x + (1 - leak) / 2 * tf.abs(x)
-
-
 flattenallbut0 = conv_to_fc

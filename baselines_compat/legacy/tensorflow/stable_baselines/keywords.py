@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.legacy.tensorflow import losses, openai_layers, variables
+from baselines_compat.legacy.tensorflow import layers, losses, variables
 
 
 def _with_keywords(function: Callable[..., Any], **own_names: str) -> Callable[..., Any]:
@@ -23,7 +23,7 @@ gradient_add = _with_keywords(losses.gradient_add, grad_1="g1", grad_2="g2")
 huber_loss = _with_keywords(losses.huber_loss, tensor="x")
 q_explained_variance = _with_keywords(losses.q_explained_variance, q_pred="qpred", q_true="q")
 
-leaky_relu = _with_keywords(openai_layers.lrelu, tensor="x")
+leaky_relu = _with_keywords(layers.lrelu, tensor="x")
 
 display_var_info = _with_keywords(variables.display_var_info, _vars="vars")
 intprod = _with_keywords(variables.intprod, tensor="x")

@@ -3,7 +3,7 @@
 import dis
 from typing import Any
 
-from baselines_compat.legacy.model_files.old_code import words_of
+from baselines_compat.legacy.policies.code_words import words_of
 
 _FEEDING = {"sess", "run", "obs_ph", "states_ph", "dones_ph", "initial_state", "snew"}
 # What `step` must fetch in each kind of policy, and what else it may mention.

@@ -1,0 +1,1 @@
+"""Translating a TensorFlow graph into the plain data that `tf_graphs` runs on torch."""
