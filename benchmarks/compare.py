@@ -153,7 +153,7 @@ def tables(peers: str, old: str | None, updates: int) -> dict[str, Table]:
     return every
 
 
-def _summary(values: Sequence[float], form: str) -> str:
+def summary(values: Sequence[float], form: str) -> str:
     return f"{statistics.median(values):{form}} ({min(values):{form}}–{max(values):{form}})"
 
 
@@ -162,9 +162,9 @@ def report(title: str, table: Table, rounds: int) -> None:
     heads = [title, table.unit, *(f"× {name}" for name in list(table.rows)[: table.bases])]
     print(f"\n| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
     for name, own in zip(table.rows, measured, strict=True):
-        cells = [name, _summary(own, ",.0f" if table.unit == "steps/s" else ".2f")]
+        cells = [name, summary(own, ",.0f" if table.unit == "steps/s" else ".2f")]
         for base in measured[: table.bases]:
-            cells.append("" if base is own else _summary([a / b for a, b in zip(own, base, strict=True)], ".2f"))
+            cells.append("" if base is own else summary([a / b for a, b in zip(own, base, strict=True)], ".2f"))
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

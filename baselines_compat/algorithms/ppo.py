@@ -22,8 +22,6 @@ from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.optimization.tape import Results
 from baselines_compat.parallel.world import World
 
-_WIDEST_CLIP = 1e30
-
 
 @dataclass(frozen=True, kw_only=True)
 class PPOConfig(OnPolicyConfig):
@@ -57,20 +55,16 @@ class Minibatch(NamedTuple):
 
 
 def clipped_policy_loss(ratio: Tensor, advantages: Tensor, clip: Tensor) -> Tensor:
-    """The paper's min(r A, clip(r, 1 - ε, 1 + ε) A), which equals min(r A, A + ε |A|)."""
-    ceiling = advantages.addcmul(advantages.abs(), clip)
-    return -(ratio * advantages).clamp(max=ceiling).mean()
+    """The negative of the paper's L^CLIP, which is min(r A, clip(r, 1 - ε, 1 + ε) A)."""
+    return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
 
 
 def clipped_value_loss(values: Tensor, old_values: Tensor, returns: Tensor, clip: Tensor | None) -> Tensor:
     """The squared error, or that of the value kept near the old one if it is larger."""
-    if clip is not None:
-        fixed = values.detach()
-        # This is V_old + clip(V - V_old, -ε, ε), in a form that leaves a value within the range exactly as it is.
-        clipped_values = fixed.clamp(old_values - clip, old_values + clip)
-        clipped_is_worse = (clipped_values - returns).abs() > (fixed - returns).abs()
-        values = torch.where(clipped_is_worse, clipped_values, values)
-    return mse_loss(values, returns)
+    if clip is None:
+        return mse_loss(values, returns)
+    clipped_values = old_values + (values - old_values).clamp(-clip, clip)
+    return torch.maximum((values - returns).square(), (clipped_values - returns).square()).mean()
 
 
 class PPO(OnPolicy[PPOConfig]):
@@ -161,9 +155,9 @@ class PPO(OnPolicy[PPOConfig]):
         value_loss = clipped_value_loss(values, old_values, returns, value_clip)
         entropy = entropies.mean()
         # The old libraries halve the value loss, here and in their logs.
-        loss = policy_loss.add(value_loss, alpha=config.vf_coef / 2)
+        loss = policy_loss + 0.5 * config.vf_coef * value_loss
         if config.ent_coef:
-            loss = loss.sub(entropy, alpha=config.ent_coef)
+            loss = loss - config.ent_coef * entropy
         self.optimizer.backward(loss)
         return {"losses": torch.stack([policy_loss, value_loss, entropy]).detach(), "log_ratio": log_ratio.detach()}
 
@@ -171,11 +165,8 @@ class PPO(OnPolicy[PPOConfig]):
         """The learning rate, the policy's clip range and any clip range of the value."""
         config = self.config
         scale = remaining if config.anneal else 1.0
-        # A script may pass an infinite range for no clipping, which the losses cannot multiply by.
-        clip = scale * min(value_at(config.cliprange, remaining), _WIDEST_CLIP)
-        value_clip = (
-            clip if config.cliprange_vf is None else min(value_at(config.cliprange_vf, remaining), _WIDEST_CLIP)
-        )
+        clip = scale * value_at(config.cliprange, remaining)
+        value_clip = clip if config.cliprange_vf is None else value_at(config.cliprange_vf, remaining)
         self.learning_rate = scale * value_at(config.learning_rate, remaining)
         self.cliprange = clip
         return self.learning_rate, clip, value_clip if config.clip_value and value_clip >= 0 else None

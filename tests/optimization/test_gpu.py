@@ -22,7 +22,7 @@ from launchers.job import flags
 from launchers.job.job import Job
 from launchers.presets.table import PRESETS
 from tests.launchers.test_run_atari import spy
-from tests.optimization.test_devices import SMALL, assert_same_first_update
+from tests.optimization.test_exchange import SMALL, assert_same_first_update
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 REPLAY = "--learning-starts 16 --buffer-size 1000 --batch-size 16"

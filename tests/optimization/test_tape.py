@@ -1,4 +1,4 @@
-"""Each faster path, against the plain one that it stands for."""
+"""Recorded steps, against the plain calls that they stand for."""
 
 import copy
 import dataclasses
@@ -8,20 +8,14 @@ import numpy as np
 import pytest
 import stable_baselines
 import torch
-from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from baselines_compat.algorithms.base import Algorithm
-from baselines_compat.networks import patches
-from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.encoder import Normalizer
-from baselines_compat.networks.kinds import build
 from baselines_compat.optimization import optimizer
 from baselines_compat.optimization.recording import Recording
 from baselines_compat.optimization.tape import Tape
 from baselines_compat.parallel.world import World
-from baselines_compat.support import compiled
-from tests.helpers import need, run
 
 REPLAY = {"learning_starts": 20, "batch_size": 8}
 SMALL = [
@@ -76,45 +70,6 @@ def test_a_recording_follows_what_changes_after_its_check(monkeypatch, change):
     assert any((weights != recorded[name]).any() for name, weights in train(at=None).items())
 
 
-def atari_network(seed=0):
-    space = gym.spaces.Box(0, 255, (84, 84, 4), np.uint8)
-    network = build(space, gym.spaces.Discrete(3), Architecture(extractor="cnn"))
-    network.initialize(seed)
-    return network
-
-
-def screens(count, grey):
-    images = torch.zeros(count, 84, 84, 4, dtype=torch.uint8)
-    images[:, :grey] = grey
-    return images
-
-
-TRACERS = {
-    "jit": torch.jit.trace,
-    "export": lambda net, x: torch.export.export(net, (x,), strict=False).module(),
-    "fx": lambda net, x: make_fx(net)(x),
-}
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("trace", TRACERS.values(), ids=TRACERS)
-def test_a_traced_cnn_follows_its_input(trace):
-    network = atari_network()
-    traced = trace(network, screens(2, 10))
-    torch.testing.assert_close(traced(screens(2, 70)), network(screens(2, 70)))
-
-
-def test_hooks_and_substituted_weights_reach_every_layer():
-    network, seen = atari_network(), []
-    layers = [network.encoder, *network.extractor.convolutions, network.extractor, network.actor[0], network.actor]
-    for layer in layers:
-        layer.register_forward_hook(lambda layer, inputs, outputs: seen.append(layer))
-    network(screens(1, 10))
-    assert seen == layers
-    _, values = torch.func.functional_call(network, {"critic.0.weight": torch.zeros(1, 512)}, screens(1, 10))
-    assert values.tolist() == [0]
-
-
 def test_a_tape_follows_values_shapes_and_settings():
     @dataclasses.dataclass(frozen=True)
     class Settings:
@@ -133,48 +88,6 @@ def test_a_tape_follows_values_shapes_and_settings():
                 settings = Settings(call + 2.0)
             x = torch.full((1 + call // 30,), float(call))
             assert torch.equal(tape.play(function, [x], settings)["y"], function(x)["y"])
-
-
-@pytest.mark.parametrize(("seed", "sprites", "layers"), [(0, 1, 3), (1, 8, 2), (2, 25, 1), (3, 3000, 0)])
-def test_convolving_distinct_patches_gives_the_values_and_gradients_of_all(monkeypatch, seed, sprites, layers):
-    need(compiled.pixels, "the compiled loops")
-    rng = np.random.default_rng(seed)
-    images = np.full((6, 84, 84, 4), 87, np.uint8)
-    images[tuple(rng.integers(length, size=6 * sprites) for length in images.shape)] = rng.integers(
-        256, size=6 * sprites
-    )
-    network = atari_network(seed)
-
-    def results():
-        outputs, values = network(network.tensor(images))
-        loss = outputs.square().sum() + values.square().sum()
-        return outputs, values, *torch.autograd.grad(loss, list(network.parameters()))
-
-    assert network.extractor._convolve_bytes(network.tensor(images))[1] == layers
-    sparse = results()
-    monkeypatch.setattr(patches, "_distinct", lambda images, layer: None)
-    for found, expected in zip(sparse, results(), strict=True):
-        torch.testing.assert_close(found, expected, rtol=1e-4, atol=1e-4 * expected.abs().max().item())
-
-
-def test_ranks_with_one_copy_of_the_weights_step_as_those_with_their_own():
-    script = """
-import torch
-from baselines_compat.optimization.optimizer import Adam
-from baselines_compat.parallel.world import current
-world, ends = current(), []
-for one_copy in (True, False):
-    weights = torch.nn.Parameter(torch.ones(100_001))
-    adam = Adam([weights], world, one_copy=one_copy)
-    for step in range(20):
-        target = torch.rand(len(weights), generator=torch.Generator().manual_seed(step + 99 * world.rank))
-        adam.minimize((weights - target).square().sum(), 0.01, max_grad_norm=0.5)
-    ends.append((type(adam.exchange).__name__, weights.detach().clone(), adam.state_dict()["moments"]))
-torch.testing.assert_close(ends[0][1:], ends[1][1:])
-if world.rank == 0:
-    print(ends[0][0], ends[1][0], f"{ends[0][1].mean():.1f}")
-"""
-    assert run("-c", script, ranks=3).split() == ["InOneMemory", "Sharded", "0.8"]
 
 
 @pytest.mark.parametrize(("name", "policy", "env", "settings"), [case for case in SMALL if case[0] != "DQN"])

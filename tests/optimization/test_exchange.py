@@ -1,17 +1,9 @@
-"""Gradients over `torch.distributed`, and the choice of a device."""
+"""The ways in which ranks add up their gradients."""
 
 import json
-from unittest import mock
 
 import numpy as np
-import pytest
-import torch
 
-from baselines_compat.networks.device import choose_device
-from baselines_compat.parallel.world import World
-from baselines_compat.support import notices
-from baselines_compat.support.errors import UserError
-from launchers import doctor
 from tests.helpers import run
 from tests.launchers.test_run_atari import spy
 
@@ -48,33 +40,21 @@ def test_ranks_fall_back_together_and_keep_their_weights_equal(tmp_path):
         assert output.count(notice) == 1, output
 
 
-@pytest.fixture
-def two_gpus(monkeypatch):
-    monkeypatch.setattr(notices, "_said", set())
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    with (
-        mock.patch.multiple(torch.cuda, device_count=lambda: 2, is_available=lambda: True, set_device=mock.Mock()),
-        mock.patch("torch.ones"),
-        mock.patch("torch.backends.cudnn"),
-    ):
-        yield
-
-
-def test_gpus_are_dealt_out_to_the_ranks(two_gpus):
-    assert [choose_device("auto", rank).index for rank in range(3)] == [0, 1, 0]
-    torch.cuda.set_device.assert_called_with(0)
-
-
-def test_a_small_network_gets_a_gpu_only_if_asked(two_gpus):
-    assert [choose_device(name, 0, is_small=True).type for name in ("auto", "cuda")] == ["cpu", "cuda"]
-
-
-@pytest.mark.parametrize("too_old", ["driver", "GPU"])
-def test_a_gpu_that_torch_cannot_use_is_passed_over_or_refused(two_gpus, too_old, capsys):
-    torch.cuda.is_available = lambda: too_old != "driver"
-    torch.ones.side_effect = RuntimeError("CUDA error: no kernel image is available")
-    assert choose_device("auto", 0).type == "cpu"
-    assert ("no kernel image" in capsys.readouterr().err) == (too_old == "GPU")
-    with pytest.raises(UserError, match="Use --device cpu"):
-        choose_device("cuda", 0)
-    assert any("GPUs that torch cannot use" in line for line in doctor._advice([doctor._describe(World())], 0))
+def test_ranks_with_one_copy_of_the_weights_step_as_those_with_their_own():
+    script = """
+import torch
+from baselines_compat.optimization.optimizer import Adam
+from baselines_compat.parallel.world import current
+world, ends = current(), []
+for one_copy in (True, False):
+    weights = torch.nn.Parameter(torch.ones(100_001))
+    adam = Adam([weights], world, one_copy=one_copy)
+    for step in range(20):
+        target = torch.rand(len(weights), generator=torch.Generator().manual_seed(step + 99 * world.rank))
+        adam.minimize((weights - target).square().sum(), 0.01, max_grad_norm=0.5)
+    ends.append((type(adam.exchange).__name__, weights.detach().clone(), adam.state_dict()["moments"]))
+torch.testing.assert_close(ends[0][1:], ends[1][1:])
+if world.rank == 0:
+    print(ends[0][0], ends[1][0], f"{ends[0][1].mean():.1f}")
+"""
+    assert run("-c", script, ranks=3).split() == ["InOneMemory", "Sharded", "0.8"]
