@@ -16,7 +16,7 @@ import pandas
 
 from baselines_compat.atari import Protocol
 from baselines_compat.logs import description
-from launchers.games import RANDOM_AND_HUMAN
+from launchers.presets.games import RANDOM_AND_HUMAN
 
 STEPS, ENVS, SEEDS = 10_000_000, 8, 5
 STRENGTHS = {"a2c": 0.5, "dqn": 0.8, "ppo": 1.1}

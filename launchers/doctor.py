@@ -15,7 +15,8 @@ from baselines_compat import _finder
 from baselines_compat.parallel import cores, launch, library
 from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
-from launchers import command, environment
+from launchers.cli import command
+from launchers.install import environment
 
 GRADIENT_FLOATS = 1_686_693  # The Nature CNN's, for Breakout.
 SLOW_SECONDS = 0.1
@@ -86,7 +87,7 @@ def main(world: World) -> None:
         return
     for number, rank in enumerate(ranks):
         print(f"rank {number}: host {rank.host}, cores {rank.cores:.3g} (may run on {rank.pinned_to}), GPU {rank.gpu}")
-    problems = _advice(ranks, seconds) + environment.damage()
+    problems = _advice(ranks, seconds) + environment.problems()
     print(_old_names())
     if not any(Path(folder, "baselines_compat.pth").exists() for folder in sys.path):
         problems.append("Plain `python` will not find the old names. Install the package with pip.")

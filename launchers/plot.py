@@ -13,7 +13,7 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
-from launchers import command
+from launchers.cli import command
 from launchers.report import curve_figure
 from launchers.report.flags import add_reading_flags
 from launchers.report.result import TRAINING

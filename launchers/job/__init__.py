@@ -1,1 +1,1 @@
-"""From a command line to a running trainer."""
+"""What the `run_*` launchers share: the way from a command line to a running trainer."""

@@ -10,8 +10,8 @@ from baselines_compat.cmd_util import whole_number
 from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.world import World
 from baselines_compat.training.stopping import Exit
-from launchers import command
-from launchers.arguments import flag_name, within
+from launchers.cli import command
+from launchers.cli.arguments import flag_name, within
 from launchers.presets.base import Preset
 
 MAX_ENVS = 10_000

@@ -10,7 +10,7 @@ from baselines_compat.parallel.world import World
 from baselines_compat.training import requeue
 from baselines_compat.training.console import Console
 from baselines_compat.training.signals import Signals, Stopped
-from launchers import command
+from launchers.cli import command
 from launchers.presets.base import Preset
 
 
@@ -42,7 +42,7 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
         world.any(False)
         sys.exit(128 + stopped.cause)
     if getattr(args, "play", False) and world.rank == 0:
-        from launchers.evaluation.watch import watch
+        from launchers.evaluate.watch import watch
 
         signals.release()
         watch(job.folder.path)

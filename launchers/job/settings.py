@@ -16,7 +16,7 @@ from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
-from launchers.arguments import MAX_SEED, flag_name
+from launchers.cli.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
 from launchers.presets.base import Options, Preset

@@ -1,1 +1,1 @@
-"""What tells one launcher from another: its envs and its own flags. Workers import these, so none loads torch."""
+"""Each launcher's envs and own flags, and the usual Atari games. Workers import these, so none loads torch."""

@@ -14,7 +14,7 @@ from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from launchers.arguments import flag_name
+from launchers.cli.arguments import flag_name
 from launchers.presets.base import AddMonitor, Options, Preset
 
 _FIELDS = dataclasses.fields(Protocol)

@@ -11,9 +11,9 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
-from launchers import command
-from launchers.arguments import flag_name
-from launchers.evaluation.flags import add_playing_flags
+from launchers.cli import command
+from launchers.cli.arguments import flag_name
+from launchers.evaluate.flags import add_playing_flags
 from launchers.report import findings, formats, notes
 from launchers.report.flags import add_reading_flags, path_pattern
 from launchers.report.result import EVALUATION, TRAINING

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.support.errors import UserError
-from launchers.games import game_of
+from launchers.presets.games import game_of
 from launchers.report.result import Result, grouped
 
 

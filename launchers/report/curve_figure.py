@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from baselines_compat.logs.curves import mean_and_band
-from launchers.games import game_of
+from launchers.presets.games import game_of
 from launchers.report.selection import Columns
 
 PAGE_INCHES = 6.75

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from launchers.games import family_of, game_of, human_normalized
+from launchers.presets.games import family_of, game_of, human_normalized
 from launchers.report.aggregates import Estimate, aggregates
 from launchers.report.result import Result, grouped
 from launchers.report.selection import Columns

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from launchers.arguments import within
+from launchers.cli.arguments import within
 from launchers.report.paths import seed_pattern
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from tabulate import tabulate
 
 from baselines_compat.logs import tables
-from launchers.games import family_of, game_of
+from launchers.presets.games import family_of, game_of
 from launchers.report import aggregates
 from launchers.report.aggregates import Estimate
 from launchers.report.findings import Cell, Column, Findings

@@ -12,7 +12,7 @@ from baselines_compat.logs import monitor_names
 from baselines_compat.logs.curves import Curve, curves_of
 from baselines_compat.logs.results import monitor_files
 from baselines_compat.support.errors import UserError
-from launchers.games import HUMAN_FRAMES, USUAL_SKIP
+from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP
 
 
 def _chosen_files(folder: Path, pattern: str | None) -> list[str]:

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from launchers.games import HUMAN_FRAMES, SOURCE, family_of, game_of
 from launchers.presets.atari import protocol_fields
+from launchers.presets.games import HUMAN_FRAMES, SOURCE, family_of, game_of
 from launchers.report import aggregates, circumstances
 from launchers.report.findings import Column, Findings
 from launchers.report.result import EVALUATION, TRAINING, Result, grouped

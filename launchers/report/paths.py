@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from launchers.games import game_of
+from launchers.presets.games import game_of
 from launchers.report.result import Result, grouped
 
 ENV, SEED = "{env}", "{seed}"

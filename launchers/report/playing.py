@@ -18,11 +18,11 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.stopping import together
-from launchers.evaluation import modules, summary
-from launchers.evaluation.player import Player
-from launchers.evaluation.subject import Subject, open_subject
-from launchers.games import HUMAN_FRAMES, USUAL_SKIP, game_of
+from launchers.evaluate import modules, summary
+from launchers.evaluate.player import Player
+from launchers.evaluate.subject import Subject, open_subject
 from launchers.presets.atari import protocol_fields
+from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP, game_of
 from launchers.report.result import Result
 
 VERSION = 2

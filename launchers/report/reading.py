@@ -15,11 +15,10 @@ from baselines_compat.logs.monitor import EXTENSION
 from baselines_compat.logs.results import monitor_files
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from launchers.games import USUAL_SKIP
+from launchers.presets.games import USUAL_SKIP
 from launchers.report import monitors, paths
 from launchers.report.result import EVALUATION, STEP_TOLERANCE, Result
-from launchers.runs import saved_steps
-from launchers.sweep.run import RECORD, Run
+from launchers.sweep.run import RECORD, Run, saved_steps
 
 _MONITOR_ENDINGS = (EXTENSION, "monitor.json")
 _ENV_FLAG = re.compile(r"--(gym-)?(env|game)(-?(id|name))?")

@@ -38,7 +38,7 @@ def _note_spare_cpus(ranks: int) -> None:
 def _run(what: str, arguments: list[str]) -> int:
     if "SLURM_JOB_ID" not in os.environ or not shutil.which("srun"):
         raise UserError("This is not a SLURM job. Submit the script with sbatch.")
-    inherited.disown()
+    inherited.drop_variables()
     os.environ[ARRAY_TASK] = os.environ.get("SLURM_ARRAY_TASK_ID", "")
     if what != "script":
         is_per_gpu = tasks.default_to_one_per_gpu(arguments)

@@ -43,7 +43,7 @@ def _has_own_task_count(record: dict[str, str]) -> bool:
     return os.environ.get("SLURM_NTASKS") == record.get("NumTasks") == str(laid_out)
 
 
-def disown() -> None:
+def drop_variables() -> None:
     """Leave this batch script, and all that it starts, only the variables that are true of its own job."""
     _drop(f"{status_file.VARIABLE}|{code_record.VARIABLE}|{overwrites.VARIABLE}")
     os.environ[slurm_job.VERIFIED] = os.environ["SLURM_JOB_ID"]

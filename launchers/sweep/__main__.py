@@ -16,9 +16,9 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import FAILED, Exit, together
-from launchers import command
-from launchers.arguments import within
-from launchers.games import SETS
+from launchers.cli import command
+from launchers.cli.arguments import within
+from launchers.presets.games import SETS
 from launchers.presets.table import PRESETS
 from launchers.sweep import edits, grid, local, sbatch, status
 from launchers.sweep.of_script import ScriptSweep

@@ -13,11 +13,11 @@ from launchers.sweep.run import Run
 
 
 def main(array: Path) -> int:
-    inherited.disown()
+    inherited.drop_variables()
     run = Run.open(array.parent.parent / run_name(array, int(os.environ["SLURM_ARRAY_TASK_ID"])))
     if not run.begin():
         return BAD_INPUT
-    cwd, env = run.surroundings()
+    cwd, env = run.cwd_and_environment()
     os.chdir(cwd)
     os.environ.update(env)
     ranks = tasks.count(1)

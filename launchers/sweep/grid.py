@@ -7,7 +7,7 @@ import math
 import re
 
 from baselines_compat.support.errors import UserError
-from launchers.games import SETS
+from launchers.presets.games import SETS
 
 MAX_RUNS = 10_000
 MAX_NAME_BYTES = 200

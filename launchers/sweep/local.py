@@ -56,7 +56,7 @@ def slots(runs: int, at_once: int | None, run_bytes: int) -> list[Slot]:
 
 
 def _start(run: Run, slot: Slot) -> subprocess.Popen:
-    cwd, env = run.surroundings()
+    cwd, env = run.cwd_and_environment()
     # A GPU that the user has chosen must keep its number.
     if slot.gpus and not any(map(_NAMES_A_GPU.search, run.task.arguments)):
         env["CUDA_VISIBLE_DEVICES"] = ",".join(slot.gpus)

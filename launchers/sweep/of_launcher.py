@@ -12,7 +12,7 @@ from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.swept_run import code_record
 from baselines_compat.training.stopping import Exit, explain
-from launchers import command
+from launchers.cli import command
 from launchers.job import flags, limits, settings
 from launchers.job.opening import try_out
 from launchers.presets.base import Preset

@@ -57,7 +57,7 @@ def _require_same(run: Run, task: Task) -> None:
 
 def _continued(run: Run, task: Task) -> Run:
     task = dataclasses.replace(task, over=run.task.over | task.over)
-    if task.launcher is None and run.claimed_folder.exists():
+    if task.launcher is None and run.locked_folder.exists():
         # A script's checkpoints hold its arguments, so it goes on as it began.
         kept = {name: getattr(run.task, name) for name in ("arguments", "settings", "defaults", "fixed")}
         task = dataclasses.replace(task, **kept)

@@ -20,12 +20,11 @@ from pathlib import Path
 from typing import Any
 
 from baselines_compat.checkpoints.index import newest_first
-from baselines_compat.logs import status_file
+from baselines_compat.logs import status_file, tables
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.swept_run import code_record, overwrites
 from baselines_compat.training.requeue import ARRAY_TASK
-from launchers.runs import saved_steps
 from launchers.slurm import old_script
 from launchers.slurm.supervisor import Ending
 from launchers.sweep.grid import Combination
@@ -46,6 +45,20 @@ def comparable(text: str) -> Any:
         return int(value) if (value := float(digits)).is_integer() else value
 
     return json.loads(text, parse_float=number, parse_constant=str)
+
+
+def saved_steps(folder: Path) -> int:
+    """The steps of the run's model. A row of the log may be ahead of it, so that counts only without checkpoints."""
+    if checkpoints := newest_first(folder / "checkpoints"):
+        return int(checkpoints[0].stem)
+    if not (folder / "model.zip").exists():
+        return 0
+    try:
+        table = tables.parse(tables.text_of(folder / "progress.csv"))
+        column = table.names.index("total_timesteps")
+        return max(int(float(cells[column])) for cells in table.rows.values())
+    except (OSError, IndexError, ValueError):
+        return 0
 
 
 @dataclasses.dataclass
@@ -80,7 +93,7 @@ class Run:
         self.files = folder / "files"
         self.code_record = folder / "code.jsonl"
         self.planned_code = folder / ".planned.json"
-        self._gauge = folder / ".gauge.json"
+        self._status_file = folder / ".gauge.json"
         self._ending = folder / ".ending.json"
 
     @classmethod
@@ -101,11 +114,11 @@ class Run:
                 file.write(text)
 
     @property
-    def claimed_folder(self) -> Path:
+    def locked_folder(self) -> Path:
         return self.folder if self.task.launcher else self.folder / "checkpoints"
 
     def reading(self) -> status_file.Reading:
-        return status_file.read(self._gauge)
+        return status_file.read(self._status_file)
 
     def ending(self) -> Ending | None:
         with contextlib.suppress(OSError, ValueError, TypeError):
@@ -123,7 +136,7 @@ class Run:
         """Whether the run is finished, or has anything that a further job might go on from."""
         if self.task.launcher:
             return saved_steps(self.folder) > 0
-        has_learnt = any(int(path.stem) for call in self.claimed_folder.glob("learn-*") for path in newest_first(call))
+        has_learnt = any(int(path.stem) for call in self.locked_folder.glob("learn-*") for path in newest_first(call))
         # A script with a loop of its own may have saved by itself, unless it crashed.
         ending = self.ending()
         has_crashed = ending is not None and 0 < ending.status < 128
@@ -149,7 +162,7 @@ class Run:
         if task.launcher:
             return ["-m", f"launchers.{task.launcher}", *task.arguments, f"--log-dir={folder}"]
         arguments = [word.replace(FOLDER, str(self.files.absolute())) for word in task.arguments]
-        checkpoints = self.claimed_folder.absolute()
+        checkpoints = self.locked_folder.absolute()
         return old_script.runner_command(task.runner_options, checkpoints, task.script + arguments, ranks)
 
     def begin(self) -> bool:
@@ -157,17 +170,17 @@ class Run:
         if not self.has_results():
             self.code_record.unlink(missing_ok=True)
         self._ending.unlink(missing_ok=True)
-        status_file.change(self._gauge, speed=0, is_stopped=False)
+        status_file.change(self._status_file, speed=0, is_stopped=False)
         with open(self.output, "a") as output:
             print(START_LINE, time.strftime("%Y-%m-%d %H:%M:%S"), file=output)
             if edited := self.edited(self.code() | self._planned()):
                 print(f"sweep: error: There was an edit of {edited} while this run waited. {_AGAIN}", file=output)
         return not edited
 
-    def surroundings(self) -> tuple[Path, dict[str, str]]:
+    def cwd_and_environment(self) -> tuple[Path, dict[str, str]]:
         """The working directory and the environment of a job."""
         # The tasks of a sweep's array have their seeds already.
-        own = {status_file.VARIABLE: str(self._gauge.absolute()), ARRAY_TASK: "", "PYTHONUNBUFFERED": "1"}
+        own = {status_file.VARIABLE: str(self._status_file.absolute()), ARRAY_TASK: "", "PYTHONUNBUFFERED": "1"}
         own[code_record.VARIABLE] = json.dumps([os.path.abspath(self.code_record), self.task.root])
         if self.task.launcher:
             return Path(self.task.home), os.environ | own

@@ -12,9 +12,8 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from baselines_compat.checkpoints.folder_lock import live_owners, owner_of
-from launchers.runs import saved_steps
 from launchers.sweep import queue
-from launchers.sweep.run import START_LINE, Run
+from launchers.sweep.run import START_LINE, Run, saved_steps
 
 _TAIL_BYTES = 2**16
 # A command's own message comes first, and then an exception or a parser's error.
@@ -81,13 +80,13 @@ def of_ended(run: Run, job: queue.Job | None = None) -> Standing:
 
 def _is_slurms(run: Run, job: queue.Job | None) -> bool:
     """Whether the queue says all about the run, since no other process has claimed it."""
-    owner = owner_of(run.claimed_folder)
+    owner = owner_of(run.locked_folder)
     return job is not None and (not job.has_ended or owner is None or owner.job == job.name)
 
 
 def standings(runs: list[Run], log_dir: Path) -> list[Standing]:
     jobs = queue.jobs(log_dir)
-    owners = live_owners([run.claimed_folder for run in runs if not _is_slurms(run, jobs.get(run.folder.name))])
+    owners = live_owners([run.locked_folder for run in runs if not _is_slurms(run, jobs.get(run.folder.name))])
 
     def standing(run: Run) -> Standing:
         job = jobs.get(run.folder.name)
@@ -96,7 +95,7 @@ def standings(runs: list[Run], log_dir: Path) -> list[Standing]:
             return Standing("queued", f"job {job.name}, {job.reason}".removesuffix(", None"))
         if job and not job.has_ended:
             return Standing("running", f"job {job.name}")
-        if owner := owners.get(run.claimed_folder):
+        if owner := owners.get(run.locked_folder):
             return Standing("running", str(owner))
         return of_ended(run, job)
 

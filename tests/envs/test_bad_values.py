@@ -17,7 +17,7 @@ from baselines_compat.training.hooks import Report
 from baselines_compat.training.saving import StopOnNaN
 from baselines_compat.training.stopping import Exit
 from baselines_compat.training.trainer import Trainer
-from launchers.evaluation.player import Player
+from launchers.evaluate.player import Player
 
 
 class Cued(gym.Env):

@@ -11,7 +11,7 @@ import packaging
 import pip
 import pytest
 
-from launchers import environment
+from launchers.install import environment
 from tests.helpers import ROOT
 
 INSTALLED = {
@@ -139,9 +139,9 @@ def test_a_folder_that_holds_a_fork_is_installed(install, tmp_path):
 
 
 def test_doctor_finds_what_plain_pip_has_done(tmp_path, monkeypatch):
-    assert environment.damage() == []
+    assert environment.problems() == []
     for name, version in {"gym": "0.15.7", "tensorflow": "1.15.5", "cloudpickle": "1.2.1"}.items():
         put(tmp_path, name, version)
     monkeypatch.syspath_prepend(tmp_path)
-    real, too_old = environment.damage()
+    real, too_old = environment.problems()
     assert "pip uninstall gym tensorflow," in real and "cloudpickle 1.2.1. Run pip install 'cloudpickle>=3'" in too_old

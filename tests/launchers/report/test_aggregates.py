@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from launchers.games import game_of, human_normalized
+from launchers.presets.games import game_of, human_normalized
 from launchers.report.aggregates import aggregates, profile
 
 # Five runs on each of 26 games. The expected values are rliable 1.2.0's, whose intervals have other random draws.

@@ -5,8 +5,8 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from launchers.evaluation.player import Player
-from launchers.evaluation.subject import open_subject
+from launchers.evaluate.player import Player
+from launchers.evaluate.subject import open_subject
 from launchers.report import playing
 from tests.helpers import ROOT, run
 from tests.launchers.report.test_from_logs import old_run

@@ -25,7 +25,7 @@ from stable_baselines.her import GoalSelectionStrategy, HERGoalEnvWrapper, Hinds
 from baselines_compat.networks.weights import digest_of
 from baselines_compat.support import notices
 from baselines_compat.support.errors import UserError
-from launchers.evaluation.subject import open_subject
+from launchers.evaluate.subject import open_subject
 from tests.helpers import run
 from tests.legacy.stable_baselines.test_algorithms import flat, make
 

@@ -37,7 +37,7 @@ model = PPO2("MlpPolicy", "CartPole-v1", n_steps=8, policy_kwargs={"act_fun": re
 model.learn(8, callback)
 model.save("model")
 PPO2.load("model")
-import launchers.doctor, launchers.evaluate, launchers.run_atari
+import launchers.doctor, launchers.evaluate.__main__, launchers.run_atari
 assert "tensorflow" not in sys.modules
 """
 

@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from baselines_compat.legacy.names.releases import UPSTREAM
-from launchers import environment
+from launchers.install import environment
 
 # Each release of these fits one release of torch, which pip must find.
 FOLLOW_TORCH = ("torchvision", "torchaudio")

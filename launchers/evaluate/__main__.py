@@ -18,12 +18,12 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
-from launchers import command
-from launchers.evaluation import modules, summary
-from launchers.evaluation.flags import add_playing_flags
+from launchers.cli import command
+from launchers.evaluate import modules, summary
+from launchers.evaluate.flags import add_playing_flags
 
 if TYPE_CHECKING:
-    from launchers.evaluation.subject import Subject
+    from launchers.evaluate.subject import Subject
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -63,7 +63,7 @@ def _prepare_outputs(args: argparse.Namespace) -> None:
 
 
 def _open(args: argparse.Namespace) -> "Subject":
-    from launchers.evaluation.subject import open_subject
+    from launchers.evaluate.subject import open_subject
 
     # An id on the command line is the user's own word.
     modules.import_all([module for module in map(modules.module_of, split_ids(args.env or "")) if module])
@@ -77,7 +77,7 @@ def main(world: World) -> None:
     args = command.parse(_parser(), None, world)
     import torch
 
-    from launchers.evaluation.player import Player
+    from launchers.evaluate.player import Player
 
     torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
     with together(world):

@@ -14,8 +14,8 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from baselines_compat.support.errors import UserError
-from launchers import environment, pip_rules
-from launchers.pip_rules import Outcome, Rules
+from launchers.install import environment, pip_rules
+from launchers.install.pip_rules import Outcome, Rules
 
 
 def _install(arguments: list[str], rules: Rules) -> Outcome:
@@ -74,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error("name what to install")
     if importlib.util.find_spec("pip") is None:
         raise UserError("This environment has no pip. Run: python -m ensurepip")
-    direct, bounds = environment.foundation()
+    direct, bounds = environment.own_requirements()
     with tempfile.TemporaryDirectory() as folder:
         lines = [f"{name}=={environment.version(name)}" for name in direct]
         lines += [f"{name}{bound}" for name, bound in bounds.items() if name not in direct]

@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 from baselines_compat.cmd_util import whole_number
-from launchers.arguments import MAX_SEED, within
-from launchers.evaluation.summary import MAX_EPISODES
+from launchers.cli.arguments import MAX_SEED, within
+from launchers.evaluate.summary import MAX_EPISODES
 from launchers.presets.atari import add_protocol_flags
 
 

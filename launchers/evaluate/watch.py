@@ -4,9 +4,9 @@ import time
 from pathlib import Path
 
 from baselines_compat.envs import Env, display
-from launchers.evaluation.player import Player
-from launchers.evaluation.subject import open_subject
-from launchers.evaluation.summary import line
+from launchers.evaluate.player import Player
+from launchers.evaluate.subject import open_subject
+from launchers.evaluate.summary import line
 
 EPISODES = 5
 

@@ -26,8 +26,8 @@ from baselines_compat.legacy.stable_baselines.envs import check_space
 from baselines_compat.networks.base import Network
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from launchers.arguments import flag_name
-from launchers.evaluation import modules, wrappers
+from launchers.cli.arguments import flag_name
+from launchers.evaluate import modules, wrappers
 from launchers.presets.atari import Atari, protocol_fields
 from launchers.presets.base import AddMonitor, Options, Preset
 from launchers.presets.gym import Gym, Robotics

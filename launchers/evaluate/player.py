@@ -12,8 +12,8 @@ from baselines_compat.atari.env import AtariEnv
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.support.errors import UserError
-from launchers.evaluation.subject import Subject
-from launchers.evaluation.summary import MAX_EPISODES
+from launchers.evaluate.subject import Subject
+from launchers.evaluate.summary import MAX_EPISODES
 
 _FIRST_SEED = 2**48  # Above every seed that training gives an env.
 

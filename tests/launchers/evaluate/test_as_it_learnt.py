@@ -21,9 +21,9 @@ from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.legacy.model_files import training_env
 from baselines_compat.support import archive
 from baselines_compat.support.errors import UserError
-from launchers import evaluate
-from launchers.evaluation.player import Player
-from launchers.evaluation.subject import open_subject
+from launchers.evaluate import __main__ as evaluate
+from launchers.evaluate.player import Player
+from launchers.evaluate.subject import open_subject
 from tests.helpers import ROOT
 
 SMALL = {"policy_kwargs": {"net_arch": [4]}, "seed": 0}

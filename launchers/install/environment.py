@@ -48,7 +48,7 @@ def requirements_of(name: str, extras: set[str]) -> list[Requirement]:
     return [requirement for requirement in listed if _applies(requirement, extras)]
 
 
-def foundation() -> tuple[set[str], dict[str, SpecifierSet]]:
+def own_requirements() -> tuple[set[str], dict[str, SpecifierSet]]:
     """What this package needs itself, with any of its extras, and the bounds on all that it needs at any depth.
 
     Both have only what is installed.
@@ -72,7 +72,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f"{name} {version(name)}" for name in names)
 
 
-def damage() -> list[str]:
+def problems() -> list[str]:
     """What installing an old project with plain pip has done here, and the way out."""
     real = [name for name in SERVED if version(name) and is_from_its_makers(metadata.distribution(name))]
     real += [name for name in _TENSORFLOW if (version(name) or "").startswith("1.")]

@@ -1,0 +1,1 @@
+"""What all commands share: parsing flags, and ending a whole job with one message."""

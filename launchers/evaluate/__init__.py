@@ -1,0 +1,1 @@
+"""Playing a stored model, for `evaluate`, `report` and `--play`."""

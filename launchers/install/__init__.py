@@ -1,0 +1,1 @@
+"""Installing an old project with pip, without harm to this package."""
