@@ -1,6 +1,5 @@
 """CPU microseconds for a step of tabular Q-learning on FrozenLake. With --era, the loop has numpy's old rules."""
 
-import os
 import sys
 import time
 
@@ -24,9 +23,7 @@ def microseconds(dtype: str) -> float:
 
 
 if __name__ == "__main__":
-    if os.environ.get("UNCOMPILED"):
-        sys.modules["baselines_compat.legacy.era._operators"] = None
     if "--era" in sys.argv:
         import gym  # noqa: F401
-    for dtype in ("float32", "float64"):
+    for dtype in ("float64", "float32"):
         print(dtype, f"{min(microseconds(dtype) for _ in range(5)):.1f}")

@@ -8,6 +8,6 @@ from stable_baselines.common.vec_env import VecFrameStack
 
 logger.configure("breakout")
 env = VecFrameStack(make_atari_env("BreakoutNoFrameskip-v4", num_env=4, seed=0), n_stack=4)
-A2C("CnnPolicy", env, verbose=1, seed=0).learn(1200, callback=CheckpointCallback(150, "breakout"))
+A2C("CnnPolicy", env, verbose=1, seed=0).learn(3000, callback=CheckpointCallback(375, "breakout"))
 env.close()
 print("Mean return: {:.1f}".format(load_results("breakout").r.mean()))

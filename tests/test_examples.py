@@ -15,4 +15,4 @@ def test_example(name, tmp_path):
     assert float(re.search(r"Mean return: (\S+)", output)[1]) >= LEAST[name]
     if name == "a2c_breakout":
         saved = sorted(path.name for path in tmp_path.glob("breakout/*.zip"))
-        assert saved == ["rl_model_1200_steps.zip", "rl_model_600_steps.zip"]
+        assert saved == ["rl_model_1500_steps.zip", "rl_model_3000_steps.zip"]

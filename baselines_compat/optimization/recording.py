@@ -20,7 +20,8 @@ _ARITHMETIC = ("add", "sub", "mul", "div")
 # These can write their result in place. That of any other operation is copied.
 _WRITE_TO_OUT = (
     *_ARITHMETIC,
-    *"addmm mm addmv mv tanh exp log neg abs pow addcmul clamp minimum maximum where _log_softmax _log_softmax_backward_data".split(),
+    *"addmm mm addmv mv tanh exp log neg abs pow addcmul clamp minimum maximum where".split(),
+    *"_log_softmax _log_softmax_backward_data".split(),
     *"gt ge le lt eq sum cat stack gather scatter_add argmax logical_and".split(),
 )
 _WRITE_TO_GRAD_INPUT = ("tanh_backward", "threshold_backward", "mse_loss_backward")
