@@ -32,15 +32,25 @@ def _seconds(text: str) -> float:
     return seconds
 
 
-def _parse(arguments: list[str]) -> argparse.Namespace:
-    """Our options end at the script's name. All that follows it is the script's, whatever it looks like."""
+def make_parser() -> argparse.ArgumentParser:
     usage = "%(prog)s [OPTIONS] (SCRIPT.py | -m PACKAGE.MODULE) [ARGS]"
     parser = argparse.ArgumentParser("python -m baselines_compat", usage, __doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--checkpoint-dir", type=Path, metavar="FOLDER", help="checkpoint every learn() there, and go on from there")
-    add("--checkpoint-every", type=_seconds, metavar="SECONDS", help=f"{CHECKPOINT_SECONDS} if not given")
+    add(
+        "--checkpoint-every",
+        type=_seconds,
+        metavar="SECONDS",
+        help=f"seconds between checkpoints (default: {CHECKPOINT_SECONDS})",
+    )
     add("--spread", action="store_true", help="run the script on rank 0 only, and its envs' workers on all ranks")
     add("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
+    return parser
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    """Our options end at the script's name. All that follows it is the script's, whatever it looks like."""
+    parser = make_parser()
     takes_value = ("--checkpoint-dir", "--checkpoint-every")
     names = (at for at, word in enumerate(arguments) if not word.startswith("-"))
     first = next((at for at in names if at == 0 or arguments[at - 1] not in takes_value), len(arguments))
@@ -112,7 +122,7 @@ def main(arguments: list[str]) -> None:
             failure.end_other_ranks(f"exited with {code!r}", code if isinstance(code, int) else FAILED)
         raise
     finally:
-        spread.end()
+        spread.note_learning()
 
 
 if __name__ == "__main__":

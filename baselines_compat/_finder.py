@@ -1,6 +1,7 @@
 """Serves the old import names on demand, and wakes the era in the script that imports them, and in its children.
 
 A `.pth` file loads this at every start of Python, so it imports only what is loaded already or built in.
+The rest is loaded when it is needed, and never imports this module.
 """
 
 import atexit
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
 
 ROOTS = ("gym", "stable_baselines", "baselines", "atari_py")
 MODES = ("auto", "force", "off")
-# A script that has its era sets one of these to its `sys.prefix`, for its children.
-RUNNER, ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"
+# `legacy.era.children` sets these to the `sys.prefix` of a script that has its era.
+_RUNNER, _ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "runpy")
 
 
@@ -39,10 +40,10 @@ class OldNames:
     def serves(self, root: str) -> bool:
         if self.mode() == "force":
             return True
-        if self.mode() == "off" and not is_under_runner():
+        if self.mode() == "off" and not _is_set(_RUNNER):
             return False
         if real := self.installed(root):
-            return is_under_runner() and _load("legacy.names.releases").is_release(real.origin)
+            return _is_set(_RUNNER) and _load("legacy.names.releases").is_release(real.origin)
         return True
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
@@ -56,18 +57,17 @@ class OldNames:
                 return None
         elif not self.serves(root):
             return None
-        from baselines_compat.legacy.names.serving import missing, spec_for
-
-        spec = spec_for(name)
+        serving = __import__("baselines_compat.legacy.names.serving", fromlist=["spec_for"])
+        spec = serving.spec_for(name)
         # A program that only asks `importlib.util.find_spec` gets the bare answer.
         if sys._getframe(3).f_globals.get("__name__") not in _IMPORTERS:
             return spec
         if spec is None and not path:
-            raise missing(name)
+            raise serving.missing(name)
         if name == root:
             if self.mode() != "force":
                 _load("legacy.names.own_copies").refuse_overlooked(root)
-            _load("legacy.runner").on_first_old_import(sys._getframe())
+            _load("legacy.runner").on_first_old_import(root, sys._getframe())
         return spec
 
 
@@ -79,17 +79,13 @@ def install() -> OldNames:
     sys.meta_path.insert(0, OldNames())
     if os.environ.get("BASELINES_COMPAT") != "off":
         atexit.register(_explain_error)
-    if has_era():
+    if _is_set(_RUNNER) or _is_set(_ERA):
         _wake_at_own_import()
     return install()
 
 
-def is_under_runner() -> bool:
-    return os.environ.get(RUNNER) == sys.prefix
-
-
-def has_era() -> bool:
-    return is_under_runner() or os.environ.get(ERA) == sys.prefix
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable) == sys.prefix
 
 
 def _load(name: str) -> "Any":
@@ -127,9 +123,9 @@ def _wake_at_own_import() -> None:
 def _explain_error() -> None:
     """Python keeps the error that ended it. Reading that at the exit leaves `sys.excepthook` to others."""
     error = getattr(sys, "last_value", None)
-    if not isinstance(error, Exception) or error.__traceback__ is None or is_under_runner() or hasattr(sys, "ps1"):
+    if not isinstance(error, Exception) or error.__traceback__ is None or _is_set(_RUNNER) or hasattr(sys, "ps1"):
         return
     # pytest and shells keep errors there too, which they have caught further down.
     hints = _load("legacy.era.hint") if error.__traceback__.tb_frame.f_back is None else None
-    if hints and (hint := hints.for_error(error, has_era())):
+    if hints and (hint := hints.for_error(error, _is_set(_ERA))):
         print(f"baselines-compat: {hint}", file=sys.stderr)

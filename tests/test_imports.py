@@ -13,6 +13,12 @@ def test_no_modules_import_each_other_in_a_circle():
     assert order.index("baselines_compat.training.trainer") < order.index("launchers.job.job")
 
 
+def test_nothing_that_the_finder_loads_imports_it():
+    """The finder loads modules by their names, where the test above cannot see it."""
+    graph = grimp.build_graph("baselines_compat", cache_dir=None)
+    assert graph.find_modules_that_directly_import("baselines_compat._finder") == {"baselines_compat"}
+
+
 def test_what_a_launchers_worker_imports_loads_no_torch():
     script = (
         "import sys, launchers.job.envs, launchers.run_atari, launchers.run_robotics; print('torch' in sys.modules)"

@@ -12,12 +12,14 @@ def _field(default: Any, help: str, allowed: Any = (False, True)) -> Any:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """The defaults are `deepmind`."""
+    """How an Atari game is preprocessed, as a frozen dataclass. The defaults are the protocol `deepmind`."""
 
     start: str = _field("noops", "how a game starts: frames of nothing, or random steps", ("noops", "random"))
-    start_max: int = _field(30, "the most of those; 0 for none", range(1001))
+    start_max: int = _field(30, "the most frames or steps in such a start; 0 for none", range(1001))
     fire: bool = _field(True, "press FIRE after a reset")
-    sticky: float | None = _field(None, "the chance that an action sticks for a frame; None leaves it to the id", None)
+    sticky: float | None = _field(
+        None, "the chance that an action sticks for a frame; unless it is set, the id decides", None
+    )
     full_action_space: bool = _field(False, "offer all 18 actions")
     skip: int = _field(4, "frames in a step", range(1, 1001))
     pool: bool = _field(True, "show the maximum of a step's last two frames, and not the last")

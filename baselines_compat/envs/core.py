@@ -43,13 +43,14 @@ class Env:
         raise NotImplementedError(f"{type(self).__name__} does not define reset()")
 
     def render(self, mode: str = "human") -> Any:
+        """Show the env, or with `rgb_array` return its picture."""
         raise NotImplementedError(f"{type(self).__name__} does not define render()")
 
     def seed(self, seed: int | None = None) -> Any:
         """Seed the env's random streams, and return the list of seeds used."""
 
     def close(self) -> None:
-        pass
+        """Free whatever the env holds."""
 
     @property
     def unwrapped(self) -> Any:

@@ -145,4 +145,5 @@ def spec(id: str) -> EnvSpec:
 
 
 def make(id: str, **kwargs: object) -> Any:
+    """The env of an old gym id, a gymnasium id or one of your own, with the old API. `kwargs` go to its class."""
     return registry.make(id, **kwargs)

@@ -13,21 +13,21 @@ from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
 
-from baselines_compat import _finder
 from baselines_compat.legacy.era import children, own, rebinding, restoring
 from baselines_compat.legacy.era.table import LOST_MODULES
 from baselines_compat.parallel import failure
 
 _TENSORFLOW = frozenset(("tensorflow", "keras", "tf_keras", "tf_slim"))
-_GO_BETWEENS = (__name__, _finder.__name__, "importlib", "importlib._bootstrap", "_frozen_importlib")
-_watched = set(_finder.ROOTS)
+_GO_BETWEENS = (__name__, "baselines_compat._finder", "importlib", "importlib._bootstrap", "_frozen_importlib")
+_old_roots: set[str] = set()  # The old libraries that have been imported.
+_watched: set[str] = set()
 
 
 class _Activation:
     """Begins the era in whichever process unpickles it."""
 
     def __reduce__(self) -> Any:
-        return activate if _finder.is_under_runner() else begin_era, ()
+        return activate if children.is_under_runner() else begin_era, ()
 
 
 def _fork_by_default() -> None:
@@ -39,7 +39,7 @@ def _fork_by_default() -> None:
 
 def _means_tensorflow_1(name: str, members: Any, caller: FrameType) -> bool:
     """Scripts for TensorFlow 2 import gym and baselines too. So plain `python` only spares a script a failed import."""
-    if _finder.is_under_runner():
+    if children.is_under_runner():
         return True
     is_absent = "tensorflow" not in sys.modules and importlib.util.find_spec("tensorflow") is None
     return is_absent and own.would_die(caller, members[0] if members else name)
@@ -50,7 +50,7 @@ def _answer(name: str, result: str, members: Any, caller: FrameType, really: Cal
     root = name.partition(".")[0]
     # An empty list marks an import by C code, such as pickle's, which then looks in `sys.modules`.
     is_own = members != [] and own.is_own(caller)
-    if root in _finder.ROOTS:
+    if root in _old_roots:
         module = really()
         if is_own and hasattr(sys.modules.get(root), "_served_by_baselines_compat"):
             _begin_for_importer()
@@ -99,12 +99,14 @@ def _serve_imports() -> None:
     importlib.import_module = import_module
 
 
-def on_first_old_import(frame: FrameType) -> None:
+def on_first_old_import(root: str, frame: FrameType) -> None:
     """A library of today may import gym to see if it is there. The era then waits for the script's own import."""
+    _old_roots.add(root)
+    _watched.add(root)
     _serve_imports()
     while frame.f_back and frame.f_globals.get("__name__") in _GO_BETWEENS:
         frame = frame.f_back
-    if own.is_own(frame) or _finder.has_era():
+    if own.is_own(frame) or children.has_era():
         _begin_for_importer()
 
 
@@ -118,7 +120,7 @@ def _begin_for_importer() -> None:
 
 def activate() -> None:
     """What `python -m baselines_compat` does before the script's first line."""
-    os.environ[_finder.RUNNER] = sys.prefix
+    os.environ[children.RUNNER] = sys.prefix
     begin_era()
 
 

@@ -6,7 +6,6 @@ import os
 import stat
 import sys
 import time
-from pathlib import Path
 from types import TracebackType
 from typing import NoReturn
 
@@ -51,12 +50,14 @@ def _only_hydra_can_tell() -> bool:
 
 def _owns_pmi_socket() -> bool:
     """A program that a rank starts has the rank's variables too. The rank is the first Python below Hydra's proxy."""
-    with contextlib.suppress(KeyError, OSError):
-        ancestor = os.getppid()
-        while "python" not in (program := Path(f"/proc/{ancestor}/exe").readlink().name):
+    import psutil  # Every worker imports this module, and none needs psutil.
+
+    with contextlib.suppress(KeyError, OSError, psutil.Error):
+        for ancestor in psutil.Process().parents():
+            if "python" in (program := os.path.basename(ancestor.exe())):
+                break
             if "pmi_proxy" in program:
                 return stat.S_ISSOCK(os.fstat(int(os.environ["PMI_FD"])).st_mode)
-            ancestor = int(Path(f"/proc/{ancestor}/stat").read_text().rpartition(")")[2].split()[1])
     return False
 
 

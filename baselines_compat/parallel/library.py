@@ -90,9 +90,10 @@ def srun_plugin() -> str:
 
 def mpirun() -> str:
     """The library's own `mpirun`: the one installed beside it, else one of its family on the PATH."""
+    import psutil  # Every worker imports this module, and none needs psutil.
+
     open_mpi = is_open_mpi()
-    maps = Path("/proc/self/maps")
-    loaded = re.findall(r" (/.*/libmpi(?:ch)?\.so[.\d]*)$", maps.read_text() if maps.exists() else "", re.MULTILINE)
+    loaded = [part.path for part in psutil.Process().memory_maps() if re.search(r"/libmpi(ch)?\.so[.\d]*$", part.path)]
     beside = [str(folder / "bin" / "mpirun") for file in loaded[:1] for folder in Path(file).parents[1:3]]
     for candidate in [*beside, "mpirun", "mpirun.openmpi" if open_mpi else "mpirun.mpich"]:
         if path := shutil.which(candidate):

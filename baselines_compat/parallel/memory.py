@@ -41,5 +41,6 @@ def keep_freed_blocks() -> None:
 
 def limit(membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")) -> int:
     """In bytes, for all of the job's processes on this node."""
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min([machine, *_cgroup_limits(membership, root), *_slurm_limits()])
+    import psutil  # It takes a while to load, and most that import this module never ask.
+
+    return min([psutil.virtual_memory().total, *_cgroup_limits(membership, root), *_slurm_limits()])

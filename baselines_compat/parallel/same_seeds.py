@@ -13,18 +13,18 @@ _held: dict[str, socket.socket] = {}
 
 
 def _first_on_node(*key: object) -> bool:
-    """Whether no other rank on this node has claimed `key`. An abstract socket's name vanishes with its process."""
+    """Whether no other rank on this node has taken `key`. An abstract socket's name vanishes with its process."""
     env = os.environ
     job = env.get("PMIX_NAMESPACE") or os.getppid(), env.get("SLURM_JOB_ID"), env.get("SLURM_STEP_ID")
     name = "\0baselines-compat-" + hashlib.sha256(repr((job, key)).encode()).hexdigest()
     if name not in _held:
-        claim = socket.socket(socket.AF_UNIX)
+        marker = socket.socket(socket.AF_UNIX)
         try:
-            claim.bind(name)
+            marker.bind(name)
         except OSError as error:
-            claim.close()
+            marker.close()
             return error.errno != errno.EADDRINUSE
-        _held[name] = claim
+        _held[name] = marker
     return True
 
 

@@ -1,4 +1,4 @@
-"""The two waits that come before the ranks have a pulse: for MPI to start, and for all ranks to make a world."""
+"""The two waits that come before the ranks trade heartbeats: for MPI to start, and for all ranks to make a world."""
 
 import faulthandler
 import math

@@ -17,7 +17,7 @@ T = TypeVar("T")
 # An mpi4py communicator. Its class cannot be named without loading MPI.
 Communicator = Any
 
-_pulse: Heartbeats | None = None
+_heartbeats: Heartbeats | None = None
 
 
 class World:
@@ -72,20 +72,20 @@ class World:
 
 class MpiWorld(World):
     def __init__(self, comm: Communicator) -> None:
-        global _pulse
+        global _heartbeats
         self._mpi, self.comm = library.load(), comm
         self.rank, self.size = comm.Get_rank(), comm.Get_size()
         # MPI counts bytes in 32 bits, so a plain communicator cannot send a pickle of 2 GiB.
         self._objects = library.for_large_pickles(comm)
         self._spin_seconds = 0.0
         is_whole = self.size == self._mpi.COMM_WORLD.Get_size()
-        self._pulse = _pulse if is_whole else None
-        if self._pulse:
+        self._heartbeats = _heartbeats if is_whole else None
+        if self._heartbeats:
             self.barrier()
         else:
             meet(comm)
             if is_whole and self._mpi.Query_thread() == self._mpi.THREAD_MULTIPLE:
-                self._pulse = _pulse = Heartbeats(comm.Dup())
+                self._heartbeats = _heartbeats = Heartbeats(comm.Dup())
         node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
         self.local_rank, self.local_size = node.Get_rank(), node.Get_size()
         self.core_share = cores.core_share(node.allgather(cores.affinity()))
@@ -93,14 +93,14 @@ class MpiWorld(World):
         self._spin_seconds = 0.05 if self.core_share >= 1 else 0.0
 
     def _wait(self, request: Any) -> None:
-        if self._pulse is None:
+        if self._heartbeats is None:
             return self._poll(request)
-        self._pulse.collectives += 1
-        self._pulse.is_waiting, timeouts.awaited = True, self._pulse.absent
+        self._heartbeats.collectives += 1
+        self._heartbeats.is_waiting, timeouts.awaited = True, self._heartbeats.absent
         try:
             self._poll(request)
         finally:
-            self._pulse.is_waiting, timeouts.awaited = False, None
+            self._heartbeats.is_waiting, timeouts.awaited = False, None
 
     def _poll(self, request: Any) -> None:
         # MPI's own wait spins, which starves the working ranks wherever they share cores.
@@ -164,12 +164,12 @@ def current() -> World:
 
 def share_alert(signal: int) -> int:
     """Tell the others of this rank's urgent signal, or of none by 0, with no collective. Returns any rank's."""
-    return _pulse.share_alert(signal) if _pulse else signal
+    return _heartbeats.share_alert(signal) if _heartbeats else signal
 
 
 def forget_alerts() -> None:
-    if _pulse:
-        _pulse.forget_alerts()
+    if _heartbeats:
+        _heartbeats.forget_alerts()
 
 
 def _is_whole(comm: Communicator, started: launch.Launch) -> bool:

@@ -18,11 +18,15 @@ VecStep = tuple[Any, np.ndarray, np.ndarray, Sequence[dict[str, Any]]]
 
 
 class AlreadySteppingError(RuntimeError):
+    """`step_async` was called while a step was under way."""
+
     def __init__(self) -> None:
         super().__init__("A step is under way. Call step_wait() first.")
 
 
 class NotSteppingError(RuntimeError):
+    """`step_wait` was called while no step was under way."""
+
     def __init__(self) -> None:
         super().__init__("No step is under way. Call step_async() first.")
 
@@ -54,19 +58,24 @@ class VecEnv:
         self.num_envs, self.observation_space, self.action_space = num_envs, observation_space, action_space
 
     def reset(self) -> Any:
+        """Start an episode in every env, and return the batch of first observations."""
         raise NotImplementedError
 
     def step_async(self, actions: Any) -> None:
+        """Begin a step, with one action for each env."""
         raise NotImplementedError
 
     def step_wait(self) -> VecStep:
+        """Wait for that step, and return what `step` does."""
         raise NotImplementedError
 
     def step(self, actions: Any) -> VecStep:
+        """Step every env. Returns the batches of observations, rewards and dones, and each env's info."""
         self.step_async(actions)
         return self.step_wait()
 
     def close(self) -> None:
+        """Close the envs, and end any workers."""
         if not self.closed:
             self.close_extras()
             self.closed = True
@@ -75,14 +84,17 @@ class VecEnv:
         """Another name under which a subclass may free what it holds."""
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        """An attribute of each env, or of those at `indices`."""
         raise NotImplementedError
 
     def set_attr(self, attr_name: str, value: Any, indices: Indices = None) -> None:
+        """Set an attribute of each env, or of those at `indices`."""
         raise NotImplementedError
 
     def env_method(
         self, method_name: str, *method_args: object, indices: Indices = None, **method_kwargs: object
     ) -> list:
+        """Call a method of each env, or of those at `indices`, and return the results."""
         raise NotImplementedError
 
     def seed(self, seed: int | None = None) -> list[Any]:
@@ -90,9 +102,11 @@ class VecEnv:
         return [self.env_method("seed", None if seed is None else seed + i, indices=i)[0] for i in range(self.num_envs)]
 
     def get_images(self) -> Sequence[np.ndarray]:
+        """Each env's picture."""
         return self.env_method("render", mode="rgb_array")
 
     def render(self, mode: str = "human") -> Any:
+        """Show all the envs in one grid, or with `rgb_array` return that picture."""
         if mode == "human":
             return display.show(lambda: tile_images(self.get_images()))
         if mode != "rgb_array":
@@ -150,6 +164,7 @@ class VecEnvWrapper(VecEnv):
         return from_inner(self, self.venv, name)
 
     def getattr_recursive(self, name: str) -> Any:
+        """An attribute of this wrapper, or else of the nearest layer inside that has it."""
         return getattr(self, name)
 
     def getattr_depth_check(self, name: str, already_found: bool) -> str | None:

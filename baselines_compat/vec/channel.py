@@ -31,7 +31,7 @@ def _shared_file() -> int:
         return os.dup(file.fileno())
 
 
-class _Shelf:
+class _SharedArrays:
     """Arrays side by side in one shared file. The sender lays it out anew whenever their types or shapes change."""
 
     def __init__(self, descriptor: int) -> None:
@@ -63,7 +63,7 @@ class Channel:
         self._socket = socket.socket(fileno=descriptors[0])
         self._socket.setblocking(True)
         self._shares_memory = len(descriptors) > 1
-        self._outgoing, self._incoming = map(_Shelf, descriptors[1:] or (-1, -1))
+        self._outgoing, self._incoming = map(_SharedArrays, descriptors[1:] or (-1, -1))
 
     @classmethod
     def pair(cls) -> tuple["Channel", "Channel"]:

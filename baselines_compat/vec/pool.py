@@ -158,7 +158,7 @@ class Pool:
         return WorkerError(f"{self._name(worker)} did not answer within {self.timeout:g} s: an env hangs.")
 
     def _lost(self, worker: int) -> WorkerError:
-        status = self.processes[worker].status(patience=1)
+        status = self.processes[worker].status(timeout=1)
         if status is None:
             cause = "is out of reach"
         else:

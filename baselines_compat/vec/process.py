@@ -36,12 +36,12 @@ class Process:
         self._status: int | None = None
         _alive.add(self)
 
-    def status(self, patience: float = 0.0) -> int | None:
-        """The exit status, negative for a signal, or None if it still runs after `patience` seconds."""
+    def status(self, timeout: float = 0.0) -> int | None:
+        """The exit status, negative for a signal, or None if it still runs after `timeout` seconds."""
         raise NotImplementedError
 
-    def end(self, patience: float) -> None:
-        """Let it finish for `patience` seconds, then kill it."""
+    def end(self, timeout: float) -> None:
+        """Let it finish for `timeout` seconds, then kill it."""
         raise NotImplementedError
 
     def release(self) -> None:
@@ -67,7 +67,7 @@ class Process:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class StartSettings:
     """What a fresh worker starts in. `changes` are to the environment variables, where None removes one."""
 
     folder: str | None = None
@@ -89,31 +89,35 @@ class Child(Process):
         self,
         forked: Callable[[Channel], None] | None = None,
         line: Channel | None = None,
-        surroundings: Surroundings | None = None,
+        settings: StartSettings | None = None,
     ) -> None:
         open_files.make_room(_FILES_PER_WORKER * len(_alive))
         near, far = (line, line) if line else Channel.pair()
         lifeline, held = os.pipe()
         self._lifeline = os.fdopen(held, "wb")
         super().__init__(near)
-        around = surroundings or Surroundings()
+        settings = settings or StartSettings()
         try:
             with stop_signals_blocked():
                 if forked is None:
                     passed = (lifeline, *far.descriptors)
-                    command = [sys.executable, "-c", _BOOT, ",".join(map(str, passed)), *around.path]
+                    command = [sys.executable, "-c", _BOOT, ",".join(map(str, passed)), *settings.path]
                     self._child = subprocess.Popen(
-                        command, cwd=around.folder, env=around.environment(), pass_fds=passed, stdin=subprocess.DEVNULL
+                        command,
+                        cwd=settings.folder,
+                        env=settings.environment(),
+                        pass_fds=passed,
+                        stdin=subprocess.DEVNULL,
                     )
                     self.pid = self._child.pid
                 else:
-                    self.pid = _fork(lambda: forked(far), lifeline, around.environment())
+                    self.pid = _fork(lambda: forked(far), lifeline, settings.environment())
         finally:
             far.close()
             os.close(lifeline)
 
-    def status(self, patience: float = 0.0) -> int | None:
-        deadline = time.monotonic() + patience
+    def status(self, timeout: float = 0.0) -> int | None:
+        deadline = time.monotonic() + timeout
         while self._status is None:
             try:
                 pid, status = os.waitpid(self.pid, os.WNOHANG)
@@ -129,8 +133,8 @@ class Child(Process):
                 time.sleep(0.002)
         return self._status
 
-    def end(self, patience: float) -> None:
-        if self.status(patience) is None:
+    def end(self, timeout: float) -> None:
+        if self.status(timeout) is None:
             os.kill(self.pid, signal.SIGKILL)
             self.status(5)
         self.release()
@@ -158,7 +162,7 @@ def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]
     try:
         os.environ.clear()
         os.environ.update(environment)
-        settle_in(lifeline)
+        set_up_worker(lifeline)
         if torch := sys.modules.get("torch"):
             torch.set_num_threads(1)  # A fork lacks OpenMP's threads, and would wait for them.
         target()
@@ -169,7 +173,7 @@ def _fork(target: Callable[[], None], lifeline: int, environment: dict[str, str]
     os._exit(0)
 
 
-def settle_in(lifeline: int) -> None:
+def set_up_worker(lifeline: int) -> None:
     """A worker's first act: ignore stop signals, die with the parent, and give way to it."""
     for number in STOP_SIGNALS:
         # Unlike SIG_IGN, a handler is not passed on to a simulator that the env starts.

@@ -72,7 +72,9 @@ class Starter:
         """Starts a worker for each share. Only a made env shows what it is, so a worker may keep less than that."""
         pool = self._pool
         new = dict(enumerate(shares, len(pool.processes)))
-        for share, host in zip(shares, [None] * len(shares) if self._forks else spread.deal(len(shares)), strict=True):
+        for share, host in zip(
+            shares, [None] * len(shares) if self._forks else spread.assign_hosts(len(shares)), strict=True
+        ):
             serve = Worker(self._env_fns[share.start :]).serve if self._forks else None
             pool.add(host.start_worker() if host else Child(serve), share)
         if not self._forks:

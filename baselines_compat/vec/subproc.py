@@ -33,7 +33,7 @@ class SubprocVecEnv(VecEnv):
     and any other env has a worker to itself. `timeout` is the seconds that an env may take to answer.
     """
 
-    _FORKED_OF_OLD = False  # Whether the old class forked by default, and so passed on all that a script had done.
+    _FORKED_BY_DEFAULT = False  # Whether the old class forked by default, and so passed on all that a script had done.
 
     work_remotes = Gone("Those ends of the pipes belong to the workers. Use env_method(), or remotes.")
 
@@ -53,7 +53,7 @@ class SubprocVecEnv(VecEnv):
             raise ValueError("SubprocVecEnv needs at least one env and one worker.")
         self._pool = Pool(timeout)
         try:
-            starter = Starter(self._pool, env_fns, start_method, self._FORKED_OF_OLD)
+            starter = Starter(self._pool, env_fns, start_method, self._FORKED_BY_DEFAULT)
             self._space, action_space, metadata = starter.start(workers)
         except BaseException:
             self.close()

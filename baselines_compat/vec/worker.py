@@ -20,7 +20,7 @@ from baselines_compat.parallel import open_files
 from baselines_compat.support import notices
 from baselines_compat.vec import batch, pickling, turns
 from baselines_compat.vec.channel import Channel
-from baselines_compat.vec.process import settle_in
+from baselines_compat.vec.process import set_up_worker
 
 Reply = tuple[Any, Sequence[np.ndarray]]
 _SIGN_OF_LIFE_SECONDS = 0.5
@@ -165,7 +165,7 @@ class Worker:
 
 def main() -> None:
     lifeline, *descriptors = map(int, sys.argv[1].split(","))
-    settle_in(lifeline)
+    set_up_worker(lifeline)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     Worker().serve(Channel(descriptors))

@@ -8,10 +8,10 @@ from tests.helpers import find_mpi, finish, run, start
 PRELUDE = """
 import os, signal, sys, time
 import gym
-from baselines_compat.parallel import launch, library, meeting, patience, pulse, world
-pulse._MARGIN_SECONDS = meeting._ANSWER_SECONDS = 1
+from baselines_compat.parallel import launch, library, heartbeats, startup, timeouts, world
+heartbeats._MARGIN_SECONDS = startup._ANSWER_SECONDS = 1
 # Thirty Pythons that start at once may reach MPI_Init far apart.
-patience.longest_wait = lambda timeout: (5 if library.load().Is_initialized() else 60) * timeout
+timeouts.longest_wait = lambda timeout: (5 if library.load().Is_initialized() else 60) * timeout
 rank = launch.rank()
 def nap(seconds):
     time.sleep(seconds)
@@ -21,8 +21,8 @@ class Tee:
 JOINED = "ranks = world.current()\nif rank == {}: {}\nranks.any(False)\n"
 FREEZE = "os.kill(os.getpid(), signal.SIGSTOP)"
 FREEZES_ON_LEAVING = f"""
-send = pulse.Heartbeats._send
-pulse.Heartbeats._send = lambda self, beat: {FREEZE} if rank == 1 and beat.is_last else send(self, beat)
+send = heartbeats.Heartbeats._send
+heartbeats.Heartbeats._send = lambda self, beat: {FREEZE} if rank == 1 and beat.is_last else send(self, beat)
 world.current()
 """
 CASES = {
@@ -76,7 +76,7 @@ def test_a_rank_below_a_shell_tells_hydra_to_abort():
 def test_a_slow_rank_a_suspended_job_and_an_early_finish_are_no_faults(mpi):
     script = """
 ranks = world.current()
-patience.longest_wait = lambda timeout: 99
+timeouts.longest_wait = lambda timeout: 99
 if rank == 1:
     nap(3)
 ranks.any(False)

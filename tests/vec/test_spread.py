@@ -167,9 +167,9 @@ def test_a_host_is_reached_at_the_address_that_works_and_only_with_its_key():
     addresses = ["127.0.0.2", link.LOOPBACK]
     with pytest.raises(UserError, match="cannot reach rank 1 .*ConnectionRefusedError.*AuthenticationError"):
         Host("rank 1", 1, addresses, server.port, b"another job's key").reach()
-    assert not hasattr(hosting, "pulse")
-    with Host("rank 1", 1, addresses, server.port, server.key).reach() as pulse, hosting.pulse:
-        assert pulse.getsockname() == hosting.pulse.getpeername()
+    assert not hasattr(hosting, "heartbeat_socket")
+    with Host("rank 1", 1, addresses, server.port, server.key).reach() as line, hosting.heartbeat_socket:
+        assert line.getsockname() == hosting.heartbeat_socket.getpeername()
 
 
 def test_hosts_idle_ignore_strangers_and_pass_signals_on_once(launch, mpi):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat import _finder
+from baselines_compat.legacy.era import children
 from baselines_compat.parallel import launch, library, world
 from baselines_compat.parallel.world import Communicator
 from baselines_compat.support.errors import UserError
@@ -73,7 +73,7 @@ def mpi_fork(n: int, bind_to_core: bool = False) -> str:
         raise UserError("mpi_fork starts the ranks itself. Run this script without mpirun or srun, or set IN_MPI=1.")
     spec = getattr(sys.modules["__main__"], "__spec__", None)
     script = ["-m", spec.name] if spec and spec.name != "__main__" else sys.argv[:1]
-    runner = ["-m", "baselines_compat"] if _finder.is_under_runner() else []
+    runner = ["-m", "baselines_compat"] if children.is_under_runner() else []
     binding = ["-bind-to", "core"] if bind_to_core else []
     command = [library.mpirun(), "-np", str(n), *binding, sys.executable, *runner, *script, *sys.argv[1:]]
     subprocess.check_call(

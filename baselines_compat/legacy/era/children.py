@@ -1,4 +1,7 @@
-"""Has the Pythons that a script starts bring back the era too. `_finder` reads the variable as each of them starts."""
+"""Has the Pythons that a script starts bring back the era too. `_finder` reads the variables as each of them starts.
+
+A child gets none of the runner's options.
+"""
 
 import functools
 import os
@@ -7,12 +10,20 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from baselines_compat import _finder
+# A script that has its era sets these to its `sys.prefix`, so that the Python of any other environment ignores them.
+RUNNER, ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"
+
+
+def is_under_runner() -> bool:
+    return os.environ.get(RUNNER) == sys.prefix
+
+
+def has_era() -> bool:
+    return is_under_runner() or os.environ.get(ERA) == sys.prefix
 
 
 def pass_on_era() -> None:
-    """The variable names this environment, so that the Python of any other ignores it."""
-    os.environ[_finder.ERA] = sys.prefix
+    os.environ[ERA] = sys.prefix
     start = subprocess.Popen.__init__
 
     @functools.wraps(start)
@@ -36,5 +47,5 @@ def _marking(execute: Callable[..., Any]) -> Callable[..., Any]:
 
 def _marked(command: Any, environment: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """An environment that the script has made from nothing gets the variable only if this Python is to run in it."""
-    variable = _finder.RUNNER if _finder.is_under_runner() else _finder.ERA
+    variable = RUNNER if is_under_runner() else ERA
     return {variable: sys.prefix, **environment} if sys.executable in repr(command) else environment

@@ -142,7 +142,7 @@ class _InProcess(DummyVecEnv):
 
 
 class _InWorkers(SubprocVecEnv):
-    _FORKED_OF_OLD = True
+    _FORKED_BY_DEFAULT = True
 
 
 class SyncVectorEnv(_OnVecEnv):

@@ -1,13 +1,22 @@
-"""`--spread`: the script runs once, on rank 0, and the other ranks host the workers of its `SubprocVecEnv`s."""
+"""`--spread`: the script runs once, on rank 0, and the other ranks host the workers of its `SubprocVecEnv`s.
+
+The job ends with the script, and has its exit status. A rank that dies ends it at once, and one that is silent for 6 s
+is named and killed with the job. INT, TERM and USR1 reach rank 0 from any rank within a second.
+"""
+
+from __future__ import annotations
 
 import itertools
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from baselines_compat.parallel import cores, launch
 from baselines_compat.support import notices
-from baselines_compat.vec.spread import no_mpi, startup
-from baselines_compat.vec.spread.remote import Host
+from baselines_compat.vec.spread import no_mpi
+
+if TYPE_CHECKING:
+    from baselines_compat.vec.spread.remote import Host
 
 
 class _Job:
@@ -15,10 +24,10 @@ class _Job:
 
     def __init__(self, own_cores: int, hosts: Sequence[Host]) -> None:
         ranks = [(None, own_cores), *((host, host.cores) for host in hosts)]
-        seats = [host for core in range(max(n for _, n in ranks)) for host, n in ranks if core < n]
-        self.core_count = len(seats)
+        hosts_by_core = [host for core in range(max(n for _, n in ranks)) for host, n in ranks if core < n]
+        self.core_count = len(hosts_by_core)
         # Each vector env goes on where the last one left off, so that small ones do not all land on the first ranks.
-        self.seats = itertools.cycle(seats)
+        self.hosts_by_core = itertools.cycle(hosts_by_core)
         self.has_workers = False
 
 
@@ -29,18 +38,16 @@ def begin() -> None:
     """Returns only on rank 0, which from then on takes itself for a lone process."""
     global _job
     if launch.detect().size > 1:
+        from baselines_compat.vec.spread import startup  # No worker needs all that this imports.
+
         own_cores, hosts = startup.meet()
         if hosts:  # Not every launcher tells the size, so only now is it certain.
             _job = _Job(own_cores, hosts)
             no_mpi.disarm()
 
 
-def end() -> None:
-    """The script has ended. The hosts stay until this process exits, since threads and `atexit` may still use envs."""
-    note_learning()
-
-
 def note_learning() -> None:
+    """The script is about to learn, or has ended, and so should have made its workers."""
     if _job and not _job.has_workers:
         notices.say_once(
             "--spread has nothing to spread, so every rank but the first is idle: the script has made no "
@@ -73,12 +80,12 @@ def is_on() -> bool:
     return _job is not None
 
 
-def deal(workers: int) -> list[Host | None]:
+def assign_hosts(workers: int) -> list[Host | None]:
     """The host of each of so many new workers, or None for a child of this process."""
     if not _job:
         return [None] * workers
     _job.has_workers = True
-    return list(itertools.islice(_job.seats, workers))
+    return list(itertools.islice(_job.hosts_by_core, workers))
 
 
 def keep_here(reason: str) -> None:

@@ -4,14 +4,14 @@ import socket
 from multiprocessing.connection import Connection
 
 from baselines_compat.vec.channel import Channel
-from baselines_compat.vec.process import Child, Surroundings
+from baselines_compat.vec.process import Child, StartSettings
 from baselines_compat.vec.spread import link
 
 
 class Hosting:
     """Each public method is a request that rank 0 can make, on a connection of its own."""
 
-    pulse: socket.socket  # The line that carries heartbeats.
+    heartbeat_socket: socket.socket  # The line that carries heartbeats.
 
     def __init__(self) -> None:
         self._workers: dict[int, Child] = {}
@@ -25,17 +25,17 @@ class Hosting:
         connection.send(reply)
 
     def watch(self, connection: Connection) -> None:
-        self.pulse = link.as_socket(connection)
+        self.heartbeat_socket = link.as_socket(connection)
 
-    def start(self, connection: Connection, surroundings: Surroundings) -> int:
-        worker = Child(line=Channel([link.as_socket(connection).detach()]), surroundings=surroundings)
+    def start(self, connection: Connection, settings: StartSettings) -> int:
+        worker = Child(line=Channel([link.as_socket(connection).detach()]), settings=settings)
         self._workers[worker.pid] = worker
         return worker.pid
 
-    def status(self, _: Connection, pid: int, patience: float) -> int | None:
-        return self._workers[pid].status(patience)
+    def status(self, _: Connection, pid: int, timeout: float) -> int | None:
+        return self._workers[pid].status(timeout)
 
-    def end(self, _: Connection, pid: int, patience: float) -> int | None:
+    def end(self, _: Connection, pid: int, timeout: float) -> int | None:
         worker = self._workers.pop(pid)
-        worker.end(patience)
+        worker.end(timeout)
         return worker.status()

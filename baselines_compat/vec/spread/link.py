@@ -1,7 +1,6 @@
 """TCP connections on which both ends have proved that they know a key, before anything is unpickled."""
 
 import contextlib
-import fcntl
 import secrets
 import socket
 import struct
@@ -11,17 +10,18 @@ from collections.abc import Callable
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
 
+import psutil
+
 # Everything that a wrong address, a stray caller or a lost peer can cause. Python 3.11 asserts on a bad challenge.
 FAILURES = (OSError, EOFError, AuthenticationError, AssertionError)
 LOOPBACK = "127.0.0.1"
-_PATIENCE = 60
-_SIOCGIFADDR = 0x8915  # Linux's request for an interface's address.
+_TIMEOUT_SECONDS = 60
 
 
-def _connection(line: socket.socket, patience: int) -> Connection:
+def _connection(line: socket.socket, timeout: int) -> Connection:
     line.setblocking(True)
     line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    _limit_reads(line, patience)
+    _limit_reads(line, timeout)
     return Connection(line.detach())
 
 
@@ -37,8 +37,8 @@ def as_socket(connection: Connection) -> socket.socket:
     return line
 
 
-def connect(address: str, port: int, key: bytes, patience: int = _PATIENCE) -> Connection:
-    connection = _connection(socket.create_connection((address, port), patience), patience)
+def connect(address: str, port: int, key: bytes, timeout: int = _TIMEOUT_SECONDS) -> Connection:
+    connection = _connection(socket.create_connection((address, port), timeout), timeout)
     answer_challenge(connection, key)
     deliver_challenge(connection, key)
     return connection
@@ -46,11 +46,7 @@ def connect(address: str, port: int, key: bytes, patience: int = _PATIENCE) -> C
 
 def own_addresses() -> list[str]:
     """The ways to this node that are worth trying. Its name alone will not do, as that may resolve to loopback."""
-    found = []
-    with socket.socket() as probe:
-        for _, name in socket.if_nameindex():
-            with contextlib.suppress(OSError):  # The interface has no address.
-                found.append(socket.inet_ntoa(fcntl.ioctl(probe, _SIOCGIFADDR, name.encode().ljust(40, b"\0"))[20:24]))
+    found = [way.address for ways in psutil.net_if_addrs().values() for way in ways if way.family == socket.AF_INET]
     return [socket.gethostname(), *(address for address in found if address != LOOPBACK)]
 
 
@@ -70,7 +66,7 @@ class Server:
                 time.sleep(0.1)
 
     def _greet(self, line: socket.socket) -> None:
-        with contextlib.suppress(*FAILURES), line, _connection(line, _PATIENCE) as connection:
+        with contextlib.suppress(*FAILURES), line, _connection(line, _TIMEOUT_SECONDS) as connection:
             deliver_challenge(connection, self.key)
             answer_challenge(connection, self.key)
             self._serve(connection)

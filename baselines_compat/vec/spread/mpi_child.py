@@ -43,13 +43,13 @@ class MpiChild(world.World):
 
 
 @contextlib.contextmanager
-def sent() -> Iterator[MpiChild]:
+def started() -> Iterator[MpiChild]:
     """MPI has been finalised on every rank when the block ends."""
     near, far = multiprocessing.Pipe()
     if not (pid := os.fork()):
         try:
             near.close()
-            _represent(far)
+            _serve_collectives(far)
         except Exception:
             traceback.print_exc()
         finally:
@@ -60,7 +60,7 @@ def sent() -> Iterator[MpiChild]:
     os.waitpid(pid, 0)
 
 
-def _represent(line: Connection) -> None:
+def _serve_collectives(line: Connection) -> None:
     try:
         ranks = world.current()
     except UserError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 from baselines_compat.support.errors import UserError
 from baselines_compat.vec.channel import Channel
-from baselines_compat.vec.process import Process, Surroundings
+from baselines_compat.vec.process import Process, StartSettings
 from baselines_compat.vec.spread import link
 from baselines_compat.vec.worker import WorkerError
 
@@ -61,7 +61,7 @@ class Host:
         before, now = self._environment, os.environ
         changes = {name: now.get(name) for name in {*before, *now} if before.get(name) != now.get(name)}
         try:
-            pid, line = self._open("start", Surroundings(os.getcwd(), changes=changes))
+            pid, line = self._open("start", StartSettings(os.getcwd(), changes=changes))
         except link.FAILURES as error:
             missing = isinstance(error, FileNotFoundError)
             advice = " Run the script in a folder that all nodes share." if missing else ""
@@ -74,13 +74,13 @@ class _Remote(Process):
         super().__init__(channel)
         self._host, self.pid, self.place = host, pid, f" ({host.name})"
 
-    def status(self, patience: float = 0.0) -> int | None:
+    def status(self, timeout: float = 0.0) -> int | None:
         if self._status is None:
-            self._status = self._host.ask("status", self.pid, patience)
+            self._status = self._host.ask("status", self.pid, timeout)
         return self._status
 
-    def end(self, patience: float) -> None:
+    def end(self, timeout: float) -> None:
         # In a fork of rank 0 the channel is closed already, and the worker is not that fork's to end.
         if not self.channel.closed:
-            self._status = self._host.ask("end", self.pid, patience) or 0
+            self._status = self._host.ask("end", self.pid, timeout) or 0
         self.release()

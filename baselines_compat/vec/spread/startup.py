@@ -17,7 +17,7 @@ from baselines_compat.vec.spread.watch import Watch
 
 def meet() -> tuple[int, list[Host]]:
     """On rank 0, its own cores and the other ranks. Those never return."""
-    with mpi_child.sent() as ranks:
+    with mpi_child.started() as ranks:
         launch.forget()
         name, own_cores = f"rank {ranks.rank} on {socket.gethostname()}", cores.whole_cores(ranks.core_share)
         if ranks.rank == 0:
@@ -34,13 +34,13 @@ def _lead(ranks: World, name: str) -> list[Host]:
     hosts = [host for host in described if host]
     try:
         with ThreadPoolExecutor(32) as threads:
-            pulses = {host.name: pulse for host, pulse in zip(hosts, threads.map(Host.reach, hosts), strict=True)}
+            sockets = {host.name: line for host, line in zip(hosts, threads.map(Host.reach, hosts), strict=True)}
     except UserError:
         ranks.broadcast(None)
         raise
     ranks.broadcast(name)
-    if pulses:
-        Watch(pulses, leads=True).dismiss_at_exit()
+    if sockets:
+        Watch(sockets, leads=True).dismiss_at_exit()
     return hosts
 
 
@@ -52,7 +52,7 @@ def _host(ranks: World, name: str, own_cores: int) -> Watch | None:
     ranks.gather(Host(name, own_cores, [link.LOOPBACK] if one_node else link.own_addresses(), server.port, server.key))
     if (leader := ranks.broadcast(None)) is None:
         return None
-    watch = Watch({leader: hosting.pulse}, leads=False)
+    watch = Watch({leader: hosting.heartbeat_socket}, leads=False)
     for number in STOP_SIGNALS:
         # Rank 0 may need the workers in order to save. The watchdog passes the signal on to it.
         signal.signal(number, lambda *_: None)
