@@ -1,4 +1,4 @@
-"""The names that the era puts back. docs/era.md shows `markdown()`."""
+"""The names that the era puts back. docs/reference/era.md shows `markdown()`."""
 
 from typing import NamedTuple
 

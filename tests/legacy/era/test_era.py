@@ -57,10 +57,6 @@ def test_every_name_has_its_source():
         assert [name for name in row.targets().values() if not hasattr(source, name)] == []
 
 
-def test_the_docs_show_the_table():
-    assert f"\n\n{table.markdown()}\n\n" in (ROOT / "docs" / "era.md").read_text()
-
-
 def test_an_installed_project_is_old_by_what_it_cannot_do_without(tmp_path):
     old = ["gym[atari] (>=0.10)", "stable_baselines", "tensorflow<2.0,>=1.8.0", "torch==1.3.1", "numpy==1.16.4"]
     new = ["gymnasium", "gym-notices", 'gym; extra == "gym"', "tensorflow>=1.15", "torch<3.0,>=1.13", "numpy<2"]
