@@ -15,7 +15,7 @@ import numpy as np
 
 from baselines_compat.envs import independence
 from baselines_compat.envs.from_gymnasium import as_old
-from baselines_compat.envs.global_streams import GlobalStreams, NumpyState
+from baselines_compat.envs.global_streams import GlobalStreams, States
 from baselines_compat.parallel import open_files
 from baselines_compat.support import notices
 from baselines_compat.vec import batch, pickling, turns
@@ -35,7 +35,7 @@ class Start:
     """How a worker makes its envs."""
 
     shares_any: bool  # Whether it holds all that it is given, and not only those that are known to be independent.
-    numpy: NumpyState | None = None  # The state that each env's `np.random` starts from, as in a fork.
+    streams: States  # What each env's global streams start from.
     run_top: Callable[[], None] | None = None  # Runs the top of the script.
 
 
@@ -50,26 +50,25 @@ class Worker:
         self._index: int | None = None  # The env at work, for error reports.
         self._heard_at = 0.0  # When the parent last heard from this worker, or spoke to it.
 
-    def inherit(self, for_worker: Callable[[], None]) -> Reply:
-        for_worker()
-        return None, ()
+    def run(self, function: Callable[[], Any]) -> Reply:
+        return function(), ()
 
     def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, start: Start) -> Reply:
         """Replies with the first env's spaces and metadata, and with the number of these envs that it will hold."""
         open_files.make_room(batch.FILES_PER_ENV * len(indices))
         turns.current = None
-        numpy, python = start.numpy, None
+        states = start.streams
         constants = {}
         for at, index in enumerate(indices):
             self._begin_with(index)
-            streams = self._streams[index] = GlobalStreams(numpy, python)
+            streams = self._streams[index] = GlobalStreams(*states)
             streams.use()
             if at == 0 and start.run_top:
                 start.run_top()
             make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
             if at == 0:
                 # A module that seeds the streams on import would have done so in the process of each env.
-                numpy, python = streams.seeded_states()
+                states = streams.seeded_states()
             turns.give_to(index)
             env = self._envs[index] = as_old(make())
             self._may_draw[index] = not independence.is_independent(env)

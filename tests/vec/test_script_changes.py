@@ -4,9 +4,12 @@ import ast
 import sys
 import types
 
+import numpy as np
 import pytest
 
-from baselines_compat.vec.effects import Effect, Source
+from baselines_compat.vec.script import effects
+from baselines_compat.vec.script.effects import Effect
+from baselines_compat.vec.script.source import Source
 from tests.helpers import run
 
 MAZE = """
@@ -57,6 +60,26 @@ def test_fresh_workers_run_the_top_of_a_guarded_script(play, runner):
 )
 def test_other_changes_reach_forks_and_the_script_runs_once(play, body):
     assert play(body).startswith("top\n[5.0, 5.0]")
+
+
+@pytest.mark.parametrize("maker", ["np.random.RandomState()", "np.random.default_rng()", "random.Random()"])
+def test_forks_that_the_script_did_not_ask_for_draw_their_own_numbers(play, tmp_path, maker):
+    maze = MAZE.replace("np.random.RandomState()", maker).replace(".rand()", ".random()")
+    (tmp_path / "maze.py").write_text("import random" + maze)
+    assert play("maze.configure(5.0)\nshow()\nshow('fork')") == "top\n[5.0, 5.0] 2\n[5.0, 5.0] 1\n"
+
+
+@pytest.mark.parametrize("line", ["maze.RANDOM.seed(3)", "maze.RANDOM = maze.np.random.RandomState(3)"])
+def test_a_generator_that_the_script_has_seeded_stays_so(play, line):
+    assert play(f"{line}\nshow()") == "top\n[1.0, 1.0] 1\n"
+
+
+@pytest.mark.parametrize("make", ["maze.Maze", "lambda: gym.make('Maze-v0')"])
+def test_forks_get_the_seed_that_a_module_sets_on_import(play, tmp_path, make):
+    (tmp_path / "maze.py").write_text(MAZE.replace("np.random.RandomState()", "np.random; np.random.seed(7)"))
+    body = "import gym\ngym.register('Maze-v0', entry_point='maze:Maze')\nmaze.COST = 5.0\nmaze.RANDOM.rand()\n"
+    output = play(f"{body}print(SubprocVecEnv([{make}] * 2).reset().tolist())")
+    assert output == f"top\n{[[5.0, np.random.RandomState(7).rand()]] * 2}\n"
 
 
 def test_a_function_that_only_the_top_calls_is_part_of_it(play):
@@ -133,4 +156,4 @@ def test_what_a_line_may_change(line, effect, monkeypatch):
     monkeypatch.setitem(sys.modules, "maze", types.SimpleNamespace(Maze=type("Maze", (), {})))
     imports = "import gym, maze, os, torch, numpy as np\nfrom maze import Maze\nfrom unittest import mock\n"
     source = Source(types.ModuleType("script"), imports + line)
-    assert max(map(source.effect, ast.walk(source.tree))) == effect
+    assert max(effects.effect(source, node) for node in ast.walk(source.tree)) == effect

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from baselines_compat.parallel import cores, launch
 from baselines_compat.support import notices
+from baselines_compat.vec.process import Child, Process
 from baselines_compat.vec.spread import no_mpi
 
 if TYPE_CHECKING:
@@ -80,12 +81,13 @@ def is_on() -> bool:
     return _job is not None
 
 
-def assign_hosts(workers: int) -> list[Host | None]:
-    """The host of each of so many new workers, or None for a child of this process."""
-    if not _job:
-        return [None] * workers
-    _job.has_workers = True
-    return list(itertools.islice(_job.hosts_by_core, workers))
+def start_worker() -> Process:
+    """A fresh worker, on the next rank in turn."""
+    if _job:
+        _job.has_workers = True
+        if host := next(_job.hosts_by_core):
+            return host.start_worker()
+    return Child()
 
 
 def keep_here(reason: str) -> None:
