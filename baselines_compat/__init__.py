@@ -20,8 +20,9 @@ if "BASELINES_COMPAT_LEDGER" in os.environ:
 
 # Loaded on first use, since every start of Python imports this file.
 _FRONT_DOOR = (
-    "DummyVecEnv Monitor Protocol SubprocVecEnv VecFrameStack get_protocol logger make_atari make_atari_env "
-    "make_atari_gymnasium make_mujoco_env make_robotics_env make_vec_env set_global_seeds to_gymnasium wrap_deepmind"
+    "DummyVecEnv Monitor Protocol SubprocVecEnv VecFrameStack arg_parser atari_arg_parser get_protocol logger "
+    "make_atari make_atari_env make_atari_gymnasium make_mujoco_env make_robotics_env make_vec_env mujoco_arg_parser "
+    "robotics_arg_parser set_global_seeds to_gymnasium wrap_deepmind"
 ).split()
 
 TYPE_CHECKING = False

@@ -1,4 +1,4 @@
-"""Tables of the old modules, one for each library. `legacy.names.serving` explains how to read them."""
+"""A table of modules for each old library. `tables` reads them, `serving` makes modules and `stubs` makes stubs."""
 
 _COMMANDS = (
     "a2c.run_atari acer.run_atari acktr.run_atari acktr.run_mujoco deepq.experiments.run_atari ppo1.run_atari "

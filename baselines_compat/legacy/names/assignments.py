@@ -1,4 +1,10 @@
-"""What an assignment to a name of an old module does. It reaches the code that reads the name here, or is refused."""
+"""An assignment to a name of an old module reaches the code that reads the name here, or is refused.
+
+An assignment takes effect for the constants of the Box2D, classic control and toy text envs; for gym's `register`,
+`make`, logger, and wrappers other than `TimeLimit`; for stable-baselines' algorithms; for baselines' `learn` functions,
+the steps of its `run` and HER's defaults; for the plotters' `COLORS`, `EPISODES_WINDOW` and `window_func`; and for any
+new name in a package.
+"""
 
 import functools
 import importlib.util

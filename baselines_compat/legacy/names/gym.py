@@ -1,4 +1,10 @@
-"""gym 0.10 to 0.21."""
+"""gym 0.10 to 0.21.
+
+Where 0.21 changed what 0.15.7 had, 0.15.7 holds. `Tuple.seed(0)` and `Dict.seed(0)` give every part that seed.
+`flatten` returns float32 for a Box or a Discrete, and keeps a MultiDiscrete's numbers. `FlattenObservation` is
+unbounded. `Box.contains` ignores the dtype, and a Box's `repr` is its shape. `info["episode"]` has Python's numbers.
+`AtariPreprocessing`'s seventh argument is `scale_obs`.
+"""
 
 from baselines_compat.legacy.names.unsupported import INTERNAL
 

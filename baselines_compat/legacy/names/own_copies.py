@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from baselines_compat.legacy.names.serving import table
+from baselines_compat.legacy.names.tables import table
 
 
 def refuse_overlooked(root: str) -> None:

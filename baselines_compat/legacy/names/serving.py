@@ -1,9 +1,4 @@
-"""Builds the old modules from the tables in `names/`.
-
-A table maps a module's path to `{source: names}`. The source is a module of this package, `@` and another old
-module, or `!` and the reason that the names cannot work. `Old=New` renames, and `*` takes all of an old
-module's names. A path may end in `{a,b}`, for several modules alike. Nothing is imported until it is used.
-"""
+"""Builds the old modules from the tables. Nothing is imported until it is used."""
 
 import builtins
 import contextlib
@@ -17,11 +12,11 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 from baselines_compat.legacy.names import assignments
+from baselines_compat.legacy.names.tables import home_of, names_in, table
 from baselines_compat.legacy.names.unsupported import unsupported
 from baselines_compat.parallel import failure, launch
 from baselines_compat.support.errors import UserError
 
-_OLD_LIBRARIES = ("gym", "stable_baselines", "baselines")
 _ADVICE = {
     "gym": "If gymnasium has it, import it from there. Otherwise, copy it beside the script.",
     "learners": "If it came with a fork of the library, copy it beside the script and import it from there. "
@@ -30,45 +25,11 @@ _ADVICE = {
 
 
 @functools.cache
-def table(root: str) -> dict[str, dict[str, str]]:
-    """Every module of an old library, by its full name."""
-    rows: dict[str, dict[str, str]] = {}
-    for paths, sources in importlib.import_module(f"{__package__}.{root}").MODULES.items():
-        stem, _, endings = paths.rstrip("}").partition("{")
-        for ending in endings.split(","):
-            name = f"{root}.{stem}{ending}".rstrip(".")
-            rows[name] = sources
-            while name := name.rpartition(".")[0]:
-                rows.setdefault(name, {})
-    return rows
-
-
-def names_in(module: str) -> dict[str, tuple[str, str]]:
-    """The source of each name in an old module, and what it is called there."""
-    found: dict[str, tuple[str, str]] = {}
-    for source, names in table(module.partition(".")[0])[module].items():
-        for name in names_in(source[1:]) if names == "*" else names.split():
-            old, _, new = name.partition("=")
-            found[old] = (source, new or old)
-    return found
-
-
-def _home(module: str, name: str) -> tuple[str, str]:
-    """The real module that a name comes from, or `!` and a reason, and what the name is called there."""
-    source, attribute = names_in(module)[name]
-    if not source.startswith("@"):
-        return source if source.startswith("!") else f"baselines_compat.{source}", attribute
-    # Another old module is not imported, as the script may have its own copy of that library.
-    is_old = source[1:].partition(".")[0] in _OLD_LIBRARIES
-    return _home(source[1:], attribute) if is_old else (source[1:], attribute)
-
-
-@functools.cache
 def _served(module: str, name: str) -> Any:
     """A name's value before any assignment."""
     path = f"{module}.{name}"
     if name in names_in(module):
-        home, attribute = _home(module, name)
+        home, attribute = home_of(module, name)
         if home.startswith("!"):
             return unsupported(path, home[1:])
         return operator.attrgetter(attribute)(importlib.import_module(home))
@@ -91,7 +52,7 @@ class _OldModule(types.ModuleType):
         module, path = self.__name__, f"{self.__name__}.{name}"
         is_submodule = isinstance(value, types.ModuleType) and value.__name__ == path
         if not (name.startswith("__") or is_submodule or value is getattr(self, name, self)):
-            home = _home(module, name)[0] if name in names_in(module) else None
+            home = home_of(module, name)[0] if name in names_in(module) else None
             modules = table(module.partition(".")[0])
             is_package = any(other.startswith(f"{module}.") for other in modules)
             assignments.pass_on(module, name, value, home, is_addition=is_package and not (home or path in modules))

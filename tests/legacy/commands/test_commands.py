@@ -14,7 +14,7 @@ from stable_baselines import PPO2
 from baselines_compat.legacy.baselines import env_statistics, variables
 from baselines_compat.legacy.commands import playing
 from baselines_compat.legacy.commands.command import Command
-from baselines_compat.legacy.names import serving
+from baselines_compat.legacy.names import tables
 from baselines_compat.optimization.kfac import Kfac
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.support.errors import UserError
@@ -23,7 +23,7 @@ from tests.helpers import ROOT, rows
 from tests.legacy.stable_baselines.test_mathematics import spy
 
 DUMPS = ROOT / "tests/legacy/dumps"
-COMMANDS = [name for root in ("baselines", "stable_baselines") for name in serving.table(root) if ".run_" in name]
+COMMANDS = [name for root in ("baselines", "stable_baselines") for name in tables.table(root) if ".run_" in name]
 ROWS = [name for name in COMMANDS if "gail" not in name]
 SHORT = "--env=Pendulum-v0 --nsteps=16 --num_hidden=4 --seed 0"
 

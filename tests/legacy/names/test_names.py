@@ -6,17 +6,17 @@ import sys
 import pytest
 
 from baselines_compat import _finder
-from baselines_compat.legacy.names import serving
+from baselines_compat.legacy.names import tables
 from tests.helpers import SHARED, need, run
 
 
 @pytest.mark.parametrize("root", _finder.ROOTS)
 def test_every_old_module_imports_with_all_its_names(root):
-    for path in serving.table(root):
+    for path in tables.table(root):
         if path.endswith("car_dynamics") and sys.version_info >= (3, 14):  # box2d has no wheels for it.
             continue
         module = importlib.import_module(path)
-        assert all(hasattr(module, name) for name in serving.names_in(path)), path
+        assert all(hasattr(module, name) for name in tables.names_in(path)), path
 
 
 @pytest.mark.parametrize("listing", ["api-baselines.txt", "api-stable-baselines.txt"])
