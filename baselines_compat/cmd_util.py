@@ -68,7 +68,7 @@ def make_atari_env(
     protocol: str | Protocol | None = None,
     channel_first: bool = False,
 ) -> VecEnv:
-    """`num_env` monitored envs, preprocessed by `protocol`, or else as by `wrap_deepmind(**wrapper_kwargs)`.
+    """`num_env` monitored Atari envs, preprocessed by `protocol`, or else as by `wrap_deepmind(**wrapper_kwargs)`.
 
     Env `i` is seeded with `seed + start_index + i`, and writes `<start_index + i>.monitor.csv` in the log folder.
     Several ids, with commas between them, take turns. Several envs step in workers unless `use_subprocess` is False.
@@ -135,7 +135,7 @@ def make_vec_env(
 
 
 def make_mujoco_env(env_id: str, seed: int | None, allow_early_resets: bool = True) -> Monitor:
-    """One env seeded with `seed`. The global seeds, and the monitor file's name, follow the MPI rank."""
+    """One monitored env, seeded with `seed`. The global seeds, and the monitor file's name, follow the MPI rank."""
     rank = launch.rank()
     set_global_seeds(None if seed is None else seed + 10000 * rank)
     env = Monitor(envs.make(env_id), _monitor_file(logger.get_dir(), rank), allow_early_resets)
@@ -174,28 +174,42 @@ def whole_number(text: str) -> int:
     raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
 
 
+class _ShowsDefaults(argparse.ArgumentDefaultsHelpFormatter):
+    """None, an empty list and a switch's False only mean "not given", so the help itself says what happens then."""
+
+    def _get_help_string(self, action: argparse.Action) -> str | None:
+        default = action.default
+        is_switch = default is False and action.const is True
+        if default is None or is_switch or (isinstance(default, list) and not default):
+            return action.help
+        return super()._get_help_string(action)
+
+
 def arg_parser() -> argparse.ArgumentParser:
     """An empty parser whose help shows the defaults."""
-    return argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    return argparse.ArgumentParser(formatter_class=_ShowsDefaults)
 
 
 def _env_parser(env_id: str, steps: int) -> argparse.ArgumentParser:
     parser = arg_parser()
     parser.add_argument("--env", default=env_id, help="the env's id")
     parser.add_argument("--seed", type=int, default=0, help="the random seed")
-    parser.add_argument("--num-timesteps", type=whole_number, default=steps, help="agent steps, over all envs")
+    parser.add_argument("--num-timesteps", type=whole_number, default=steps, help="steps to train for, over all envs")
     return parser
 
 
 def atari_arg_parser() -> argparse.ArgumentParser:
+    """A parser of `--env`, `--seed` and `--num-timesteps`. By default: Breakout, for ten million steps."""
     return _env_parser("BreakoutNoFrameskip-v4", 10_000_000)
 
 
 def mujoco_arg_parser() -> argparse.ArgumentParser:
+    """A parser of `--env`, `--seed`, `--num-timesteps` and `--play`. By default: Reacher, for a million steps."""
     parser = _env_parser("Reacher-v2", 1_000_000)
     parser.add_argument("--play", action="store_true", help="play the model after training")
     return parser
 
 
 def robotics_arg_parser() -> argparse.ArgumentParser:
+    """A parser of `--env`, `--seed` and `--num-timesteps`. By default: FetchReach, for a million steps."""
     return _env_parser("FetchReach-v0", 1_000_000)

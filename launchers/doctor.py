@@ -80,8 +80,12 @@ def _old_names() -> str:
     return f"Old import names (BASELINES_COMPAT={finder.mode()}): {', '.join(sources)}"
 
 
+def make_parser() -> argparse.ArgumentParser:
+    return argparse.ArgumentParser("python -m launchers.doctor", description=__doc__)
+
+
 def main(world: World) -> None:
-    command.parse(argparse.ArgumentParser("python -m launchers.doctor", description=__doc__), None, world)
+    command.parse(make_parser(), None, world)
     ranks, seconds = world.allgather(_describe(world)), _all_reduce_seconds(world)
     if world.rank:
         return

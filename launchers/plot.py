@@ -8,23 +8,22 @@ from pathlib import Path
 
 import matplotlib
 
-from baselines_compat import cmd_util
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers.cli import command
+from launchers.cli.arguments import new_parser
 from launchers.report import curve_figure
 from launchers.report.flags import add_reading_flags
 from launchers.report.result import TRAINING
 from launchers.report.selection import remarks, select
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = cmd_util.arg_parser()
-    parser.prog, parser.description = "python -m launchers.plot", __doc__.splitlines()[0]
+def make_parser() -> argparse.ArgumentParser:
+    parser = new_parser("plot", __doc__)
     add_reading_flags(parser)
-    parser.add_argument("--output", type=Path, default="curve.png", help="a .png, .svg, .pdf or .jpg")
+    parser.add_argument("--output", type=Path, default="curve.png", help="the file to write: .png, .svg, .pdf or .jpg")
     # It reads the runs as a report of their training does.
     parser.set_defaults(scores=TRAINING, unfinished=True, figures=True, model=None, vec_normalize=None)
     return parser
@@ -45,7 +44,7 @@ def _plot(args: argparse.Namespace) -> None:
 
 
 def main(world: World) -> None:
-    args = command.parse(_parser(), None, world)
+    args = command.parse(make_parser(), None, world)
     with together(world):
         if world.rank == 0:
             _plot(args)

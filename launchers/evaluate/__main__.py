@@ -10,7 +10,6 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from baselines_compat import cmd_util
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs.core import Env
 from baselines_compat.logs.video import VideoRecorder
@@ -19,21 +18,28 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers.cli import command
+from launchers.cli.arguments import new_parser
 from launchers.evaluate import modules, summary
 from launchers.evaluate.flags import add_playing_flags
 
 if TYPE_CHECKING:
     from launchers.evaluate.subject import Subject
 
+_EPILOG = """A model that holds no statistics gets them from a folder beside it that is named for it or its env
+(vecnormalize.pkl or obs_rms.pkl, with config.yml's normalize, frame_stack and env_wrapper), or from its own folder
+(also vec_normalize.pkl). An old Atari model with frames of 84 by 84 gets make_atari_env, with the stack and the scaling
+that its space shows. Wrappers that only log or change rewards are left out. --scale, --normalize and --clip-rewards
+change nothing here."""
 
-def _parser() -> argparse.ArgumentParser:
-    parser = cmd_util.arg_parser()
-    parser.prog, parser.description = "python -m launchers.evaluate", __doc__.splitlines()[0]
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = new_parser("evaluate", __doc__, _EPILOG)
     add = parser.add_argument
     add("model", type=Path, metavar="RUN_OR_MODEL", help="a run folder or a model file")
-    add("--env", help="the env's id; the model's own if None")
+    add("--env", help="the env's id (default: the one that the model learnt in)")
     add_playing_flags(parser)
-    add("--vec-normalize", metavar="PATH", help="other statistics: a pickle, or the folder of obs_rms.pkl")
+    statistics = "VecNormalize's pickle, or the folder of its obs_rms.pkl (default: those in the model, or beside it)"
+    add("--vec-normalize", metavar="PATH", help=statistics)
     add("--video", type=Path, metavar="FOLDER", help="write an mp4 of each episode here")
     add("--json", type=Path, metavar="FILE", help="write the results here")
     return parser
@@ -74,7 +80,7 @@ def _open(args: argparse.Namespace) -> "Subject":
 
 
 def main(world: World) -> None:
-    args = command.parse(_parser(), None, world)
+    args = command.parse(make_parser(), None, world)
     import torch
 
     from launchers.evaluate.player import Player

@@ -1,7 +1,7 @@
 """How a model is played, for `evaluate` and `report` alike."""
 
 import argparse
-from typing import Any
+import functools
 
 from baselines_compat.cmd_util import whole_number
 from launchers.cli.arguments import MAX_SEED, within
@@ -11,13 +11,16 @@ from launchers.presets.atari import add_protocol_flags
 
 def add_playing_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("evaluation").add_argument
-    add("--episodes", type=within(whole_number, 1, MAX_EPISODES), default=10, help="episodes of each game")
+    add("--episodes", type=within(whole_number, 1, MAX_EPISODES), default=10, help="episodes of each env")
     add("--epsilon", type=within(float, 0, 1), default=0.0, help="the share of random actions")
-    add("--horizon", type=within(whole_number, 1, 10**12), metavar="STEPS", help="cut an episode after this many steps")
-    add("--deterministic", action="store_true", help="take an actor-critic's best action, and do not draw one")
+    horizon = "cut an episode after this many steps (default: the env's own limit, and a report's 108,000 Atari frames)"
+    add("--horizon", type=within(whole_number, 1, 10**12), metavar="STEPS", help=horizon)
+    add("--deterministic", action="store_true", help="take an actor-critic's best action, as other models always do")
     add("--seed", type=within(int, 0, MAX_SEED), default=0, help="the random seed")
-    each: dict[str, Any] = {"action": "append", "default": []}
-    add("--import", **each, dest="imports", metavar="MODULE", help="a module of yours that registers the env")
-    add("--wrapper", **each, dest="wrappers", metavar="MODULE:NAME", help="a wrapper of yours that it learnt under")
-    add("--without", **each, metavar="NAME", help="a wrapper of yours to leave out")
+    repeated = functools.partial(add, action="append", default=[])
+    repeated("--import", dest="imports", metavar="MODULE", help="a module that registers your env; may be repeated")
+    wrapper = "a wrapper of yours that the model learnt under, which is called with the env alone; may be repeated"
+    repeated("--wrapper", dest="wrappers", metavar="MODULE:NAME", help=wrapper)
+    without = "a wrapper to leave out, or step to play a network without its policy's own step method; may be repeated"
+    repeated("--without", metavar="NAME", help=without)
     add_protocol_flags(parser, None)

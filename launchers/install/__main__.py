@@ -7,7 +7,6 @@ import importlib.util
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -16,6 +15,13 @@ from packaging.version import Version
 from baselines_compat.support.errors import UserError
 from launchers.install import environment, pip_rules
 from launchers.install.pip_rules import Outcome, Rules
+
+_EPILOG = """pip does the work, so hashes, constraints and its other options hold. Each exception is printed. gym,
+stable-baselines, baselines, atari-py, TensorFlow, Keras and mujoco-py are left out, but a fork of the first four from a
+folder or URL is installed. opencv-python, box2d-py and pygame are left out, since they would overwrite this package's
+builds. What this package needs keeps its version, and so does what that needs, unless you pin it on the command line.
+torchvision and torchaudio get the release that fits torch. A pin that pip cannot meet is dropped, unless it is on the
+command line, is in a constraints file or has a hash. pip check then lists what was left out."""
 
 
 def _install(arguments: list[str], rules: Rules) -> Outcome:
@@ -67,10 +73,14 @@ def _tell(outcome: Outcome) -> None:
         print(f"install: {line}")
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def make_parser() -> argparse.ArgumentParser:
     usage = "%(prog)s [-r FILE] [-e FOLDER] [REQUIREMENT ...] [other options of pip install]"
-    parser = argparse.ArgumentParser("python -m launchers.install", usage, __doc__, allow_abbrev=False)
-    if not (for_pip := parser.parse_known_args(arguments)[1]):
+    return argparse.ArgumentParser("python -m launchers.install", usage, __doc__, _EPILOG, allow_abbrev=False)
+
+
+def main() -> None:
+    parser = make_parser()
+    if not (for_pip := parser.parse_known_args()[1]):
         parser.error("name what to install")
     if importlib.util.find_spec("pip") is None:
         raise UserError("This environment has no pip. Run: python -m ensurepip")

@@ -11,12 +11,14 @@ from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.world import World
 from baselines_compat.training.stopping import Exit
 from launchers.cli import command
-from launchers.cli.arguments import flag_name, within
+from launchers.cli.arguments import flag_name, shown, within
 from launchers.presets.base import Preset
 
 MAX_ENVS = 10_000
 MAX_TIMESTEPS = 10**13
 REPORT_STEPS = 1000
+_EPILOG = f"""The steps are rounded up to whole rollouts. Env i is seeded with {MAX_ENVS} * SEED + i, so two seeds never
+share an env's seed. --play, where there is one, plays five episodes."""
 
 
 def default_config(algo: str, preset: Preset) -> Config:
@@ -41,7 +43,7 @@ def split_algo(argv: Sequence[str] | None) -> tuple[str, list[str]]:
 
 def make_parser(preset: Preset, algo: str) -> argparse.ArgumentParser:
     parser = preset.parser()
-    parser.prog = f"python -m launchers.{preset.name}"
+    parser.prog, parser.description, parser.epilog = f"python -m launchers.{preset.name}", preset.__doc__, _EPILOG
     _add_algo(parser)
     _add_job_flags(parser, preset)
     _add_config_flags(parser, algo, default_config(algo, preset))
@@ -55,20 +57,23 @@ def _add_algo(parser: argparse.ArgumentParser) -> None:
 
 def _add_job_flags(parser: argparse.ArgumentParser, preset: Preset) -> None:
     add, steps = parser.add_argument, within(whole_number, 1, MAX_TIMESTEPS)
-    add("--num-envs", type=within(whole_number, 1, MAX_ENVS), help=f"envs over all ranks; {preset.num_envs} if None")
-    add("--log-dir", help="the run folder, which is continued if it holds a run; a new one under runs/ if None")
-    add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    usual = "if None, its cores for built-in envs, and one for each of any other env"
-    add("--workers", type=within(whole_number, 0, MAX_ENVS), help=f"env processes per rank; {usual}")
-    add("--checkpoint-every", type=within(float, 0, 10**9), default=300, metavar="SECONDS", help="0: whenever it can")
-    add("--save-every", type=steps, metavar="STEPS", help="keep a model this often")
-    add(
-        "--report-every",
-        type=steps,
-        metavar="STEPS",
-        help=f"steps between rows of progress.csv; if None, a rollout of ppo, trpo and gail, and else {REPORT_STEPS}",
+    envs = f"envs over all ranks (default: {preset.num_envs}, rounded up to fill the ranks, or a continued run's own)"
+    add("--num-envs", type=within(whole_number, 1, MAX_ENVS), metavar="N", help=envs)
+    folder = "the run's folder; a run that is there is continued (default: a new folder under runs/)"
+    add("--log-dir", metavar="FOLDER", help=folder)
+    device = "cpu, cuda or cuda:N; auto deals out the GPUs, if the network has a CNN or a layer of over 50,000 weights"
+    add("--device", default="auto", help=device)
+    workers = (
+        "env processes per rank; 0 steps the envs in the rank, which is faster for cheap envs "
+        "(default: the rank's cores for built-in envs, and else one for each env)"
     )
-    silence = "how long an env or a rank may give no sign of life; 0: for ever"
+    add("--workers", type=within(whole_number, 0, MAX_ENVS), metavar="N", help=workers)
+    often = "seconds between checkpoints, or 0 for as often as possible"
+    add("--checkpoint-every", type=within(float, 0, 10**9), default=300, metavar="SECONDS", help=often)
+    add("--save-every", type=steps, metavar="STEPS", help="keep a copy of the model this often (default: never)")
+    rows = f"steps between rows of progress.csv (default: one rollout for ppo, trpo and gail, and else {REPORT_STEPS})"
+    add("--report-every", type=steps, metavar="STEPS", help=rows)
+    silence = "end the job if an env or a rank gives no sign of life for this long, or 0 to wait for ever"
     add("--env-timeout", type=within(float, 0, 10**8), default=timeouts.timeout(), metavar="SECONDS", help=silence)
     add("--tensorboard", action="store_true", help="also write TensorBoard logs, in the run folder")
 
@@ -77,7 +82,7 @@ def _add_config_flags(parser: argparse.ArgumentParser, algo: str, config: Config
     group = parser.add_argument_group(f"--algo {algo}")
     for name, flag in config.flags().items():
         default = getattr(config, name)
-        summary = flag.help if default == "" else f"{flag.help} (default: {default})"
+        summary = flag.help if default == "" else f"{flag.help} (default: {shown(default)})"
         group.add_argument(flag_name(name), default=argparse.SUPPRESS, help=summary, **_kind(flag, default))
 
 

@@ -14,20 +14,29 @@ from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from launchers.cli.arguments import flag_name
+from launchers.cli.arguments import flag_name, shown
 from launchers.presets.base import AddMonitor, Options, Preset
 
 _FIELDS = dataclasses.fields(Protocol)
 
 
 def add_protocol_flags(parser: argparse.ArgumentParser, default: str | None) -> None:
-    add = parser.add_argument_group("preprocessing").add_argument
-    add("--protocol", choices=PROTOCOLS, default=default, help="the flags below change its fields")
+    """Without a `default`, the protocol is a model's own."""
+    usual = "the protocol's. Those shown are deepmind's" if default else "the model's own, or else that of --protocol"
+    add = parser.add_argument_group("Atari preprocessing", f"Each flag's default is {usual}.").add_argument
+    add("--protocol", choices=PROTOCOLS, default=default, help="a named set of values for the flags below")
     for field in _FIELDS:
         kind: dict[str, Any] = {"type": type(field.default) if field.default is not None else float}
+        allowed, summary = field.metadata["allowed"], field.metadata["help"]
         if field.type is bool:
             kind = {"action": argparse.BooleanOptionalAction}
-        add(flag_name(field.name), default=argparse.SUPPRESS, help=field.metadata["help"], **kind)
+        elif field.type is str:
+            kind["metavar"] = f"{{{','.join(allowed)}}}"
+        else:
+            kind["metavar"] = "N" if field.type is int else "X"
+        if default:
+            summary += f" (default: {shown(field.default)})"
+        add(flag_name(field.name), default=argparse.SUPPRESS, help=summary, **kind)
 
 
 def protocol_fields(source: Options) -> Options:
@@ -35,6 +44,8 @@ def protocol_fields(source: Options) -> Options:
 
 
 class Atari(Preset):
+    """Train on an Atari game, or on several, whose ids have commas between them."""
+
     name = "run_atari"
     domain = "atari"
 

@@ -14,6 +14,8 @@ AddMonitor = Callable[[Env], Env]
 
 
 class Preset:
+    """A subclass's docstring is its launcher's description in `--help`."""
+
     name: str
     domain: str  # Chooses among an algorithm's defaults.
     num_envs = 8

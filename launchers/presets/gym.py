@@ -19,6 +19,8 @@ from launchers.presets.base import AddMonitor, Options, Preset
 
 
 class Gym(Preset):
+    """Train on any env id: old gym's, gymnasium's, or your own as MODULE:ID."""
+
     name = "run_gym"
     domain = "small"
 
@@ -27,8 +29,8 @@ class Gym(Preset):
         parser.add_argument(
             "--normalize",
             action=argparse.BooleanOptionalAction,
-            help="normalise observations, unless they are images, and scale an on-policy algorithm's rewards; "
-            "if None, on for on-policy algorithms and for --her",
+            help="normalise observations, unless they are images, and scale an on-policy algorithm's rewards "
+            "(default: on for on-policy algorithms and with --her, and else off)",
         )
         return parser
 
@@ -68,6 +70,8 @@ class Gym(Preset):
 
 
 class Mujoco(Gym):
+    """Train on a MuJoCo env, with each algorithm's defaults for those."""
+
     name = "run_mujoco"
     domain = "mujoco"
 
@@ -76,6 +80,8 @@ class Mujoco(Gym):
 
 
 class Robotics(Gym):
+    """Train on a goal env, such as Fetch or Hand, and log its success rate."""
+
     name = "run_robotics"
     domain = "robotics"
     averaged = {"success_rate": "is_success"}

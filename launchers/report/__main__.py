@@ -6,13 +6,12 @@ python -m launchers.report paper --latex table.tex --figures figures
 import argparse
 from pathlib import Path
 
-from baselines_compat import cmd_util
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.stopping import together
 from launchers.cli import command
-from launchers.cli.arguments import flag_name
+from launchers.cli.arguments import flag_name, new_parser
 from launchers.evaluate.flags import add_playing_flags
 from launchers.report import findings, formats, notes
 from launchers.report.flags import add_reading_flags, path_pattern
@@ -23,19 +22,20 @@ from launchers.report.selection import Columns, LeftOut, select
 def _add_model_flags(parser: argparse.ArgumentParser) -> None:
     add_playing_flags(parser)
     add = parser.add_argument_group("an old script's models").add_argument
-    add("--model", type=path_pattern, metavar="PATTERN", help="its path inside a run; if None, scores are training's")
+    model = "the path of the model inside a run (default: none is played, and the scores are training's)"
+    add("--model", type=path_pattern, metavar="PATTERN", help=model)
     add("--vec-normalize", type=path_pattern, metavar="PATTERN", help="the path of its statistics inside a run")
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = cmd_util.arg_parser()
-    parser.prog, parser.description = "python -m launchers.report", __doc__.splitlines()[0]
+def make_parser() -> argparse.ArgumentParser:
+    parser = new_parser("report", __doc__)
     add_reading_flags(parser)
     add = parser.add_argument
     add("--scores", choices=(EVALUATION, TRAINING), default=EVALUATION, help="play the models, or read the logs")
-    add("--unfinished", action="store_true", help="count unfinished runs too")
+    unfinished = "count unfinished runs too; an old run is one if another seed is over 5%% longer"
+    add("--unfinished", action="store_true", help=unfinished)
     for name in formats.WRITERS:
-        add(f"--{name}", type=Path, metavar="FILE", help="write the table here")
+        add(f"--{name}", type=Path, metavar="FILE", help=f"write the table to this file, as {name}")
     add("--figures", type=Path, metavar="FOLDER", help="draw the curves, the aggregates and a profile here")
     _add_model_flags(parser)
     return parser
@@ -94,7 +94,7 @@ def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Non
 
 
 def main(world: World) -> None:
-    args = command.parse(_parser(), None, world)
+    args = command.parse(make_parser(), None, world)
     with together(world):
         columns, left_out = _prepare(args) if world.rank == 0 else ({}, {})
     played = [result for results in columns.values() for result in results if result.model]

@@ -17,14 +17,12 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="runs, or folders that hold them")
     add = parser.add_argument_group("reading the runs").add_argument
     add("--window", type=within(int, 1, 10**9), default=100, help="training episodes in a score, and in a curve's mean")
-    add("--monitors", type=path_pattern, metavar="PATTERN", help="a script's monitor files that count, or their folder")
-    add("--continued", action="store_true", help="monitor files that follow each other in a folder are one run")
-    add(
-        "--seed-pattern",
-        type=seed_pattern,
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="where the seed is in old runs' folders, such as '*_{seed}', or none",
+    monitors = "a script's monitor files of training, or their folder, if it has others too, such as an evaluation's"
+    add("--monitors", type=path_pattern, metavar="PATTERN", help=monitors)
+    add("--continued", action="store_true", help="take monitor files that follow each other in a folder for one run")
+    seeds = (
+        "where the seed is in old runs' paths, such as '*_{seed}', or none (default: a number that is called a seed, "
+        "as in mine-seed42, or that follows an env's or algorithm's name and counts from 0 or 1 without a gap)"
     )
-    add("--ignore", action="append", default=[], metavar="NAME", help="average runs although they differ in this")
+    add("--seed-pattern", type=seed_pattern, action="append", default=[], metavar="PATTERN", help=seeds)
+    add("--ignore", action="append", default=[], metavar="NAME", help="average runs that differ in this setting")

@@ -3,6 +3,9 @@
 python -m launchers.slurm LAUNCHER [FLAGS]                  inside a job
 python -m launchers.slurm script [OPTIONS] OLD.py [ARGS]    inside a job
 python -m launchers.slurm --script NAME                     prints atari, mujoco, robotics or script, to copy
+
+OPTIONS are the runner's, and --every-rank, which runs the script on each task. Otherwise several tasks mean --spread.
+With sbatch --export, list PATH there, or activate your environment in a copy of the script.
 """
 
 import os

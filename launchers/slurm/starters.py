@@ -62,7 +62,7 @@ class Mpirun(Starter):
 
 
 class OpenMpirun(Mpirun):
-    """Open MPI's mpirun must not get TERM, as it follows it with KILL: in version 5, after a fixed quarter second."""
+    """Open MPI's mpirun must not get TERM, as KILL follows: after a second in version 4, and a fixed quarter in 5."""
 
     blocked_signals = (signal.SIGTERM,)
 

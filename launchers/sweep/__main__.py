@@ -31,35 +31,31 @@ if TYPE_CHECKING:
     from launchers.sweep.of_launcher import LauncherSweep
 
 _USAGE = "%(prog)s (LAUNCHER | SCRIPT.py | -m MODULE) --over NAME=V,... --log-dir FOLDER [FLAGS] [-- FLAGS]"
-_EPILOG = (
-    f"The launchers are {', '.join(PRESETS)}. Any other flag, and all that follows --, goes to every run. "
-    "In a script's flags, {folder} stands for a folder that is the run's own."
-)
+_EPILOG = f"""The launchers are {", ".join(PRESETS)}. Any other flag, and all that follows --, goes to every run. In a
+script's flags, {{folder}} stands for a folder that is the run's own. --every-rank and --checkpoint-every may go before
+a script. In --over, a switch is NAME=true,false, and a value with a comma needs double quotes. A flag with env or game
+in its name also takes a set of games, alone or as in ALE/{{atari-57}}-v5: {", ".join(SETS)}. The sweep sets sbatch's
+--array, --output and --error itself, and refuses its --chdir, --clusters, --wrap and --test-only."""
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     summary = __doc__.splitlines()[0]
     parser = argparse.ArgumentParser(
         "python -m launchers.sweep", _USAGE, summary, _EPILOG, add_help=False, allow_abbrev=False
     )
     add = parser.add_argument
-    add("--help", action="help", help="show this")
-    sets = f"a flag and its values; those of env may be {', '.join(SETS)}"
-    add("--over", action="append", default=[], metavar="NAME=V,...", help=sets)
+    add("--help", action="help", help="show this help message and exit")
+    over = f"a flag to vary, and its values; repeat it for a grid of up to {grid.MAX_RUNS:,} runs"
+    add("--over", action="append", default=[], metavar="NAME=V,...", help=over)
     add("--log-dir", action="append", type=Path, metavar="FOLDER", help="each run gets a folder inside this one")
-    add(
-        "--sbatch",
-        action="append",
-        nargs="?",
-        const="",
-        metavar="'FLAGS'",
-        help="submit a SLURM array, with these flags for sbatch",
-    )
-    add("--at-once", type=within(int, 1, grid.MAX_RUNS), metavar="N", help="the most runs at a time")
+    array = "submit a SLURM array, with these flags for sbatch (default: the runs take turns here)"
+    add("--sbatch", action="append", nargs="?", const="", metavar="'FLAGS'", help=array)
+    at_once = "the most runs at a time (default: as many as the cores and the memory hold here, and all on SLURM)"
+    add("--at-once", type=within(int, 1, grid.MAX_RUNS), metavar="N", help=at_once)
     add("--dry-run", action="store_true", help="check and list the runs, and start none")
     add("--status", action="store_true", help="show where every run in --log-dir stands, and start none")
-    add("--cwd", type=Path, metavar="FOLDER", help="a script's working directory; if not given, each run has its own")
-    add("--no-check", action="store_true", help="do not start a script in order to try the flags on its parser")
+    add("--cwd", type=Path, metavar="FOLDER", help="a script's working directory (default: each run has its own)")
+    add("--no-check", action="store_true", help="pass each value as --NAME VALUE, and do not try the script's parser")
     add(OVERWRITES, action="store_true", help="let a script's runs overwrite each other's files")
     add("--accept-edits", action="store_true", help="go on, since the edits of your code change no run's result")
     return command.refusing(parser)
@@ -67,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     """The sweep's own flags, and what is to be run, with the flags that pass through."""
-    parser = _parser()
+    parser = make_parser()
     end = words.index("--") if "--" in words else len(words)
     own = ["--help"] if words in ([], ["-h"]) else words[:end]
     # argparse would take the value in `--sbatch --ntasks=8` for a flag.
@@ -143,9 +139,9 @@ def _sweep(args: argparse.Namespace, words: list[str]) -> None:
         return _list(runs, found, ranks)
     files.check_writable(log_dir)
     with contextlib.ExitStack() as cleanup:
-        # Two sweeps at once would each start the same runs, so the states count only under the claim.
-        claim = FolderLock(log_dir / OWN_FOLDER, "--log-dir")
-        cleanup.callback(claim.release)
+        # Two sweeps at once would each start the same runs, so the states count only under the lock.
+        lock = FolderLock(log_dir / OWN_FOLDER, "--log-dir")
+        cleanup.callback(lock.release)
         found = status.standings(runs, log_dir)
         due = _due(runs, found)
         for run in runs:

@@ -52,7 +52,7 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 def subject_of(*words):
-    return evaluate._open(evaluate._parser().parse_args(map(str, words)))
+    return evaluate._open(evaluate.make_parser().parse_args(map(str, words)))
 
 
 def first_observations(subject):
@@ -272,4 +272,4 @@ def test_results_do_not_replace_the_model_or_its_runs_files(name, tmp_path):
     PPO2("MlpPolicy", "CartPole-v1", **SMALL).save(tmp_path / "model")
     (tmp_path / "run.json").write_text("{}")
     with pytest.raises(UserError, match="--json would replace"):
-        evaluate._prepare_outputs(evaluate._parser().parse_args([str(tmp_path), "--json", str(tmp_path / name)]))
+        evaluate._prepare_outputs(evaluate.make_parser().parse_args([str(tmp_path), "--json", str(tmp_path / name)]))
