@@ -103,11 +103,13 @@ def logkv_mean(key: str, val: Any) -> None:
 
 
 def logkvs(key_values: Mapping[str, Any]) -> None:
+    """Set several values in the next row."""
     for key, value in key_values.items():
         logkv(key, value)
 
 
 def getkvs() -> dict[str, Any]:
+    """The values of the next row so far."""
     return Logger.CURRENT.name2val
 
 
@@ -117,22 +119,27 @@ def dumpkvs() -> dict[str, Any]:
 
 
 def log(*args: object, level: int = INFO) -> None:
+    """Write a message, unless its level is below the log's."""
     Logger.CURRENT.log(*args, level=level)
 
 
 def debug(*args: object) -> None:
+    """Write a message at the level `DEBUG`."""
     log(*args, level=DEBUG)
 
 
 def info(*args: object) -> None:
+    """Write a message at the level `INFO`."""
     log(*args, level=INFO)
 
 
 def warn(*args: object) -> None:
+    """Write a message at the level `WARN`."""
     log(*args, level=WARN)
 
 
 def error(*args: object) -> None:
+    """Write a message at the level `ERROR`."""
     log(*args, level=ERROR)
 
 
@@ -140,10 +147,12 @@ record_tabular, dump_tabular = logkv, dumpkvs
 
 
 def set_level(level: int) -> None:
+    """Leave out the messages below this level."""
     Logger.CURRENT.set_level(level)
 
 
 def get_level() -> int:
+    """The lowest level that is written."""
     return Logger.CURRENT.level
 
 

@@ -153,13 +153,17 @@ class Monitor(Wrapper):
         super().close()
 
     def get_total_steps(self) -> int:
+        """The steps taken so far, over all episodes."""
         return self.total_steps
 
     def get_episode_rewards(self) -> list[float]:
+        """The return of each finished episode."""
         return self.episode_rewards
 
     def get_episode_lengths(self) -> list[int]:
+        """The steps of each finished episode."""
         return self.episode_lengths
 
     def get_episode_times(self) -> list[float]:
+        """When each episode ended, in seconds from the monitor's start."""
         return self.episode_times

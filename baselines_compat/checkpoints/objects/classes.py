@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from baselines_compat.support import moved
+
 
 def module_of(cls: object) -> str | None:
     """Some classes that are written in C name none."""
@@ -33,6 +35,14 @@ def _family(cls: type) -> Iterator[type]:
         yield from _family(child)
 
 
-def loaded() -> dict[str, type]:
+class Loaded:
     """Every class in this process. A checkpoint can name only these, so reading one imports nothing."""
-    return {name_of(cls): cls for cls in _family(object)}
+
+    def __init__(self) -> None:
+        self._by_name = {name_of(cls): cls for cls in _family(object)}
+
+    def find(self, name: str) -> type | None:
+        """`name` may be the one that the class had in an earlier release."""
+        module, _, qualname = name.partition(":")
+        names = [name, *(f"{successor}:{qualname}" for successor in moved.successors(module))]
+        return next((self._by_name[name] for name in names if name in self._by_name), None)

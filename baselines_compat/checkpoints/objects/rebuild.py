@@ -36,14 +36,14 @@ def apply(saved: Entries, start: dict[str, Any], sorter: Sorter) -> dict[str, st
 class _Builder:
     def __init__(self, objects: dict[str, Any]) -> None:
         self.objects = objects
-        self._classes = classes.loaded()
+        self._classes = classes.Loaded()
 
     def create(self, saved: Entries, sorter: Sorter) -> dict[str, str]:
         """Make the new objects, still empty. Returns those whose class this process does not have."""
         new = {key: entry for key, entry in saved.items() if "class" in entry}
         failed = {}
         for key, entry in new.items():
-            cls = self._classes.get(entry["class"])
+            cls = self._classes.find(entry["class"])
             found = HIDDEN if cls is None else sorter.kinds_of_instances(cls)
             if found in (HIDDEN, STATELESS):
                 failed[key] = entry["class"]

@@ -94,8 +94,7 @@ def _first_other_class(before: Start, now: dict[str, Node]) -> Difference | None
 
 
 def _is_of(node: Node, name: str) -> bool:
-    """A class of ours names in `FORMERLY` the one that earlier releases had in its place."""
-    return name in (type(node.obj).__name__, vars(type(node.obj)).get("FORMERLY"))
+    return type(node.obj).__name__ == name
 
 
 def _differing_fields(before: Start, now: dict[str, Node]) -> Iterator[tuple[str, FieldId, str, str]]:

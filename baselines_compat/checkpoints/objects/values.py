@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects.classes import name_of
+from baselines_compat.checkpoints.objects.classes import Loaded, name_of
 
 PRIMITIVES = frozenset((type(None), bool, int, float, str, bytes))
 # What a `defaultdict` usually calls.
 _FACTORIES = {cls.__name__: cls for cls in (bool, int, float, str, list, dict, set)}
-Classes = dict[str, type]
 
 
 def dtype_name(dtype: np.dtype) -> str:
@@ -28,10 +27,11 @@ def dtype_from(name: str) -> np.dtype:
     return np.lib.format.descr_to_dtype(literal_eval(name))
 
 
-def _subclass(classes: Classes, name: str, base: type) -> Any:
-    if not issubclass(classes[name], base):
+def _subclass(classes: Loaded, name: str, base: type) -> Any:
+    cls = classes.find(name)
+    if cls is None or not issubclass(cls, base):
         raise KeyError(name)
-    return classes[name]
+    return cls
 
 
 def take_apart(value: Any) -> tuple[str, tuple] | None:
@@ -64,7 +64,7 @@ def take_apart(value: Any) -> tuple[str, tuple] | None:
     return None
 
 
-def put_together(tag: str, arguments: tuple, classes: Classes) -> Any:
+def put_together(tag: str, arguments: tuple, classes: Loaded) -> Any:
     makers: dict[str, Callable[..., Any]] = {
         "scalar": lambda dtype, data: np.ndarray((), dtype_from(dtype), data)[()],
         "enum": lambda name, value: _subclass(classes, name, enum.Enum)(value),

@@ -55,9 +55,7 @@ class Log(Kind):
         return [name, getattr(obj, "encoding", None), obj.closed, _own(obj) is not None]
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
-        path, encoding, closed, *marked = blueprint
-        # Checkpoints before format 3 do not mark our own logs.
-        is_own = marked[0] if marked else Path(path).match("progress*.csv")
+        path, encoding, closed, is_own = blueprint
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         file = open_log(path) if is_own else open(path, "w+" if encoding else "w+b", encoding=encoding)  # noqa: SIM115
         if closed:

@@ -1,0 +1,61 @@
+"""Where the modules are now that a release's pickles and script checkpoints name.
+
+A row is needed only where a class or a function has moved that users can store. It covers a package's modules too.
+"""
+
+import importlib
+import sys
+import types
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+_PACKAGE = "baselines_compat."
+# A module that was split has several successors.
+MOVED = {
+    "running_stats": "support.running_stats",
+    "seeds": "support.seeds",
+    "networks.graph": "tf_graphs",
+    "networks.translated": "tf_graphs.networks",
+    "networks.translated.blueprint": "tf_graphs.blueprint",
+    "legacy.atari_py": "atari.interface",
+    "legacy.files": "legacy.model_files",
+    "legacy.models": "legacy.stable_baselines",
+    "legacy.models.off_policies": "legacy.policies.off_policy",
+    "legacy.models.policies": "legacy.policies.general legacy.policies.stock",
+    "legacy.models.policy_bases": "legacy.policies.bases",
+    "legacy.models.stock_policies": "legacy.policies.stock",
+    "legacy.openai": "legacy.baselines",
+    "legacy.tf1": "legacy.tensorflow",
+}
+
+
+def successors(module: str) -> list[str]:
+    """The modules that now have what this one had. There are none if it has not moved."""
+    rows = [old for old in MOVED if f"{module}.".startswith(f"{_PACKAGE}{old}.")]
+    if not rows:
+        return []
+    old = max(rows, key=len)
+    return [module.replace(old, new, 1) for new in MOVED[old].split()]
+
+
+class _Alias(types.ModuleType):
+    """A module under its former name. It imports nothing until a pickle asks it for a name."""
+
+    def __getattr__(self, name: str) -> Any:
+        for module in () if name.startswith("__") else successors(self.__name__):
+            if hasattr(importlib.import_module(module), name):
+                return getattr(sys.modules[module], name)
+        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+
+
+class _Loader:
+    def create_module(self, spec: ModuleSpec) -> _Alias:
+        return _Alias(spec.name)
+
+    def exec_module(self, module: _Alias) -> None:
+        pass
+
+
+def spec_for(module: str) -> ModuleSpec | None:
+    """For the import finder, which asks only about a module that does not exist."""
+    return ModuleSpec(module, _Loader(), is_package=True) if successors(module) else None  # type: ignore[arg-type]
