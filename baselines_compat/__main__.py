@@ -18,9 +18,9 @@ from pathlib import Path
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.legacy.runner import activate
 from baselines_compat.parallel import failure, launch
+from baselines_compat.parallel.exits import BAD_INPUT, FAILED, INTERRUPTED, STOPPED, Exit, limit_parting
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import BAD_INPUT, FAILED, INTERRUPTED, STOPPED, Exit, limit_parting
 from baselines_compat.vec import inheritance, spread
 
 CHECKPOINT_SECONDS = 300

@@ -11,7 +11,6 @@ import matplotlib
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import together
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
 from launchers.report import curve_figure

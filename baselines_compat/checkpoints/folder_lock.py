@@ -1,7 +1,11 @@
 """One job at a time in a folder.
 
 A lock keeps out the other jobs of one node. Some file systems grant it on every node, as Lustre's `localflock` and
-NFS's `nolock` do, so the lock's file also names its owner, who touches it for as long as it lives.
+NFS's `nolock` do, so the lock's file also names its owner, who touches it every 2 s. The next job waits 20 s for
+that heartbeat from an owner on another node, unless it is the same job, requeued.
+
+`filelock` cannot do this. Its `FileLock` trusts such a lock. Its `SoftFileLease` cannot tell a live owner from a dead
+one before the lease has run out, and knows nothing of a requeued job or a copied folder.
 """
 
 import contextlib
@@ -16,14 +20,16 @@ import weakref
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import psutil
+
 from baselines_compat.parallel import slurm_job
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
 NAME = ".lock"
-_PATIENCE_SECONDS = 3  # A job that was just killed may need a moment.
-_PULSE_SECONDS = 2
+_LOCK_TIMEOUT_SECONDS = 3  # A job that was just killed may need a moment.
+_HEARTBEAT_SECONDS = 2
 _SILENCE_SECONDS = 20
 
 
@@ -46,7 +52,7 @@ def owner_of(folder: Path) -> Owner | None:
     return None
 
 
-def _last_pulse(folder: Path) -> int:
+def _last_heartbeat(folder: Path) -> int:
     # Opening a file makes NFS ask its server, where `stat` would answer from a cache.
     with open(folder / NAME, "rb") as file:
         return os.fstat(file.fileno()).st_mtime_ns
@@ -56,23 +62,23 @@ def _possible_owner(folder: Path) -> Owner | None:
     owner = owner_of(folder)
     if owner is None or owner.folder != files.identity(folder):
         return None
-    return None if owner.host == socket.gethostname() and not Path(f"/proc/{owner.process}").exists() else owner
+    return None if owner.host == socket.gethostname() and not psutil.pid_exists(owner.process) else owner
 
 
 def live_owners(folders: list[Path]) -> dict[Path, Owner]:
-    """The owners that live. A file's time is the server's, so one that looks old is watched for some pulses."""
+    """The owners that live. A file's time is the server's, so one that looks old is watched for a while."""
     owners = {folder: owner for folder in folders if (owner := _possible_owner(folder))}
-    pulses = {folder: _last_pulse(folder) for folder in owners}
-    silent = {folder for folder in owners if abs(time.time() - pulses[folder] / 1e9) >= _SILENCE_SECONDS}
-    deadline = time.monotonic() + 2.5 * _PULSE_SECONDS
+    heartbeats = {folder: _last_heartbeat(folder) for folder in owners}
+    silent = {folder for folder in owners if abs(time.time() - heartbeats[folder] / 1e9) >= _SILENCE_SECONDS}
+    deadline = time.monotonic() + 2.5 * _HEARTBEAT_SECONDS
     while silent and time.monotonic() < deadline:
-        time.sleep(_PULSE_SECONDS / 10)
-        silent = {folder for folder in silent if _last_pulse(folder) == pulses[folder]}
+        time.sleep(_HEARTBEAT_SECONDS / 10)
+        silent = {folder for folder in silent if _last_heartbeat(folder) == heartbeats[folder]}
     return {folder: owner for folder, owner in owners.items() if folder not in silent}
 
 
-def _pulse(descriptor: int, ended: threading.Event) -> None:
-    while not ended.wait(_PULSE_SECONDS):
+def _beat(descriptor: int, ended: threading.Event) -> None:
+    while not ended.wait(_HEARTBEAT_SECONDS):
         with contextlib.suppress(OSError):
             os.utime(descriptor)
 
@@ -102,13 +108,13 @@ class FolderLock:
             file = refused.enter_context(open(folder / NAME, "a+"))
             is_locked = self._lock(file)
             if (before := owner_of(folder)) and self._may_live(before, is_locked):
-                self._outwait(before)
+                self._wait_for_end(before)
             file.truncate(0)
             print(json.dumps(self.owner._asdict()), file=file, flush=True)
             os.fsync(file.fileno())
             refused.pop_all()
         ended = threading.Event()
-        threading.Thread(target=_pulse, args=(file.fileno(), ended), name="claim", daemon=True).start()
+        threading.Thread(target=_beat, args=(file.fileno(), ended), name="folder lock", daemon=True).start()
         self.release = weakref.finalize(self, _release, file, self.owner, ended)
 
     def _refusal(self) -> UserError:
@@ -117,7 +123,7 @@ class FolderLock:
 
     def _lock(self, file: IO[str]) -> bool:
         """Whether this file system has locks."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
         while True:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -134,14 +140,14 @@ class FolderLock:
         was_requeued = own.job and own.job == other.job and own.restarts > other.restarts
         return other.folder == own.folder and not was_requeued and not (is_locked and other.host == own.host)
 
-    def _outwait(self, other: Owner) -> None:
+    def _wait_for_end(self, other: Owner) -> None:
         """The nodes' clocks may differ, so only a change of the file's time is a sign of life."""
-        say_once(f"{self._folder} was claimed by {other}. Waiting up to {_SILENCE_SECONDS} s to see if that has ended.")
-        first, deadline = _last_pulse(self._folder), time.monotonic() + _SILENCE_SECONDS
+        say_once(f"{self._folder} was locked by {other}. Waiting up to {_SILENCE_SECONDS} s to see if that has ended.")
+        first, deadline = _last_heartbeat(self._folder), time.monotonic() + _SILENCE_SECONDS
         while time.monotonic() < deadline:
-            time.sleep(_PULSE_SECONDS / 10)
-            pulse = _last_pulse(self._folder)
+            time.sleep(_HEARTBEAT_SECONDS / 10)
+            heartbeat = _last_heartbeat(self._folder)
             if owner_of(self._folder) is None:
                 return
-            if pulse != first:
+            if heartbeat != first:
                 raise self._refusal()

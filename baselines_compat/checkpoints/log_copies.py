@@ -31,7 +31,7 @@ class LogCopy:
         self._saved_in: Path | None = None
 
     def update(self, start: int, content: bytes) -> None:
-        """Take in a `LogFile`'s news."""
+        """Take in a `LogFile`'s changes."""
         self.content[start:] = content
         if start < self._saved.size:
             self._saved_in = None

@@ -27,9 +27,9 @@ class Chunk(NamedTuple):
 
 
 def write_new(folder: Path, env: int, ring: Ring, written: list[Chunk]) -> list[Chunk]:
-    """Write what the env's `written` chunks lack. Returns the chunks that hold the whole ring."""
+    """Write what the `written` chunks lack of this env. Returns the chunks that hold the whole ring."""
     oldest = ring.count - len(ring)
-    chunks = [chunk for chunk in written if chunk.stop > oldest]
+    chunks = [chunk for chunk in written if chunk.env == env and chunk.stop > oldest]
     if not all(chunk.path(folder).exists() for chunk in chunks):
         chunks = []
     if chunks and chunks[-1].stop < ring.count and chunks[-1].path(folder).stat().st_size < _SMALL_BYTES:

@@ -1,4 +1,7 @@
-"""A job whose folder has been moved, deleted or taken over saves elsewhere, and ends."""
+"""A job whose folder has been moved, deleted or taken over saves elsewhere, and ends.
+
+A rescued folder lacks the earlier `models/`, TensorBoard's files, and a script's earlier calls of `learn`.
+"""
 
 import math
 import os
@@ -10,25 +13,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from baselines_compat.checkpoints.folder_lock import Owner, owner_of
+from baselines_compat.parallel.exits import FAILED, Exit
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import FAILED, Exit
 
-STEPS_PER_WATCH = 256
 _SECONDS_BETWEEN_LOOKS = 10  # Each look is some round trips to the file server, for which all ranks wait.
 _REMOVAL_SECONDS = 1  # For an `rm -r` that has cut a checkpoint short to end.
 
 
-class Loss(NamedTuple):
+class LostFolder(NamedTuple):
     """A folder is no longer its job's."""
 
     cause: str
-    refuge: Path  # Where the job can save instead.
+    new_folder: Path  # Where the job can save instead.
 
 
-class Watch:
-    """Tells any rank whether a folder's name still leads to the folder that `owner` claimed.
+class FolderWatch:
+    """Tells any rank whether a folder's name still leads to the folder that `owner` locked.
 
     `flag` is how the user names another folder.
     """
@@ -46,33 +48,33 @@ class Watch:
     def _is_own(self, folder: Path) -> bool:
         return files.identity(folder) == self._identity and owner_of(folder) in (self._owner, None)
 
-    def loss(self) -> Loss | None:
+    def loss(self) -> LostFolder | None:
         folder = self._folder
         if self._is_own(folder):
             return None
         if (moved := files.present_path(self._descriptor)) and self._is_own(moved):
-            return Loss(f"{folder} has been moved to {moved}.", moved)
+            return LostFolder(f"{folder} has been moved to {moved}.", moved)
         what = f"taken over by {owner_of(folder)}" if files.identity(folder) == self._identity else "deleted"
-        refuge = Path(f"{os.path.normpath(folder)}-rescued-{self._owner.token}")
-        return Loss(f"{folder} has been {what} since the job began.", refuge)
+        new_folder = Path(f"{os.path.normpath(folder)}-rescued-{self._owner.token}")
+        return LostFolder(f"{folder} has been {what} since the job began.", new_folder)
 
     def require_own(self) -> None:
         """For a job that has nothing to save yet."""
         if loss := self.loss():
             raise UserError(f"{loss.cause} Choose a {self._flag} that is left alone.")
 
-    def agreed_loss(self, world: World) -> Loss | None:
+    def agreed_loss(self, world: World) -> LostFolder | None:
         """For use between checkpoints, as it seldom looks. All ranks call this, and the next two, together."""
         is_due = time.monotonic() >= self._next_look
         if is_due:
             self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
         return world.broadcast(self.loss() if world.rank == 0 and is_due else None)
 
-    def _present_loss(self, world: World) -> Loss | None:
+    def _present_loss(self, world: World) -> LostFolder | None:
         return world.broadcast(self.loss() if world.rank == 0 else None)
 
     def save(self, world: World, steps: int, write: Callable[[], None], move_to: Callable[[Path], None]) -> None:
-        """Write a checkpoint. If the folder is lost, first move to the refuge, and afterwards end the job."""
+        """Write a checkpoint. If the folder is lost, first move to another, and afterwards end the job."""
         if (loss := self._present_loss(world)) is None:
             try:
                 return write()
@@ -80,7 +82,7 @@ class Watch:
                 time.sleep(_REMOVAL_SECONDS)
                 if (loss := self._present_loss(world)) is None:
                     raise
-        move_to(loss.refuge)
+        move_to(loss.new_folder)
         write()
-        again = f"To continue, run the same command with {self._flag} {shlex.quote(str(loss.refuge))}"
+        again = f"To continue, run the same command with {self._flag} {shlex.quote(str(loss.new_folder))}"
         raise Exit(f"{loss.cause} The job has saved at {steps:,} steps, and ends. {again}", FAILED)

@@ -1,4 +1,4 @@
-"""The run folder: its name, its claim, its description and its logs."""
+"""The run folder: its name, its lock, its description and its logs."""
 
 import contextlib
 import importlib.metadata
@@ -13,10 +13,10 @@ from typing import Any
 
 from baselines_compat import __version__
 from baselines_compat.checkpoints.folder_lock import FolderLock
-from baselines_compat.checkpoints.rescue import Watch
+from baselines_compat.checkpoints.rescue import FolderWatch
 from baselines_compat.checkpoints.store import saved_settings
 from baselines_compat.logs import description, rebuilding
-from baselines_compat.logs.monitor import EXTENSION
+from baselines_compat.logs.monitor_names import EXTENSION
 from baselines_compat.support import files
 from baselines_compat.support.archive import DamagedFile, unzip
 from baselines_compat.support.errors import UserError
@@ -44,11 +44,7 @@ def requeued_path(label: str, seed: int) -> Path | None:
 
 def new_path(label: str, seed: int) -> Path:
     """Make a new folder under `runs/`."""
-    for path in _default_paths(label, seed):
-        with contextlib.suppress(FileExistsError):
-            os.makedirs(path)
-            return path
-    raise AssertionError("the names never run out")
+    return files.create_first(_default_paths(label, seed), os.makedirs)
 
 
 def library_versions() -> dict[str, str]:
@@ -60,7 +56,7 @@ def library_versions() -> dict[str, str]:
 
 
 class RunFolder:
-    watch: Watch  # Once it is claimed.
+    watch: FolderWatch  # Once it is locked.
 
     def __init__(self, path: Path) -> None:
         self.move_to(path)
@@ -83,13 +79,13 @@ class RunFolder:
         monitors = [path for path in self.path.glob(f"*.{EXTENSION}") if path.name.split(".")[0].isdigit()]
         return [*self.path.glob(self.progress.name), *monitors]
 
-    def claim(self) -> FolderLock:
-        """Keep other jobs out for as long as the claim lives."""
-        claim = FolderLock(self.path, FLAG)
+    def lock(self) -> FolderLock:
+        """Keep other jobs out for as long as the lock lives."""
+        lock = FolderLock(self.path, FLAG)
         for unfinished in self.path.glob(f"**/.*{files.PARTIAL}"):
             if unfinished.parent in (self.path, self.path / "models") or self.checkpoints in unfinished.parents:
                 unfinished.unlink()
-        return claim
+        return lock
 
     def read_description(self) -> tuple[description.Description | None, list[str]]:
         """What `describe` wrote, or None in a folder that holds no run, and a note if it had to be rebuilt."""
@@ -103,7 +99,7 @@ class RunFolder:
                 raise
             found = None
         if saved is not None and (found is None or not _is_same_run(found.settings, saved)):
-            aside = files.set_aside(path) if files.content(path) else None
+            aside = files.set_aside(path, edited) if (edited := files.content(path)) else None
             self.describe(saved)
             return description.read(self.path), [rebuilding.notice(path, aside)]
         taken = [path.name for path in (*self.logs(), self.model, self.checkpoints) if path.exists()]
@@ -136,16 +132,12 @@ class RunFolder:
     def restore_logs(self, saved: dict[str, bytes]) -> list[str]:
         """Make the logs what they were at a checkpoint. Later rows will be written again. Returns any notes."""
         self.watch.require_own()
-        notes = []
-        for name, content in (dict.fromkeys((path.name for path in self.logs()), b"") | saved).items():
-            path = self.path / name
-            found = files.content(path)
-            later = rebuilding.later_rows(found, content)
-            if later is None and content.startswith(found):
-                notes.append(rebuilding.notice(path, None))
-            elif later is None or (content and not _OWN_ROWS.fullmatch(later)):
-                notes.append(rebuilding.notice(path, files.set_aside(path)))
-            # A new file is shared neither with a job that has lost its claim nor with a copy made of hard links.
+        contents = dict.fromkeys(self.logs(), b"") | {self.path / name: content for name, content in saved.items()}
+        found = rebuilding.FoundLogs(contents, _OWN_ROWS)
+        found.compare(contents)
+        notes = found.keep_edited()
+        for path, content in contents.items():
+            # A new file is shared neither with a job that has lost its lock nor with a copy made of hard links.
             with files.replacing(path, follow_symlinks=False) as file:
                 file.write(content)
         return notes

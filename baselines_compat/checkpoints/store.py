@@ -5,6 +5,8 @@ checkpoints/STEPS/envs-N.zip     the envs of one rank, of which env N is the fir
 checkpoints/STEPS/LOG.copy       the rows of one of a launcher's logs
 checkpoints/STEPS/manifest.zip   which of those there are, the chunks of replay, and a launcher's settings
 checkpoints/replay/              the chunks, which the checkpoints share
+
+A damaged checkpoint is renamed to end in `.damaged`, and the older one is used.
 """
 
 import contextlib
@@ -15,20 +17,31 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.checkpoints import format_1, log_copies, replay_chunks, uncopied_logs
+from baselines_compat.checkpoints import format_1, log_copies, replay_chunks
 from baselines_compat.checkpoints.index import MANIFEST, newest_first
 from baselines_compat.checkpoints.log_copies import Extent, LogCopy
 from baselines_compat.checkpoints.replay_chunks import Chunk
-from baselines_compat.checkpoints.snapshot import Snapshot
 from baselines_compat.experience.ring import Ring
+from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import archive, files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import Exit, together
 
 KIND = "checkpoint"
 VERSION = 3
 KEPT = 2
+
+
+@dataclass
+class Snapshot:
+    """One rank's view. Replay is too large to copy, and goes straight to the disk."""
+
+    shared: dict[str, Any]
+    envs: dict[int, dict[str, Any]]  # Under their run-wide indices.
+
+    @property
+    def steps(self) -> int:
+        return self.shared["progress"]["steps"]
 
 
 @dataclass
@@ -121,11 +134,14 @@ class Checkpoints:
         return None, []
 
     def _read_own_part(self, path: Path) -> Checkpoint:
+        run, leads = self._folder.parent, self._world.rank == 0
         if path.is_file():
             old = _read(path)
-            snapshot = format_1.migrate(old, self._envs)
-            return Checkpoint(snapshot, [], *self._read_logs(path, snapshot.steps, old))
+            logs, warnings = format_1.logs(old, run) if leads else ({}, [])
+            return Checkpoint(Snapshot(*format_1.migrate(old, self._envs)), [], logs, warnings)
         manifest = _read(path / MANIFEST)
+        if manifest["format"] != VERSION:
+            raise UserError(f"{path} has format {manifest['format']}, which no release wrote. Use a new {self._flag}.")
         envs: dict[int, dict[str, Any]] = {}
         for first, stop in manifest["env_files"]:
             if first < self._envs.stop and stop > self._envs.start:
@@ -134,19 +150,9 @@ class Checkpoints:
         replay = [chunk for chunk in map(Chunk._make, manifest["replay"]) if chunk.env in self._rings]
         for chunk in replay:
             replay_chunks.verify(self._replay_folder, chunk)
-        snapshot = Snapshot(_read(path / "shared.zip")["shared"], envs)
-        return Checkpoint(snapshot, replay, *self._read_logs(path, snapshot.steps, manifest))
-
-    def _read_logs(self, path: Path, steps: int, manifest: dict[str, Any]) -> tuple[dict[str, bytes], list[str]]:
-        """The logs as they were at that checkpoint, and any warnings."""
-        run = self._folder.parent
-        if self._world.rank != 0:
-            return {}, []
-        if manifest["format"] < 3:
-            in_bytes = manifest["format"] == 1
-            return uncopied_logs.recover(run, steps, manifest["logs" if in_bytes else "log_lines"], in_bytes)
-        extents = {Path(name).name: Extent(*extent) for name, extent in manifest["logs"].items()}
-        return {name: log_copies.read(path, run / name, extent) for name, extent in extents.items()}, []
+        extents = {Path(name).name: Extent(*extent) for name, extent in manifest["logs"].items() if leads}
+        logs = {name: log_copies.read(path, run / name, extent) for name, extent in extents.items()}
+        return Checkpoint(Snapshot(_read(path / "shared.zip")["shared"], envs), replay, logs)
 
     def _set_aside(self, path: Path) -> None:
         """A damaged checkpoint is kept for the user, but does not count among the last two."""
@@ -177,7 +183,9 @@ class Checkpoints:
             extents = {log.name: log.write(path) for log in logs}
             archive.write(path / f"envs-{self._envs.start}.zip", KIND, VERSION, {"envs": [*snapshot.envs.values()]})
             self._replay = [
-                chunk for env, ring in zip(self._rings, rings, strict=False) for chunk in self._write(env, ring)
+                chunk
+                for env, ring in zip(self._rings, rings, strict=False)
+                for chunk in replay_chunks.write_new(self._replay_folder, env, ring, self._replay)
             ]
             if leads:
                 archive.write(path / "shared.zip", KIND, VERSION, {"shared": snapshot.shared})
@@ -193,11 +201,6 @@ class Checkpoints:
                 archive.write(path / MANIFEST, KIND, VERSION, manifest)
                 files.sync(self._folder)
                 self._remove_outdated()
-
-    def _write(self, env: int, ring: Ring) -> list[Chunk]:
-        return replay_chunks.write_new(
-            self._replay_folder, env, ring, [chunk for chunk in self._replay if chunk.env == env]
-        )
 
     def _remove_outdated(self) -> None:
         kept = newest_first(self._folder)[:KEPT]

@@ -1,1 +1,1 @@
-"""What a run writes down: the logger and monitor files."""
+"""What a run writes down, and how it is read and put back: the logger, monitor files, curves and video."""

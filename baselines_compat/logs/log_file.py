@@ -1,4 +1,16 @@
-"""A log that stays whole while people save over it, move it or delete it, and that keeps out of another writer's."""
+"""A log that stays whole while people save over it, move it or delete it, and that keeps out of another writer's.
+
+| The file is | Result |
+|---|---|
+| Saved over | It is kept as `NAME.edited-N`, and rebuilt with the next row |
+| Deleted | It is rebuilt with a row at least a second later, or on closing |
+| Moved | Logging goes on in the new place |
+| In a folder that is deleted | Logging goes on in `FOLDER-rescued-ID/` |
+| Opened by another job | Logging goes on in `NAME.displaced-N` |
+
+On a slow file system, the file is checked as seldom as every 10 s. `log.txt`, a log that is appended to and one that
+forks share have no copy of their rows, and so none of this.
+"""
 
 import io
 import mmap
@@ -69,9 +81,10 @@ def _open_as_only_writer(path: str | os.PathLike, flags: int = 0) -> int:
 
 
 class LogFile(io.FileIO):
-    """Keeps a private copy of all that it writes. Before each write, it sees that the file is as it was left.
+    """Keeps a private copy of all that it writes, which moves to a temporary file beyond 4 MiB.
 
-    A file that is opened to append may have other writers, and so is only appended to.
+    Before each write, it sees that the file is as it was left. One that is opened to append may have other writers,
+    and so is only appended to.
     """
 
     def __init__(self, path: str | os.PathLike, append: bool) -> None:
@@ -93,7 +106,7 @@ class LogFile(io.FileIO):
             self._watch()
 
     def keep_for_launcher(self) -> None:
-        """Watch a file that was opened to append. A launcher's checkpoints save its rows, so it needs no refuge."""
+        """Watch a file that was opened to append. A launcher's checkpoints save its rows, so they never move out."""
         self._copy.write(self.content())
         self._is_launchers, self._writer.heading = True, None
         self._watch()
@@ -148,7 +161,7 @@ class LogFile(io.FileIO):
         self._copy.seek(start)
         return self._copy.read()
 
-    def news(self) -> tuple[int, bytes]:
+    def changes(self) -> tuple[int, bytes]:
         """The place from which the content has changed since the last call, and the content from there on."""
         start, self._told = self._told, self._copy.tell()
         return start, self.content(start)
@@ -255,7 +268,7 @@ class LogFile(io.FileIO):
             starts = [_MONITOR_START.search(content, 0, 1024) for content in (file.read(1024), self.content())]
             if starts[0] and starts[1]:
                 return starts[0][1] != starts[1][1]
-        writers.let_go(self.fileno())
+        writers.release(self.fileno())
         return writers.is_held(self.path)
 
     def _is_shared_within_job(self) -> bool:
@@ -266,7 +279,7 @@ class LogFile(io.FileIO):
         found, content = self.path.read_bytes(), self.content()
         if found == content:
             return self._go_on_in(self.path)
-        aside = files.set_aside(self.path)
+        aside = files.set_aside(self.path, found)
         self._write_anew(self.path)
         say_once(f"{self.path} was changed while it was being written, and is rebuilt. The changed file is {aside}.")
 
@@ -279,13 +292,13 @@ class LogFile(io.FileIO):
         if has_folder and self._is_shared_within_job() and (further := monitor_names.create_further(self.path)):
             return self._write_anew(further)
         if has_folder:
-            cause, refuge = "has been opened by another writer", files.numbered(self.path, "displaced")
+            cause, elsewhere = "has been opened by another writer", files.numbered(self.path, "displaced")
         else:
-            cause, refuge = "has lost its folder", Path(f"{folder}-rescued-{os.getpgrp()}", self.path.name)
-            refuge.parent.mkdir(parents=True, exist_ok=True)
-            refuge = files.numbered(refuge, "displaced") if refuge.exists() else refuge
-        say_once(f"{self.path} {cause}. All its rows are now in {refuge}, where it goes on.")
-        self._write_anew(refuge)
+            cause, elsewhere = "has lost its folder", Path(f"{folder}-rescued-{os.getpgrp()}", self.path.name)
+            elsewhere.parent.mkdir(parents=True, exist_ok=True)
+            elsewhere = files.numbered(elsewhere, "displaced") if elsewhere.exists() else elsewhere
+        say_once(f"{self.path} {cause}. All its rows are now in {elsewhere}, where it goes on.")
+        self._write_anew(elsewhere)
 
     def _write_anew(self, path: Path) -> None:
         with files.replacing(path, follow_symlinks=False) as file:

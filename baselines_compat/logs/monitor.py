@@ -134,10 +134,10 @@ class Monitor(Wrapper):
             self.results_writer.write_row(row)
         return row
 
-    def log_news(self) -> tuple[int, bytes]:
-        """What a launcher's checkpoint has yet to hear of the file."""
+    def log_changes(self) -> tuple[int, bytes]:
+        """What has been written since a launcher's last snapshot."""
         assert self.results_writer is not None
-        return self.results_writer.file.buffer.news()
+        return self.results_writer.file.buffer.changes()
 
     def state_dict(self) -> dict[str, Any]:
         return {"rewards": np.array(self.rewards), "seconds": time.time() - self.t_start, "steps": self.total_steps}

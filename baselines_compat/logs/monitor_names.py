@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from baselines_compat.logs import writers
 from baselines_compat.parallel import launch
+from baselines_compat.support import files
 
 EXTENSION = "monitor.csv"
 _PARTS = re.compile(r"(.*?)(?:rank(\d{3,})\.)?(?:writer-(\d{3,})\.)?monitor\.(?:csv|json)", re.DOTALL)
@@ -110,8 +111,5 @@ def create_further(path: Path) -> Path | None:
     if (name := parse(path)) is None:
         return None
     stem = name.given + (f"rank{rank:03d}." if (rank := launch.rank()) else "")
-    for number in itertools.count(2):
-        further = path.with_name(f"{stem}writer-{number:03d}.{EXTENSION}")
-        with contextlib.suppress(FileExistsError), open(further, "x"):
-            return further
-    raise AssertionError("the names never run out")
+    names = (f"{stem}writer-{number:03d}.{EXTENSION}" for number in itertools.count(2))
+    return files.create_first(map(path.with_name, names))

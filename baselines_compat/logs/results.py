@@ -56,7 +56,12 @@ def of_latest_run(spans: list[leftovers.Span]) -> list[leftovers.Span]:
 
 
 def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
-    """All the episodes in a folder, in the order that they ended. `t` counts from the first monitor's start."""
+    """All the episodes in a folder, in the order that they ended. `t` counts from the first monitor's start.
+
+    A file may be from the old libraries, still growing, cut off in mid-row or saved again by a spreadsheet. It must be
+    UTF-8, and at most 1 GiB. Each writer's file of a shared path is read, but not `NAME.displaced-N` or what an earlier
+    run left. Appended episodes come last, and sorted rows go by `t`.
+    """
     import pandas
 
     files = monitor_files(path)

@@ -6,21 +6,21 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-VARIABLE = "BASELINES_COMPAT_GAUGE"  # A sweep sets it to the file's path.
+VARIABLE = "BASELINES_COMPAT_STATUS_FILE"  # A sweep sets it to the file's path.
 
 
-class Reading(NamedTuple):
+class Status(NamedTuple):
     steps: int = 0
     total: int = 0
     speed: float = 0.0
     is_stopped: bool = False  # A script that saves after USR1 exits with 0, as a finished one does.
 
 
-def read(path: Path) -> Reading:
+def read(path: Path) -> Status:
     try:
-        return Reading(**json.loads(path.read_bytes()))
+        return Status(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
-        return Reading()
+        return Status()
 
 
 def change(path: Path, **changes: float) -> None:
@@ -32,6 +32,6 @@ def change(path: Path, **changes: float) -> None:
 
 
 def update(**changes: float) -> None:
-    """Change this run's own gauge. Outside a sweep there is none."""
+    """Change this run's own status. Outside a sweep there is none."""
     if name := os.environ.get(VARIABLE):
         change(Path(name), **changes)

@@ -1,4 +1,9 @@
-"""CSV as we write it, with text that is never a formula, and as people save it again."""
+"""CSV as we write it, with text that is never a formula, and as people save it again.
+
+A table may have a byte order mark, any line ends, semicolons or tabs, decimal commas, a title, empty rows, sorted rows
+or moved columns. Text that begins with `=`, `+`, `-`, `@`, a tab or a line break is written behind an apostrophe,
+which readers take off.
+"""
 
 import csv
 import io

@@ -61,7 +61,7 @@ def hold_alone(descriptor: int) -> bool:
     return is_free
 
 
-def let_go(descriptor: int) -> None:
+def release(descriptor: int) -> None:
     _lock(descriptor, fcntl.F_UNLCK, _WRITER_BYTE)
 
 

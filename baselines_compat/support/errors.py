@@ -1,4 +1,4 @@
-"""The one error that commands print without a traceback."""
+"""The errors that commands print without a traceback."""
 
 
 class UserError(ValueError):
@@ -21,3 +21,7 @@ class NotFound(UserError, KeyError, IndexError):
     """Where they failed to look something up."""
 
     __str__ = ValueError.__str__  # A `KeyError` would quote its message.
+
+
+class WorkerError(RuntimeError):
+    """A worker died or hung. As the `__cause__` of an env's own exception, it holds the worker's traceback."""

@@ -8,7 +8,7 @@ import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -157,14 +157,24 @@ def present_path(descriptor: int) -> Path | None:
     return None
 
 
+def create_first(paths: Iterable[Path], create: Callable[[Path], None] = lambda path: open(path, "x").close()) -> Path:
+    """Make the first of an endless series of files that does not exist, even if other jobs try the same."""
+    for path in paths:
+        with contextlib.suppress(FileExistsError):
+            create(path)
+            break
+    return path
+
+
 def numbered(path: Path, label: str) -> Path:
     """Make an empty file called PATH.LABEL-N, which no reader takes for a log."""
-    for number in itertools.count(1):
-        with contextlib.suppress(FileExistsError), open(f"{path}.{label}-{number}", "x") as file:
-            return Path(file.name)
-    raise AssertionError("the names never run out")
+    return create_first(Path(f"{path}.{label}-{number}") for number in itertools.count(1))
 
 
-def set_aside(path: Path) -> Path:
-    """Keep a file that someone has changed, under another name."""
-    return path.replace(numbered(path, "edited"))
+def set_aside(path: Path, found: bytes) -> Path:
+    """Keep what someone had made of a file under another name. It is the file itself, if that still holds `found`."""
+    aside = numbered(path, "edited")
+    if content(path) == found:
+        return path.replace(aside)
+    aside.write_bytes(found)
+    return aside

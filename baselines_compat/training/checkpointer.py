@@ -1,9 +1,11 @@
 """When a checkpoint is taken, for launchers and old scripts alike. A subclass says what it holds."""
 
-import math
 import signal
 import time
+from pathlib import Path
 
+from baselines_compat.checkpoints.rescue import FolderWatch
+from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.experience.segment import Step
 from baselines_compat.support import notices
 from baselines_compat.training.hooks import Hook, Report
@@ -12,6 +14,7 @@ from baselines_compat.training.trainer import Trainer
 
 # Where iterations are short, the ranks vote on signals and on the clock after this many steps.
 STEPS_PER_VOTE = 32
+_STEPS_PER_FOLDER_CHECK = 256
 
 
 class Checkpointer(Hook):
@@ -21,22 +24,27 @@ class Checkpointer(Hook):
     once. After a short one, it waits for the next vote. It must be the last hook, so as to see the others' work.
     """
 
-    def __init__(self, trainer: Trainer, signals: Signals, seconds: float, steps: float = math.inf) -> None:
+    def __init__(self, trainer: Trainer, watch: FolderWatch, signals: Signals, seconds: float, steps: float) -> None:
         self._trainer = trainer
         self._world = trainer.algorithm.world
+        self._watch = watch
         self._signals = signals
         self._seconds = seconds
         self._steps = steps
         self._has_snapshot = False
         self.saved_steps = -1
         self._events = 0
-        signals.stuck.progress = lambda: (self._events, trainer.algorithm.updates)
+        signals.hangs.progress = lambda: (self._events, trainer.algorithm.updates)
 
-    def _take_snapshot(self) -> None:
-        """Keep the present state in memory. All ranks call this, and the next two, together."""
+    def _take_snapshot(self) -> Snapshot:
+        """All ranks call this, and the next three, together."""
         raise NotImplementedError
 
     def _write_snapshot(self) -> None:
+        raise NotImplementedError
+
+    def _move_to(self, folder: Path) -> None:
+        """Write the next checkpoint there, since the job has lost its own folder."""
         raise NotImplementedError
 
     def _wants_snapshot(self) -> bool:
@@ -49,14 +57,14 @@ class Checkpointer(Hook):
     def on_start(self) -> None:
         self._saved_at = time.monotonic()
         self._has_snapshot = self._trainer.algorithm.long_iterations
-        self._take_snapshot()
+        self._snapshot = self._take_snapshot()
         self._save(is_taken=True)
         self._begin_collecting()
 
     def _begin_collecting(self) -> None:
         """Until the next pause, the ranks' next collective is the urgent vote, which another thread may join."""
         if self._has_snapshot:
-            self._signals.stuck.offer(self._save_while_stuck)
+            self._signals.hangs.offer(self._save_while_stuck)
 
     def _save_while_stuck(self) -> None:
         try:
@@ -76,10 +84,12 @@ class Checkpointer(Hook):
             self._vote(urgent_only=True)
 
     def on_iteration(self, report: Report) -> None:
+        if report.crossed(_STEPS_PER_FOLDER_CHECK) and self._watch.agreed_loss(self._world):
+            self._save(is_taken=False)
         progress, long_iterations = report.progress, self._trainer.algorithm.long_iterations
         self._has_snapshot = long_iterations and self._wants_snapshot()
         if self._has_snapshot:
-            self._take_snapshot()
+            self._snapshot = self._take_snapshot()
         if progress.finished:
             self._save(self._has_snapshot)
         elif long_iterations or report.crossed(STEPS_PER_VOTE):
@@ -90,7 +100,7 @@ class Checkpointer(Hook):
             self._begin_collecting()
 
     def _vote(self, urgent_only: bool) -> None:
-        self._signals.stuck.offer(None)
+        self._signals.hangs.offer(None)
         if cause := self._signals.vote(self._world, urgent_only):
             self._save(self._has_snapshot)
             self._stop(cause)
@@ -99,8 +109,8 @@ class Checkpointer(Hook):
         if self._trainer.progress.steps == self.saved_steps:
             return
         if not is_taken:
-            self._take_snapshot()
-        with self._signals.stuck.paused():
-            self._write_snapshot()
+            self._snapshot = self._take_snapshot()
+        with self._signals.hangs.paused():
+            self._watch.save(self._world, self._snapshot.steps, self._write_snapshot, self._move_to)
         self.saved_steps = self._trainer.progress.steps
         self._saved_at = time.monotonic()

@@ -6,8 +6,8 @@ import os
 import shutil
 import sys
 import time
-from pathlib import Path
 
+import psutil
 from tqdm import tqdm
 
 from baselines_compat.parallel import launch
@@ -20,13 +20,10 @@ def _on_terminal() -> bool:
     if launch.detect().launcher is None:
         return sys.stdout.isatty()
     # Open MPI always gives a rank a terminal, and MPICH never does, so see where mpirun's own output goes.
-    pid = os.getppid()
-    with contextlib.suppress(OSError):
-        while pid > 1:
-            name, _, rest = Path(f"/proc/{pid}/stat").read_text().partition("(")[2].rpartition(")")
-            if name.startswith(_MPIRUNS):
-                return os.readlink(f"/proc/{pid}/fd/1").startswith(("/dev/pts/", "/dev/tty"))
-            pid = int(rest.split()[1])
+    with contextlib.suppress(OSError, psutil.Error):
+        for parent in psutil.Process().parents():
+            if parent.name().startswith(_MPIRUNS):
+                return os.readlink(f"/proc/{parent.pid}/fd/1").startswith(("/dev/pts/", "/dev/tty"))
     return False
 
 

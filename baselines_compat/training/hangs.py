@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 from baselines_compat.parallel import launch, timeouts, world
+from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.timeouts import Stopwatch
 from baselines_compat.support import notices
-from baselines_compat.training.stopping import Exit
 
 # With a snapshot, giving up costs nothing. Without, it costs the time since the last checkpoint, so wait for most of
 # the 30 s that SLURM allows.
@@ -20,7 +20,7 @@ _SECONDS_WITHOUT = 20
 _TICK_SECONDS = 0.25
 
 
-class StuckWatch:
+class HangWatch:
     """A thread that ends the process if the loop stands still after an urgent signal. It saves first, if it can."""
 
     def __init__(self, note: Callable[[int], None], urgent: Callable[[], signal.Signals | None]) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.algorithms.state import StateByName
@@ -37,7 +36,7 @@ class ProgressLog(Hook):
         self._console = console
         self._every = every
         self._tensorboard = tensorboard
-        self._outputs: list[Callable[[dict[str, float]], None]] = []
+        self._board: Any = None
         self.file: LogFile | None = None  # Only rank 0 has one.
         self._closing = contextlib.ExitStack()
         self._metrics: dict[str, list[float]] = {}  # The sum and the count of each.
@@ -48,22 +47,15 @@ class ProgressLog(Hook):
         self._first = self._last = (self._progress.steps, time.monotonic())
         if self._world.rank != 0:
             return
-        table = self._closing.enter_context(contextlib.closing(CSVOutputFormat(self._folder.progress, append=True)))
-        self._outputs.append(table.writekvs)
-        self.file = table.file.buffer
+        self._table = CSVOutputFormat(self._folder.progress, append=True)
+        self._closing.callback(self._table.close)
+        self.file = self._table.file.buffer
         self.file.keep_for_launcher()
         if self._tensorboard:
             from baselines_compat.logs.tensorboard import TensorBoardOutputFormat  # It is slow to import.
 
-            board = TensorBoardOutputFormat(self._folder.tensorboard, from_step=self._progress.steps + 1)
-            self._closing.callback(board.close)
-
-            def chart(row: dict[str, float]) -> None:
-                known = {name: value for name, value in row.items() if not math.isnan(value)}
-                board.add_scalars(known, self._progress.steps)
-                board.flush()
-
-            self._outputs.append(chart)
+            self._board = TensorBoardOutputFormat(self._folder.tensorboard, from_step=self._progress.steps + 1)
+            self._closing.callback(self._board.close)
 
     def close(self) -> None:
         self._closing.close()
@@ -98,8 +90,9 @@ class ProgressLog(Hook):
             "fps": round(self._speed_since(*self._last)),
             "time_elapsed": round(now - self._origin, 3),
         }
-        for write in self._outputs:
-            write(row)
+        self._table.writekvs(row)
+        if self._board is not None:
+            self._board.add_scalars({name: value for name, value in row.items() if not math.isnan(value)}, steps)
         self._last = (steps, now)
         self._console.progress(steps, self._progress.total, self._episodes.scores(), self._speed_since(*self._first))
 

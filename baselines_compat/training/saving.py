@@ -9,24 +9,23 @@ import numpy as np
 
 from baselines_compat.checkpoints.log_copies import LogCopy
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.checkpoints.rescue import STEPS_PER_WATCH
 from baselines_compat.checkpoints.run_folder import RunFolder
-from baselines_compat.checkpoints.snapshot import Snapshot, restore_snapshot, take_snapshot
-from baselines_compat.checkpoints.store import Checkpoint, Checkpoints, writing
+from baselines_compat.checkpoints.store import Checkpoint, Checkpoints, Snapshot, writing
 from baselines_compat.logs import rebuilding
 from baselines_compat.networks.weights import weights_of
+from baselines_compat.parallel.exits import FAILED, Exit, together
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.hooks import Hook, Report
 from baselines_compat.training.progress_log import ProgressLog
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import FAILED, Exit, together
+from baselines_compat.training.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.training.trainer import Trainer
 
 Weights = dict[str, np.ndarray]
 
 
-def _refuse_nan(names: Iterable[str], steps: int) -> NoReturn:
+def _stop_for_nan(names: Iterable[str], steps: int) -> NoReturn:
     raise Exit(
         f"{' and '.join(names)} turned NaN or infinite after {steps:,} steps. The last checkpoint is kept. "
         "Check the env's rewards and observations, or lower the learning rate.",
@@ -36,7 +35,7 @@ def _refuse_nan(names: Iterable[str], steps: int) -> NoReturn:
 
 def require_finite(weights: Weights, steps: int) -> None:
     if not all(math.isfinite(array.sum()) for array in weights.values()):
-        _refuse_nan(["the weights"], steps)
+        _stop_for_nan(["the weights"], steps)
 
 
 class StopOnNaN(Hook):
@@ -44,7 +43,7 @@ class StopOnNaN(Hook):
         # The explained variance is rightly NaN where all returns are equal.
         losses = {name: value for name, value in report.metrics.items() if name != "explained_variance"}
         if broken := [name for name, value in losses.items() if not math.isfinite(value)]:
-            _refuse_nan(broken[:2], report.progress.steps)
+            _stop_for_nan(broken[:2], report.progress.steps)
 
 
 class KeepModels(Hook):
@@ -63,7 +62,7 @@ class KeepModels(Hook):
             with writing(self._algorithm.world):
                 if self._algorithm.world.rank == 0:
                     loss = self._folder.watch.loss()
-                    folder = RunFolder(loss.refuge) if loss else self._folder
+                    folder = RunFolder(loss.new_folder) if loss else self._folder
                     self._model(weights).save(folder.model_at(report.progress.steps))
 
 
@@ -81,7 +80,7 @@ class RunCheckpointer(Checkpointer):
         seconds: float,
         steps: float = math.inf,
     ) -> None:
-        super().__init__(trainer, signals, seconds, steps)
+        super().__init__(trainer, folder.watch, signals, seconds, steps)
         self._folder = folder
         self._checkpoints = checkpoints
         self._log = log
@@ -105,27 +104,19 @@ class RunCheckpointer(Checkpointer):
         self._copies += [LogCopy(name, content) for name, content in checkpoint.logs.items() if name not in written]
         return [index for own in self._world.allgather(lost) for index in own]
 
-    def on_iteration(self, report: Report) -> None:
-        if report.crossed(STEPS_PER_WATCH) and self._folder.watch.agreed_loss(self._world):
-            self._save(is_taken=False)
-        super().on_iteration(report)
-
-    def _take_snapshot(self) -> None:
+    def _take_snapshot(self) -> Snapshot:
         snapshot = take_snapshot(self._trainer)
         require_finite(snapshot.shared["network"], snapshot.steps)
-        news = self._trainer.collector.env.env_method("log_news")
+        changes = self._trainer.collector.env.env_method("log_changes")
         if self._log.file is not None:
-            news.append(self._log.file.news())
-        for copy, (start, content) in zip(self._copies, news, strict=False):
+            changes.append(self._log.file.changes())
+        for copy, (start, content) in zip(self._copies, changes, strict=False):
             copy.update(start, content)
         # Only rank 0 writes what is shared, so the others need not hold a copy.
         shared = snapshot.shared if self._world.rank == 0 else {"progress": snapshot.shared["progress"]}
-        self._snapshot = Snapshot(shared, snapshot.envs)
+        return Snapshot(shared, snapshot.envs)
 
     def _write_snapshot(self) -> None:
-        self._folder.watch.save(self._world, self._snapshot.steps, self._write, self._move_to)
-
-    def _write(self) -> None:
         settings = None
         with writing(self._world):
             if self._world.rank == 0:
@@ -134,13 +125,13 @@ class RunCheckpointer(Checkpointer):
                 settings = model.settings
         self._checkpoints.save(self._snapshot, self._trainer.algorithm.rings(), self._copies, settings)
 
-    def _move_to(self, refuge: Path) -> None:
-        self._folder.move_to(refuge)
+    def _move_to(self, folder: Path) -> None:
+        self._folder.move_to(folder)
         self._checkpoints.move_to(self._folder.checkpoints)
         with together(self._world):
-            refuge.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
             if self._world.rank == 0:
                 self._folder.describe(self._model({}).settings)
             for copy in self._copies:
-                if not (refuge / copy.name).exists():
-                    (refuge / copy.name).write_bytes(copy.content)
+                if not (folder / copy.name).exists():
+                    (folder / copy.name).write_bytes(copy.content)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import FrameType
 
 from baselines_compat.parallel.world import World
-from baselines_compat.training.hangs import StuckWatch
+from baselines_compat.training.hangs import HangWatch
 from baselines_compat.training.stopping import Stop
 
 # These are in order of precedence. USR1 comes minutes ahead of the end, where the other two may leave under a second.
@@ -29,7 +29,7 @@ class Signals:
     def __init__(self, urgent: bool = True) -> None:
         """Without `urgent`, INT and TERM are left alone until `catching`."""
         self._received: set[signal.Signals] = set()
-        self.stuck = StuckWatch(self._note_early, self._most_urgent)
+        self.hangs = HangWatch(self._note_early, self._most_urgent)
         for number in _ALL if urgent else [signal.SIGUSR1]:
             signal.signal(number, self._note)
         self._forking = threading.local()
@@ -82,10 +82,10 @@ class Signals:
     @property
     def urgent(self) -> bool:
         """Whether this rank has had, or has heard of, a signal that cannot wait."""
-        return bool(self.stuck.alert) or not self._received.isdisjoint(_URGENT)
+        return bool(self.hangs.alert) or not self._received.isdisjoint(_URGENT)
 
     def vote(self, world: World, urgent_only: bool) -> signal.Signals | None:
         """The most pressing signal that any rank has had."""
         among = _URGENT if urgent_only else _ALL
-        votes = world.sum([number in self._received or number == self.stuck.alert for number in among])
+        votes = world.sum([number in self._received or number == self.hangs.alert for number in among])
         return next((number for number, count in zip(among, votes, strict=True) if count), None)

@@ -1,4 +1,4 @@
-"""The hook that keeps a sweep's gauge up to date."""
+"""The hook that keeps a swept run's status file up to date."""
 
 import os
 import time

@@ -14,10 +14,11 @@ import numpy as np
 from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.timeouts import Stopwatch
 from baselines_compat.support import notices
+from baselines_compat.support.errors import WorkerError
 from baselines_compat.vec.base import AlreadySteppingError
 from baselines_compat.vec.channel import StillAtWork
 from baselines_compat.vec.process import Process
-from baselines_compat.vec.worker import Reply, WorkerError
+from baselines_compat.vec.worker import Reply
 
 _FINISHING_SECONDS = 0.5
 _CLOSING_SECONDS = 10

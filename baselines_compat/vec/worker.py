@@ -26,10 +26,6 @@ Reply = tuple[Any, Sequence[np.ndarray]]
 _SIGN_OF_LIFE_SECONDS = 0.5
 
 
-class WorkerError(RuntimeError):
-    """A worker died or hung. As the `__cause__` of an env's own exception, it holds the worker's traceback."""
-
-
 @dataclass(frozen=True)
 class Start:
     """How a worker makes its envs."""

@@ -11,9 +11,9 @@ from typing import NoReturn
 
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel import world as worlds
+from baselines_compat.parallel.exits import BAD_INPUT, FAILED, Exit, explain
 from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit, explain
 
 
 def refusing(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs.core import Env
 from baselines_compat.logs.video import VideoRecorder
+from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import together
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
 from launchers.evaluate import modules, summary

@@ -8,8 +8,8 @@ from baselines_compat.algorithms.config import Config, Flag
 from baselines_compat.algorithms.table import ALGORITHMS, algorithm_named
 from baselines_compat.cmd_util import whole_number
 from baselines_compat.parallel import timeouts
+from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.world import World
-from baselines_compat.training.stopping import Exit
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, shown, within
 from launchers.presets.base import Preset

@@ -7,7 +7,7 @@ import torch
 
 from baselines_compat.algorithms.gail import GAIL
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.checkpoints.rescue import Watch
+from baselines_compat.checkpoints.rescue import FolderWatch
 from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.checkpoints.store import Checkpoint, Checkpoints
 from baselines_compat.experience.collector import Collector
@@ -17,6 +17,7 @@ from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
 from baselines_compat.networks.kinds import build
 from baselines_compat.parallel.cores import whole_cores
+from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.parallel.world import World
 from baselines_compat.training.console import Console
 from baselines_compat.training.episodes import RecentEpisodes
@@ -24,7 +25,6 @@ from baselines_compat.training.normalization import ScaleRewards, TrackObservati
 from baselines_compat.training.progress_log import ProgressLog
 from baselines_compat.training.saving import KeepModels, RunCheckpointer, StopOnNaN, Weights
 from baselines_compat.training.signals import Signals, Stopped
-from baselines_compat.training.stopping import Exit, together
 from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv
@@ -64,7 +64,7 @@ class Job:
         assert claimed is not None
         path, owner = claimed
         self.folder = RunFolder(path)
-        self.folder.watch = Watch(path, owner, "--log-dir")
+        self.folder.watch = FolderWatch(path, owner, "--log-dir")
         self._checkpoints = Checkpoints(self.folder.checkpoints, self._envs, world, "--log-dir")
         console.say(*plan.notes)
 

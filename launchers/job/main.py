@@ -29,7 +29,7 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
     console = Console(speaks=world.rank == 0)
     timeouts.choose(args.env_timeout, "--env-timeout")
     try:
-        with signals.stuck.watching(failure.abort):
+        with signals.hangs.watching(failure.abort):
             job = Job(preset, args, world, console)
             job.train(signals)
     except Stopped as stopped:

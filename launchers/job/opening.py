@@ -48,7 +48,7 @@ class Opening:
         with self._writing():
             if self._path is not None and self._path.exists():
                 self._folder = RunFolder(self._path)
-                self._claim = self._folder.claim()
+                self._claim = self._folder.lock()
                 stored, notes = self._folder.read_description()
         chosen, rounded = settings.settle(self._asked, self._args, stored.settings if stored else None, ranks)
         notes += rounded
@@ -69,7 +69,7 @@ class Opening:
             return self._folder.path, self._claim.owner
         with self._writing():
             self._folder = RunFolder(self._path or new_path(self._label, self._asked.seed))
-            self._claim = self._folder.claim()
+            self._claim = self._folder.lock()
         if self._folder.read_description()[0] is not None:
             raise UserError(f"Another job has just begun a run in {self._folder.path}. Use another --log-dir.")
         return self._folder.path, self._claim.owner

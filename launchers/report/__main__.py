@@ -9,7 +9,6 @@ from pathlib import Path
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import together
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, new_parser
 from launchers.evaluate.flags import add_playing_flags

@@ -13,11 +13,11 @@ import torch
 from tqdm import tqdm
 
 from baselines_compat.checkpoints.run_folder import library_versions
+from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from baselines_compat.training.stopping import together
 from launchers.evaluate import modules, summary
 from launchers.evaluate.player import Player
 from launchers.evaluate.subject import Subject, open_subject

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baselines_compat.checkpoints.folder_lock import FolderLock
+from baselines_compat.parallel.exits import FAILED, Exit, together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import FAILED, Exit, together
 from launchers.cli import command
 from launchers.cli.arguments import within
 from launchers.presets.games import SETS

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from baselines_compat.parallel.exits import BAD_INPUT
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import BAD_INPUT
 from launchers.slurm import inherited, tasks
 from launchers.slurm.supervisor import Ending, say, supervise
 from launchers.sweep.queue import run_name

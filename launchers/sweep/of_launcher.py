@@ -8,10 +8,10 @@ import os
 from tqdm import tqdm
 
 from baselines_compat.logs import description
+from baselines_compat.parallel.exits import Exit, explain
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.swept_run import code_record
-from baselines_compat.training.stopping import Exit, explain
 from launchers.cli import command
 from launchers.job import flags, limits, settings
 from launchers.job.opening import try_out

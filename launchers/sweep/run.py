@@ -117,7 +117,7 @@ class Run:
     def locked_folder(self) -> Path:
         return self.folder if self.task.launcher else self.folder / "checkpoints"
 
-    def reading(self) -> status_file.Reading:
+    def reading(self) -> status_file.Status:
         return status_file.read(self._status_file)
 
     def ending(self) -> Ending | None:

@@ -12,8 +12,8 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from baselines_compat.parallel import slurm_job
+from baselines_compat.parallel.exits import BAD_INPUT, FAILED, Exit
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.stopping import BAD_INPUT, FAILED, Exit
 from launchers.sweep import queue
 from launchers.sweep.request import Request
 from launchers.sweep.run import Run

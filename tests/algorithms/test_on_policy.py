@@ -5,7 +5,6 @@ import torch
 from baselines_compat.algorithms.acer import ACER, ACERConfig
 from baselines_compat.algorithms.acktr import ACKTR, ACKTRConfig
 from baselines_compat.algorithms.ppo import PPO, PPOConfig, clipped_policy_loss, clipped_value_loss
-from baselines_compat.checkpoints.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.envs import Env, spaces
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.state import Resumable
@@ -17,6 +16,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.kinds import build
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.parallel.world import World
+from baselines_compat.training.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import DummyVecEnv
 

@@ -36,7 +36,7 @@ def test_files_that_nfs_keeps_while_they_are_open_end_no_job(tmp_path, monkeypat
 
 
 def test_an_owner_is_known_to_live_whatever_the_servers_clock_says(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder_lock, "_PULSE_SECONDS", 0.4)
+    monkeypatch.setattr(folder_lock, "_HEARTBEAT_SECONDS", 0.4)
     live, dead = FolderLock(tmp_path / "live", "--flag"), FolderLock(tmp_path / "dead", "--flag")
     left = (tmp_path / "dead/.lock").read_text()
     dead.release()
@@ -50,10 +50,10 @@ def test_an_owner_is_known_to_live_whatever_the_servers_clock_says(tmp_path, mon
 def test_between_checkpoints_the_folder_is_looked_at_by_the_clock_and_not_by_the_steps(tmp_path, monkeypatch):
     now = [0]
     monkeypatch.setattr(rescue, "time", types.SimpleNamespace(monotonic=lambda: now[0]))
-    watch = rescue.Watch(tmp_path / "run", (held := FolderLock(tmp_path / "run", "--flag")).owner, "--flag")
+    watch = rescue.FolderWatch(tmp_path / "run", (held := FolderLock(tmp_path / "run", "--flag")).owner, "--flag")
     assert watch.agreed_loss(World()) is None
     (tmp_path / "run").rename(tmp_path / "moved")
     assert watch.agreed_loss(World()) is None
     now[0] = 10
-    assert watch.agreed_loss(World()).refuge == tmp_path / "moved"
+    assert watch.agreed_loss(World()).new_folder == tmp_path / "moved"
     held.release()

@@ -12,10 +12,10 @@ from stable_baselines.common.vec_env import DummyVecEnv
 from baselines_compat.envs import checks
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
+from baselines_compat.parallel.exits import Exit
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.hooks import Report
 from baselines_compat.training.saving import StopOnNaN
-from baselines_compat.training.stopping import Exit
 from baselines_compat.training.trainer import Trainer
 from launchers.evaluate.player import Player
 

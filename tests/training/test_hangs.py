@@ -30,8 +30,8 @@ gym.register("Sticks-v0", entry_point=lambda: Sticks(gym.make("CartPole-v1")))
 JOB = "--env sticks:Sticks-v0 --num-envs 2 --n-steps 8 --nminibatches 1 --noptepochs 1 --num-timesteps 96".split()
 HASTY = """
 import runpy
-from baselines_compat.training import stuck
-stuck._SECONDS_WITHOUT = 1
+from baselines_compat.training import hangs
+hangs._SECONDS_WITHOUT = 1
 runpy.run_module("launchers.run_gym", run_name="__main__")
 """
 

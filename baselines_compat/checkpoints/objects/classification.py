@@ -38,7 +38,7 @@ _PLAIN_CLASSES = ("types:SimpleNamespace", "argparse:Namespace", "csv:DictWriter
 _SIMULATIONS = tuple(f"mujoco._structs:{name}" for name in ("MjData", "MjModel", "MjOption"))
 
 
-class Sorter:
+class Classifier:
     """Looks inside the objects of the script, of this package, and of any package whose env it has met.
 
     Any other library's attributes may be handles, such as a process id, that would do harm in another process.
@@ -77,10 +77,10 @@ class Sorter:
         if cls not in self._known:
             if classes.is_env(cls):
                 self._env_packages |= {package_of(module_of(base)) for base in cls.__mro__ if classes.is_env(base)}
-            self._known[cls] = self._sort(cls)
+            self._known[cls] = self._classify(cls)
         return self._known[cls]
 
-    def _sort(self, cls: type) -> Kinds:
+    def _classify(self, cls: type) -> Kinds:
         package = package_of(module_of(cls))
         if _is_stateless(cls) or package in _STATELESS_PACKAGES:
             return STATELESS

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, rebuild, restarts, values
-from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Sorter
+from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
 from baselines_compat.checkpoints.objects.packing import Packed, pack, unpack
 from baselines_compat.checkpoints.objects.restarts import Difference
 from baselines_compat.checkpoints.objects.walk import Node, Walk, split
@@ -50,8 +50,8 @@ class Graph:
     def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any] = ()) -> None:
         self._roots = roots
         self._ignored = list(ignored)
-        self._sorter = Sorter()
-        self._first = Walk(roots, self._ignored, self._sorter, None)
+        self._classifier = Classifier()
+        self._first = Walk(roots, self._ignored, self._classifier, None)
         self.start = self._first.nodes
         for node in self.start.values():
             node.fields = {id: _fingerprint(value) for id, value in node.fields.items()}
@@ -65,7 +65,7 @@ class Graph:
         return [kinds.Log.path(node.obj) for node in self.start.values() if node.kinds == (kinds.Log,)]
 
     def capture(self) -> Capture:
-        walk = Walk(self._roots, self._ignored, self._sorter, self._first)
+        walk = Walk(self._roots, self._ignored, self._classifier, self._first)
         owners = _owners_of_memory(walk)
         saved, losses = {}, []
         for key, node in walk.nodes.items():
@@ -104,7 +104,7 @@ class Graph:
         restarts.keep_clocks(before, self.start, saved)
         for key in saved.keys() & self.start.keys():
             self._changed[key].update(saved[key]["fields"])
-        failed = rebuild.apply(saved, {key: node.obj for key, node in self.start.items()}, self._sorter)
+        failed = rebuild.apply(saved, {key: node.obj for key, node in self.start.items()}, self._classifier)
         in_training_env = {key for key, node in self.start.items() if node.place.in_training_env}
         return [Loss(f"the state of {name}", key in in_training_env) for key, name in failed.items()]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Sorter
+from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
 from baselines_compat.checkpoints.objects.walk import split
 from baselines_compat.envs.state import CannotRestore
 
@@ -17,10 +17,10 @@ class _Missing(Exception):
     """A field leads to an object that was not saved. The user was told so when it was met."""
 
 
-def apply(saved: Entries, start: dict[str, Any], sorter: Sorter) -> dict[str, str]:
+def apply(saved: Entries, start: dict[str, Any], classifier: Classifier) -> dict[str, str]:
     """Returns the key and the class of each object that did not come back to its state."""
     builder = _Builder(dict(start))
-    failed = builder.create(saved, sorter)
+    failed = builder.create(saved, classifier)
     # Inner objects come first, so that they are whole by the time that a set or a dict hashes them.
     inside_out = [key for key in reversed(saved) if key in builder.objects]
     for key in inside_out:
@@ -38,13 +38,13 @@ class _Builder:
         self.objects = objects
         self._classes = classes.Loaded()
 
-    def create(self, saved: Entries, sorter: Sorter) -> dict[str, str]:
+    def create(self, saved: Entries, classifier: Classifier) -> dict[str, str]:
         """Make the new objects, still empty. Returns those whose class this process does not have."""
         new = {key: entry for key, entry in saved.items() if "class" in entry}
         failed = {}
         for key, entry in new.items():
             cls = self._classes.find(entry["class"])
-            found = HIDDEN if cls is None else sorter.kinds_of_instances(cls)
+            found = HIDDEN if cls is None else classifier.kinds_of_instances(cls)
             if found in (HIDDEN, STATELESS):
                 failed[key] = entry["class"]
             else:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects import kinds, ownership
-from baselines_compat.checkpoints.objects.classification import Sorter
+from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.graph import Capture, Graph, Loss
 from baselines_compat.checkpoints.objects.packing import Packed
 from baselines_compat.checkpoints.objects.restarts import Difference
@@ -39,7 +39,7 @@ def _global_logs() -> dict[str, Any]:
     loggers = [logging.root, *logging.root.manager.loggerDict.values()]
     handlers = [handler for logger in loggers for handler in getattr(logger, "handlers", ())]
     streams = [sys.stdout, sys.stderr, *(getattr(handler, "stream", None) for handler in handlers)]
-    return {f"output{at}": file for at, file in enumerate(streams) if Sorter().kinds_of(file) == (kinds.Log,)}
+    return {f"output{at}": file for at, file in enumerate(streams) if Classifier().kinds_of(file) == (kinds.Log,)}
 
 
 def _begin(root: str, env: Any) -> None:

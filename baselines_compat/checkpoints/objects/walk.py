@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.classification import STATELESS, Kinds, Sorter
+from baselines_compat.checkpoints.objects.classification import STATELESS, Classifier, Kinds
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.support.user_code import is_ours
 
@@ -64,11 +64,13 @@ class Walk:
     A field holds JSON values and bytes, with a list for a tuple, and `{"ref": key}` for another object.
     """
 
-    def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any], sorter: Sorter, first: "Walk | None") -> None:
+    def __init__(
+        self, roots: Mapping[str, Any], ignored: Iterable[Any], classifier: Classifier, first: "Walk | None"
+    ) -> None:
         self.nodes: dict[str, Node] = {}
         self.keys: dict[int, str] = {}
         self._ignored = set(map(id, ignored))
-        self._sorter = sorter
+        self._classifier = classifier
         self._first = first
         self._unread: deque[Node] = deque()
         for name, root in roots.items():
@@ -92,7 +94,7 @@ class Walk:
 
     def _meet(self, obj: Any, place: Place) -> str:
         if id(obj) not in self.keys:
-            node = Node(obj, place, STATELESS if id(obj) in self._ignored else self._sorter.kinds_of(obj))
+            node = Node(obj, place, STATELESS if id(obj) in self._ignored else self._classifier.kinds_of(obj))
             key = self.keys[id(obj)] = self._key_for(node)
             self.nodes[key] = node
             self._unread.append(node)
@@ -127,7 +129,7 @@ class Walk:
                 node.fields[field_id(kind, name)] = value
         cls = type(node.obj)
         is_old = self._first is None or id(cls) in self._first.keys
-        if node.kinds and is_old and self._sorter.is_users(classes.module_of(cls)):
+        if node.kinds and is_old and self._classifier.is_users(classes.module_of(cls)):
             self._meet(cls, Place(f"{inside.path}.__class__", cls.__name__))
 
     @staticmethod

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from baselines_compat.checkpoints.folder_lock import FolderLock, Owner
-from baselines_compat.checkpoints.rescue import Watch
+from baselines_compat.checkpoints.rescue import FolderWatch
 from baselines_compat.support import archive, files
 from baselines_compat.support.errors import UserError
 
@@ -35,16 +35,16 @@ class ScriptFolder:
         self.path = path.absolute()
         self._working = Path.cwd()
         self._notes_name = f"notes-{rank}.zip"
-        self._claim: FolderLock | None = None
+        self._lock: FolderLock | None = None
 
     @property
     def _start(self) -> Path:
         return self.path / "script.zip"
 
-    def claim(self, ranks: int) -> tuple[dict[str, Any], Owner]:
+    def lock(self, ranks: int) -> tuple[dict[str, Any], Owner]:
         """Rank 0's first task. Returns what all ranks need to `join`."""
         files.check_writable(self.path)
-        self._claim = FolderLock(self.path, FLAG)
+        self._lock = FolderLock(self.path, FLAG)
         for unfinished in self.path.glob(f"learn-*/**/.*{files.PARTIAL}"):
             unfinished.unlink()
         has_checkpoints = any(self.path.glob("learn-*/*/manifest.zip"))
@@ -60,20 +60,20 @@ class ScriptFolder:
                 f"The number of ranks that each run the script was {stored['ranks']} in {self.path}, and is now "
                 f"{ranks}. Start it as before, or use a new {FLAG}."
             )
-        return stored, self._claim.owner
+        return stored, self._lock.owner
 
     def join(self, stored: dict[str, Any], owner: Owner) -> None:
         self._stored = stored
         self.entropy: int = stored["entropy"]
-        self.watch = Watch(self.path, owner, FLAG)
+        self.watch = FolderWatch(self.path, owner, FLAG)
 
     def release(self) -> None:
-        if self._claim is not None:
-            self._claim.release()
+        if self._lock is not None:
+            self._lock.release()
 
-    def move_to(self, refuge: Path) -> None:
-        self.path = refuge
-        refuge.mkdir(parents=True, exist_ok=True)
+    def move_to(self, path: Path) -> None:
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
         archive.write(self._start, KIND, VERSION, self._stored)
 
     def learn(self, ordinal: int, leader: int) -> Path:

@@ -5,21 +5,21 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from baselines_compat.legacy.resume import session as sessions
+from baselines_compat.legacy.resume.call import Call, NumberedCall
 from baselines_compat.legacy.resume.checkpointer import ScriptCheckpointer
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.session import Session
-from baselines_compat.legacy.stable_baselines.training import LearnCall
+from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from baselines_compat.training.stopping import Exit, Stop, together
+from baselines_compat.training.stopping import Stop
 from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 
 
-def runner_for(call: LearnCall) -> Callable[[Trainer], None]:
+def runner_for(call: Call) -> Callable[[Trainer], None]:
     """The function that runs this call's trainer, with checkpoints if the script was started with them."""
     session = sessions.current
     if session is None:
@@ -34,29 +34,29 @@ def runner_for(call: LearnCall) -> Callable[[Trainer], None]:
     with _leaving_on_failure(session, call), together(call.world):
         folder = session.folder.learn(ordinal, leader)
     call.board_number = session.folder.read_notes(folder).board_number
-    return functools.partial(_run, session, call, folder, f"learn() number {ordinal}")
+    return functools.partial(_run, NumberedCall(call, session, folder, f"learn() number {ordinal}"))
 
 
-def _run(session: Session, call: LearnCall, folder: Path, name: str, trainer: Trainer) -> None:
-    checkpointer = ScriptCheckpointer(trainer, call, session, folder, name)
+def _run(learn: NumberedCall, trainer: Trainer) -> None:
+    session, checkpointer = learn.session, ScriptCheckpointer(trainer, learn)
     trainer.hooks += [*status_hooks(), checkpointer]
     session.is_learning = True
     try:
         with (
-            _leaving_on_failure(session, call),
+            _leaving_on_failure(session, learn.call),
             session.signals.catching(),
-            session.signals.stuck.watching(session.leave),
+            session.signals.hangs.watching(session.leave),
         ):
             with contextlib.suppress(Stop):
                 trainer.run()
-            with session.signals.stuck.paused():
+            with session.signals.hangs.paused():
                 checkpointer.finish()
     finally:
         session.is_learning = False
 
 
 @contextlib.contextmanager
-def _leaving_on_failure(session: Session, call: LearnCall) -> Iterator[None]:
+def _leaving_on_failure(session: Session, call: Call) -> Iterator[None]:
     """The script must not catch a refusal or a full disk, and go on as if `learn` had ended."""
     try:
         yield

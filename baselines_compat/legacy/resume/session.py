@@ -15,13 +15,13 @@ import numpy as np
 
 from baselines_compat.checkpoints.objects import ownership
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
-from baselines_compat.legacy.resume.found_logs import FoundLogs
 from baselines_compat.logs import status_file
+from baselines_compat.logs.rebuilding import FoundLogs
 from baselines_compat.parallel import library, world
+from baselines_compat.parallel.exits import limit_parting, together
 from baselines_compat.support.notices import say_once
 from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
-from baselines_compat.training.stopping import limit_parting, together
 from baselines_compat.vec import inheritance
 
 AGAIN = "To continue, run the same command."
@@ -43,10 +43,10 @@ class Session:
         self.calls = 0
         self.is_learning = False
         with together(self.world):
-            claimed = self.folder.claim(self.world.size) if self.world.rank == 0 else None
-        claimed = self.world.broadcast(claimed)
-        assert claimed is not None
-        self.folder.join(*claimed)
+            locked = self.folder.lock(self.world.size) if self.world.rank == 0 else None
+        locked = self.world.broadcast(locked)
+        assert locked is not None
+        self.folder.join(*locked)
         self.found_logs = FoundLogs(self.folder.logs())
         self._seed(self.folder.entropy)
         ownership.watch()
@@ -72,6 +72,11 @@ class Session:
         if self.world.rank == 0:
             say_once(message)
 
+    def settle_logs(self) -> None:
+        """The logs now hold all that they should."""
+        for notice in self.found_logs.keep_edited():
+            say_once(notice)
+
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """The script runs inside this."""
@@ -82,10 +87,10 @@ class Session:
         except BaseException as error:
             is_success = isinstance(error, SystemExit) and not error.code
             if os.getpid() == self.process:
-                (self.found_logs.let_go if is_success and self.calls else self.found_logs.put_back)()
+                (self.settle_logs if is_success and self.calls else self.found_logs.put_back)()
             raise
         if self.calls:
-            self.found_logs.let_go()
+            self.settle_logs()
         else:
             self.found_logs.put_back()
             self.say(f"{FLAG} saved nothing, since the script's own process called no model's learn().")

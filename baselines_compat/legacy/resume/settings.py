@@ -1,4 +1,10 @@
-"""What must be the same when a call of `learn` goes on."""
+"""What must be the same when a call of `learn` goes on.
+
+Refused are other arguments of the script, the model or `learn`; other envs, wrappers or callbacks; another constant
+argument that one of those keeps under its own name; another number in its code; and, if the script was edited, any
+other constant that it uses. Only reported are other edits of that code, other first weights or threads, and a constant
+that differs in an unedited script. Clock readings and paths may differ.
+"""
 
 import dataclasses
 import hashlib
@@ -11,8 +17,8 @@ import numpy as np
 from baselines_compat.checkpoints.objects.restarts import Difference, Weight
 from baselines_compat.experience import demonstrations
 from baselines_compat.legacy.model_files import settings
+from baselines_compat.legacy.resume.call import Call
 from baselines_compat.legacy.resume.session import Session
-from baselines_compat.legacy.stable_baselines.training import LearnCall
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.weights import digest_of
 
@@ -65,9 +71,9 @@ def _expert_digest(model: Any) -> str | None:
     return demonstrations.digest(*arrays) if is_plain else None  # type: ignore[arg-type]
 
 
-def of(call: LearnCall, session: Session) -> Start:
+def of(call: Call, session: Session) -> Start:
     """Each setting is text, under the name that the script knows. A schedule is a table of its values."""
-    model: Any = call.model
+    model = call.model
     arguments = {name: getattr(model, name) for name in model._saved_names() if name not in _FREE}
     architecture = model.network.architecture
     values = {

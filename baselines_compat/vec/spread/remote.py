@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from baselines_compat.support.errors import UserError
+from baselines_compat.support.errors import UserError, WorkerError
 from baselines_compat.vec.channel import Channel
 from baselines_compat.vec.process import Process, StartSettings
 from baselines_compat.vec.spread import link
-from baselines_compat.vec.worker import WorkerError
 
 _TRIAL_SECONDS = 5
 

@@ -7,9 +7,9 @@ import signal
 import sys
 from unittest import mock
 
+from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.world import World
 from baselines_compat.support import notices
-from baselines_compat.training.stopping import Exit
 from launchers.report import __main__ as report_command
 from launchers.sweep import __main__ as sweep_command
 from tests.helpers import ROOT

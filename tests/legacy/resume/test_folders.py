@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from baselines_compat.checkpoints import uncopied_logs
+from baselines_compat.checkpoints import format_1
 from tests.helpers import ROOT, logs, rows
 from tests.logs.edits import EDITS, KEEP_THE_VALUES, save
 
@@ -132,21 +132,23 @@ def test_a_finished_run_gets_its_model_and_logs_back_or_is_refused(launch, whole
 @pytest.mark.parametrize("how", ["shutil.rmtree('run')", "os.rename('run', 'run-moved')"])
 def test_a_job_that_loses_its_folder_saves_elsewhere_and_ends(launch, whole, tmp_path, how):
     output = launch(tmp_path, meddle=f"{how}; os.mkdir('run')", status=1)
-    (refuge,) = tmp_path.glob("run-*")
-    assert f"--log-dir {refuge}" in output and not list((tmp_path / "run").iterdir())
-    assert "Resuming from the checkpoint at 256" in launch(tmp_path, refuge)
-    assert_same_run(refuge, whole)
+    (rescued,) = tmp_path.glob("run-*")
+    assert f"--log-dir {rescued}" in output and not list((tmp_path / "run").iterdir())
+    assert "Resuming from the checkpoint at 256" in launch(tmp_path, rescued)
+    assert_same_run(rescued, whole)
 
 
 @pytest.mark.parametrize("edit", KEEP_THE_VALUES)
 def test_logs_without_copies_are_read_as_people_saved_them(tmp_path, edit):
-    released = {path.name: path.read_bytes() for path in (ROOT / "tests/released/2/dqn").glob("*.csv")}
+    released = {path.name: path.read_bytes() for path in (ROOT / "tests/released/3/dqn").glob("*.csv")}
     for name, content in released.items():
         save(tmp_path / name, EDITS[edit](content.decode()))
-    recovered = uncopied_logs.recover(tmp_path, 100, {"progress.csv": 2, "0.monitor.csv": 7}, in_bytes=False).logs
-    assert recovered["0.monitor.csv"] == b"".join(released["0.monitor.csv"].splitlines(True)[:7])
+    monitor = b"".join(released["0.monitor.csv"].splitlines(True)[:7])
+    checkpoint = {"timesteps": 100, "logs": {"progress.csv": 1, "0.monitor.csv": len(monitor)}}
+    recovered, _ = format_1.logs(checkpoint, tmp_path)
+    assert recovered["0.monitor.csv"] == monitor
     (tmp_path / "progress.csv").write_bytes(recovered["progress.csv"])
-    assert rows(tmp_path / "progress.csv") == rows(ROOT / "tests/released/2/dqn/progress.csv")[:1]
+    assert rows(tmp_path / "progress.csv") == rows(ROOT / "tests/released/3/dqn/progress.csv")[:1]
 
 
 def test_a_script_loses_no_row_to_saves_during_and_between_its_jobs(old, whole, tmp_path):
@@ -161,9 +163,9 @@ def test_a_script_loses_no_row_to_saves_during_and_between_its_jobs(old, whole, 
 
 def test_a_script_that_loses_its_checkpoints_saves_elsewhere_and_ends(old, whole, tmp_path):
     said = old(tmp_path, meddle="shutil.rmtree('state'); os.mkdir('state')", status=1)
-    (refuge,) = tmp_path.glob("state-rescued-*")
-    assert f"--checkpoint-dir {refuge}" in said and not list((tmp_path / "state").iterdir())
-    assert "Resuming" in old(tmp_path, refuge)
+    (rescued,) = tmp_path.glob("state-rescued-*")
+    assert f"--checkpoint-dir {rescued}" in said and not list((tmp_path / "state").iterdir())
+    assert "Resuming" in old(tmp_path, rescued)
     assert logs(tmp_path / "logs") == logs(whole / "logs")
 
 

@@ -225,9 +225,9 @@ def test_an_algorithm_for_every_rank_is_not_spread(algorithm, monkeypatch):
 
 
 def test_two_jobs_cannot_share_a_folder(script, tmp_path):
-    claim = FolderLock(write(tmp_path) / "state", "--flag")
+    lock = FolderLock(write(tmp_path) / "state", "--flag")
     assert "is in use by process" in script(tmp_path, *COMMAND, status=2).err
-    claim.release()
+    lock.release()
     assert not (tmp_path / "train.monitor.csv").exists()
 
 

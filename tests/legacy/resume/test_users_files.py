@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from baselines_compat.legacy.resume.found_logs import FoundLogs
+from baselines_compat.logs.rebuilding import FoundLogs
 from tests.legacy.resume.test_guards import COMMAND, write
 
 SCRIPT = """
@@ -78,6 +78,6 @@ def test_monitors_that_swap_their_files_are_not_taken_for_edited(tmp_path):
     found = FoundLogs(logs)
     for log, text in zip(logs, "ba", strict=True):
         log.write_text(text)
-    found.compare(map(str, logs))
-    found.let_go()
+    found.compare({log: log.read_bytes() for log in logs})
+    assert not found.keep_edited()
     assert contents(tmp_path) == {"monitor.csv": "b", "writer-002.monitor.csv": "a"}

@@ -1,24 +1,12 @@
 """A trainer's state between two iterations, as plain data."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.algorithms.state import StateByName, capture, restore
+from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.training.trainer import Trainer
-
-
-@dataclass
-class Snapshot:
-    """One rank's view. Replay is too large to copy, and goes straight to the disk."""
-
-    shared: dict[str, Any]
-    envs: dict[int, dict[str, Any]]  # Under their run-wide indices.
-
-    @property
-    def steps(self) -> int:
-        return self.shared["progress"]["steps"]
 
 
 def _shared_parts(trainer: Trainer) -> StateByName:
