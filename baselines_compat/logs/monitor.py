@@ -66,7 +66,9 @@ class ResultsWriter:
 
 
 class Monitor(Wrapper):
-    """Puts each finished episode in `info["episode"]`, and in a file unless `filename` is None.
+    """A wrapper that records each episode's return, length and time.
+
+    Puts each finished episode in `info["episode"]`, and in a file unless `filename` is None.
 
     `reset_keywords` and `info_keywords` name further columns, from `reset`'s arguments and the last info.
     """
