@@ -26,6 +26,7 @@ MOVED = {
     "legacy.models.stock_policies": "legacy.policies.stock",
     "legacy.openai": "legacy.baselines",
     "legacy.tf1": "legacy.tensorflow",
+    "legacy.tf1.openai_models": "legacy.tensorflow.baselines.models",
 }
 
 
