@@ -13,6 +13,7 @@ from baselines_compat.atari.protocol import deepmind_with
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.from_gymnasium import as_old
+from baselines_compat.envs.registration import portable
 from baselines_compat.logs import logger
 from baselines_compat.logs.monitor import EXTENSION, Monitor
 from baselines_compat.parallel import launch
@@ -119,7 +120,7 @@ def make_vec_env(
     vec_env_kwargs: dict[str, Any] | None = None,
 ) -> VecEnv:
     """`n_envs` monitored envs from an id or a class, in this process unless `vec_env_cls` says otherwise."""
-    create = envs.spec(env_id).portable().make_limited if isinstance(env_id, str) else env_id
+    create = portable(envs.spec(env_id)).make_limited if isinstance(env_id, str) else env_id
 
     def make(index: int) -> Any:
         env = as_old(create(**(env_kwargs or {})))

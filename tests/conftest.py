@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.helpers import find_mpi
 
 # A test that imports gym would otherwise begin the era for all the others, and for the commands that they start.
 own._LIBRARIES.add("tests")
+# pytest-xdist's `__main__` is an `exec`, which could change any module. Every test would get forks for workers.
+sys.modules["__main__"].__package__ = "pytest"
 
 
 @pytest.fixture(params=["openmpi", "mpich"])

@@ -166,7 +166,7 @@ class AtariEnv(Env):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         # A clone lacks the held sticky action, the screen and some games' counters. A reset sets them all,
-        # so the game is played again from there.
+        # so the game is played again from there. With ALL_GAMES=1, tests/atari/test_state.py checks every game.
         if state["before_reset"] is not None:
             try:
                 self.rewind(state["before_reset"])

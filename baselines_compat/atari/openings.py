@@ -2,6 +2,9 @@
 
 A reset emulates about 70 frames, and restoring a state costs as much as two. But RAM outlasts a reset, so this is
 exact only in some games. A saved state also lacks a few things, such as the sprites' masks, so each start is checked.
+
+`ALL_GAMES=1 scripts/test tests/atari/test_openings.py` checks each of the 49 games against 240 real resets. Sticky
+actions, random starts and any ale-py but 0.12 get the real reset.
 """
 
 import zlib

@@ -78,7 +78,12 @@ PROTOCOLS = {
 
 
 def get_protocol(protocol: str | Protocol = "deepmind", **changes: Any) -> Protocol:
-    """A protocol by its name, with any fields changed."""
+    """A protocol by its name, with any fields changed.
+
+    A stack starts with copies of its first frame, unless `zero_pad` is set. Unlike TorchRL, `torchrl` rounds frames to
+    bytes and draws its random start from the env's own stream. On its own it normalises by statistics that slowly
+    forget, and in `run_atari` the network normalises by those of all envs and steps.
+    """
     if not isinstance(protocol, Protocol) and protocol not in PROTOCOLS:
         raise UserError(f"There is no protocol {protocol!r}. There are: {', '.join(PROTOCOLS)}.")
     return dataclasses.replace(protocol if isinstance(protocol, Protocol) else PROTOCOLS[protocol], **changes)

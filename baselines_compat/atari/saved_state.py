@@ -2,6 +2,11 @@
 
 A state has six integers, the length of the console's part, that part, and two more integers. The console's part begins
 with the cartridge's checksum, and has one or two random streams as text, each behind its length.
+
+Under another layout, a checkpoint's or a pickle's game is played again from its seed, streams and actions, and starts
+anew if the RAM then differs. A pickled env's wrappers are not told, so its user must call `reset`. From ale-py 0.12.1
+to its source of August 2026, with sticky actions and states saved 30 steps into a second game, 94 of the 104 games went
+on exactly for the 30 steps compared.
 """
 
 import re

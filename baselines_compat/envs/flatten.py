@@ -9,26 +9,22 @@ import numpy as np
 
 from baselines_compat.envs import spaces
 from baselines_compat.envs.core import Env
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, parts_of
 from baselines_compat.envs.wrapper import ObservationWrapper
 
 GOAL_KEYS = ("observation", "desired_goal")
 
 
-def _parts(space: Any) -> dict[Any, Any]:
-    return space.spaces if isinstance(space, spaces.Dict) else dict(enumerate(space.spaces))
-
-
 def flatdim(space: Space) -> int:
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        return sum(map(flatdim, _parts(space).values()))
+        return sum(map(flatdim, parts_of(space).values()))
     return int(space.n) if isinstance(space, spaces.Discrete) else math.prod(space.shape)
 
 
 def flatten(space: Space, x: Any) -> np.ndarray:
     """A Discrete value becomes one-hot, and the parts of a Dict or Tuple follow each other."""
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        return np.concatenate([flatten(part, x[key]) for key, part in _parts(space).items()])
+        return np.concatenate([flatten(part, x[key]) for key, part in parts_of(space).items()])
     if isinstance(space, spaces.Discrete):
         return (np.arange(space.n) == x).astype(np.float32)
     return np.asarray(x, np.float32 if isinstance(space, spaces.Box) else None).flatten()
@@ -36,7 +32,7 @@ def flatten(space: Space, x: Any) -> np.ndarray:
 
 def unflatten(space: Space, x: Any) -> Any:
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        parts = _parts(space)
+        parts = parts_of(space)
         pieces = np.split(x, np.cumsum([flatdim(part) for part in parts.values()])[:-1])
         values = map(unflatten, parts.values(), pieces)
         return OrderedDict(zip(parts, values, strict=True)) if isinstance(space, spaces.Dict) else tuple(values)
@@ -48,7 +44,7 @@ def unflatten(space: Space, x: Any) -> Any:
 def flatten_space(space: Space) -> spaces.Box:
     """The space of what `flatten` returns."""
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        parts = [flatten_space(part) for part in _parts(space).values()]
+        parts = [flatten_space(part) for part in parts_of(space).values()]
         low, high = np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts])
         return spaces.Box(low, high, dtype=low.dtype)
     if isinstance(space, spaces.Box):

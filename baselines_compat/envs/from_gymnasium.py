@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,22 +45,10 @@ def has_info(result: Any, space: Any) -> bool:
 
 
 def old_space(space: Any) -> Any:
-    kind = spaces.kind_of(space)
     if isinstance(space, spaces.Space) or np.any(getattr(space, "start", 0)):
         return space
-    if kind == "Box":
-        return spaces.Box(space.low, space.high, space.shape, space.dtype)
-    if kind == "Discrete":
-        return spaces.Discrete(int(space.n))
-    if kind == "MultiDiscrete":
-        return spaces.MultiDiscrete(space.nvec)
-    if kind == "MultiBinary":
-        return spaces.MultiBinary(space.n)
-    if kind == "Tuple":
-        return spaces.Tuple(map(old_space, space.spaces))
-    if kind == "Dict":
-        return spaces.Dict(OrderedDict((key, old_space(part)) for key, part in space.spaces.items()))
-    return space  # It has no old counterpart.
+    converted = spaces.convert(space, spaces, old_space)
+    return space if converted is None else converted
 
 
 class FromGymnasium(Env):

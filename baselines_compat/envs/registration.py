@@ -26,9 +26,12 @@ def load(name: str) -> Any:
     return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
 
 
-def portable(entry_point: Any) -> Any:
-    """The entry point for a worker, which cannot import the script to find one in it."""
-    return load(entry_point) if isinstance(entry_point, str) and entry_point.startswith("__main__:") else entry_point
+def portable(spec: Any) -> Any:
+    """A copy of our spec or gymnasium's for a worker, which cannot import the script to find an entry point in it."""
+    spec = copy.copy(spec)
+    if isinstance(spec.entry_point, str) and spec.entry_point.startswith("__main__:"):
+        spec.entry_point = load(spec.entry_point)
+    return spec
 
 
 class EnvSpec:
@@ -64,11 +67,6 @@ class EnvSpec:
     _kwargs = property(lambda self: self.kwargs)
     _env_name = property(lambda self: re.sub(r"-v\d+$", "", self.id))
     timestep_limit = property(lambda self: self.max_episode_steps)
-
-    def portable(self) -> EnvSpec:
-        spec = copy.copy(self)
-        spec.entry_point = portable(self.entry_point)
-        return spec
 
     def make(self, **kwargs: object) -> Any:
         """The bare env, with no time limit."""
@@ -137,6 +135,7 @@ registry = EnvRegistry()
 
 
 def register(id: str, **kwargs: object) -> None:
+    """Add an id, with the arguments of `EnvSpec`. `local_only` and `order_enforce` have no effect."""
     registry.register(id, **kwargs)
 
 
@@ -145,5 +144,8 @@ def spec(id: str) -> EnvSpec:
 
 
 def make(id: str, **kwargs: object) -> Any:
-    """The env of an old gym id, a gymnasium id or one of your own, with the old API. `kwargs` go to its class."""
+    """The env of an old gym id, a gymnasium id or one of your own, with the old API. `kwargs` go to its class.
+
+    That includes shimmy's ids, such as `dm_control/...`.
+    """
     return registry.make(id, **kwargs)

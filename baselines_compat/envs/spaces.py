@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,30 @@ def classes_of(space: Any) -> Any:
     """How many values a Discrete has, or each entry of a MultiDiscrete. Any other space gives None."""
     kind = kind_of(space)
     return space.n if kind == "Discrete" else space.nvec if kind == "MultiDiscrete" else None
+
+
+def parts_of(space: Any) -> Any:
+    """The parts of a Dict by their keys, or of a Tuple by their positions. Any other space gives None."""
+    parts = getattr(space, "spaces", None)
+    return parts if parts is None or isinstance(parts, Mapping) else dict(enumerate(parts))
+
+
+def convert(space: Any, library: Any, convert_part: Callable[[Any], Any]) -> Any:
+    """The same space from the classes of `library`, which is this module or gymnasium's. None if it has no such."""
+    match kind_of(space):
+        case "Box":
+            return library.Box(space.low, space.high, space.shape, space.dtype)
+        case "Discrete":
+            return library.Discrete(int(space.n))
+        case "MultiDiscrete":
+            return library.MultiDiscrete(space.nvec)
+        case "MultiBinary":
+            return library.MultiBinary(space.n)
+        case "Tuple":
+            return library.Tuple(map(convert_part, space.spaces))
+        case "Dict":
+            return library.Dict(OrderedDict((key, convert_part(part)) for key, part in space.spaces.items()))
+    return None
 
 
 class Space:

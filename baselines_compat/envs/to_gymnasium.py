@@ -1,6 +1,5 @@
 """Old-style envs in gymnasium, through shimmy."""
 
-from collections import OrderedDict
 from typing import Any
 
 import gymnasium
@@ -8,27 +7,15 @@ import numpy as np
 from gymnasium import spaces
 from shimmy.openai_gym_compatibility import GymV21CompatibilityV0
 
-from baselines_compat.envs import spaces as old
 from baselines_compat.envs.core import Env
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, convert
 
 
 def new_space(space: Space) -> gymnasium.Space:
-    if isinstance(space, old.Box):
-        return spaces.Box(space.low, space.high, space.shape, space.dtype)
-    if isinstance(space, old.Discrete):
-        return spaces.Discrete(space.n)
-    if isinstance(space, old.MultiDiscrete):
-        return spaces.MultiDiscrete(space.nvec)
-    if isinstance(space, old.MultiBinary):
-        return spaces.MultiBinary(space.n)
-    if isinstance(space, old.Tuple):
-        return spaces.Tuple([new_space(part) for part in space.spaces])
-    if isinstance(space, old.Dict):
-        return spaces.Dict(OrderedDict((key, new_space(part)) for key, part in space.spaces.items()))
-    if isinstance(space, gymnasium.Space):
-        return space
-    raise TypeError(f"gymnasium has no counterpart of the space {space}.")
+    converted = space if isinstance(space, gymnasium.Space) else convert(space, spaces, new_space)
+    if converted is None:
+        raise TypeError(f"gymnasium has no counterpart of the space {space}.")
+    return converted
 
 
 def _conform(space: gymnasium.Space, observation: Any) -> Any:

@@ -2,6 +2,10 @@
 
 Each rank has a thread that trades a beat with rank 0's. A time limit on collectives would not do, since it cannot tell
 a rank that is frozen from one that is busy with slow envs.
+
+They begin when a launcher starts, or a script makes its first shared model, and need `MPI_THREAD_MULTIPLE`. They also
+carry TERM and INT to a rank that missed the signal. Compiled code that hangs with the GIL freezes its process, so a
+lone process that steps such an env itself needs KILL.
 """
 
 import atexit

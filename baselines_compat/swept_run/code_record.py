@@ -11,9 +11,9 @@ import json
 import os
 import sys
 
+from baselines_compat.support.audit import listen
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.user_code import is_users_file
-from baselines_compat.swept_run.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_CODE"  # A sweep sets it to the record's path and to the folder that names are relative to.
 _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".gin")
@@ -108,4 +108,4 @@ class _Recorder:
 @functools.cache
 def keep() -> None:
     """From now on, in this process."""
-    listen(_Recorder(*json.loads(os.environ[VARIABLE])).on_event)
+    listen(_Recorder(*json.loads(os.environ[VARIABLE])).on_event, "exec", "import", "open", "os.rename")

@@ -11,8 +11,8 @@ import json
 import os
 from collections.abc import Iterable
 
+from baselines_compat.support.audit import listen
 from baselines_compat.swept_run.compiled_writers import watch_loaded
-from baselines_compat.swept_run.file_events import listen
 
 VARIABLE = "BASELINES_COMPAT_LEDGER"  # A sweep sets it to the ledger's path and to the run's folder.
 _ADVICE = (
@@ -78,4 +78,6 @@ class _Guard:
 @functools.cache
 def guard() -> None:
     """From now on, in this process."""
-    listen(_Guard(*json.loads(os.environ[VARIABLE])).on_event)
+    listen(
+        _Guard(*json.loads(os.environ[VARIABLE])).on_event, "exec", "open", "os.rename", "os.remove", "shutil.rmtree"
+    )

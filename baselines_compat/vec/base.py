@@ -70,7 +70,10 @@ class VecEnv:
         raise NotImplementedError
 
     def step(self, actions: Any) -> VecStep:
-        """Step every env. Returns the batches of observations, rewards and dones, and each env's info."""
+        """Step every env. Returns the batches of observations, rewards and dones, and each env's info.
+
+        Of more actions than envs, the first are used. A lone env's action may lack the batch axis.
+        """
         self.step_async(actions)
         return self.step_wait()
 

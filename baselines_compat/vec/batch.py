@@ -10,7 +10,7 @@ import numpy as np
 
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.from_gymnasium import has_info
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, parts_of
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
@@ -42,19 +42,14 @@ def step_and_reset(env: Env, action: Any) -> tuple[Any, Any, Any, dict[str, Any]
     return observation, reward, done, info
 
 
-def _parts(space: Space | None) -> Any:
-    parts = getattr(space, "spaces", None)
-    return parts if parts is None or isinstance(parts, Mapping) else dict(enumerate(parts))
-
-
 def leaf_spaces(space: Space) -> list[Any]:
-    parts = _parts(space)
+    parts = parts_of(space)
     return [space] if parts is None else [leaf for part in parts.values() for leaf in leaf_spaces(part)]
 
 
 def stack(space: Space | None, values: Sequence[Any]) -> list[np.ndarray]:
     """An array for each of the space's leaves, with a row for each value."""
-    if (parts := _parts(space)) is not None:
+    if (parts := parts_of(space)) is not None:
         return [leaf for key, part in parts.items() for leaf in stack(part, [value[key] for value in values])]
     try:
         return [np.array(values)]
@@ -64,7 +59,7 @@ def stack(space: Space | None, values: Sequence[Any]) -> list[np.ndarray]:
 
 def nest(space: Any, leaves: Iterator[np.ndarray]) -> Any:
     """The arrays from `stack` in the space's own structure."""
-    if (parts := _parts(space)) is None:
+    if (parts := parts_of(space)) is None:
         return next(leaves)
     nested = OrderedDict((key, nest(part, leaves)) for key, part in parts.items())
     return nested if isinstance(space.spaces, Mapping) else tuple(nested.values())
@@ -89,7 +84,7 @@ def rewards_of(values: Sequence[Any]) -> np.ndarray:
 def per_env(space: Any, actions: Any, count: int) -> Any:
     """Actions as a sequence with an entry for each env."""
     if isinstance(actions, Mapping):
-        if _parts(space) is None:
+        if parts_of(space) is None:
             return [actions[index] for index in range(count)]
         parts = {key: per_env(space[key], part, count) for key, part in actions.items()}
         return [{key: part[i] for key, part in parts.items()} for i in range(count)]

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.envs.spaces import Space
+from baselines_compat.envs.spaces import Space, parts_of
 from baselines_compat.vec import batch
 
 
 def obs_space_info(obs_space: Space) -> tuple[list[Any], dict[Any, Any], dict[Any, Any]]:
     """The keys of a space's parts, with their shapes and types. A plain space has the one key None."""
-    parts = getattr(obs_space, "spaces", {None: obs_space})
-    parts = dict(enumerate(parts)) if isinstance(parts, tuple) else parts
+    parts = parts_of(obs_space)
+    parts = {None: obs_space} if parts is None else parts
     return list(parts), {key: parts[key].shape for key in parts}, {key: parts[key].dtype for key in parts}
 
 

@@ -10,7 +10,10 @@ from baselines_compat.vec.base import VecEnvWrapper, VecStep, WrongInner
 
 
 class VecFrameStack(VecEnvWrapper):
-    """Stacks along the last axis, oldest first. An episode starts with zeros before its first frame."""
+    """A vector env that shows the last `n_stack` observations of each env.
+
+    Stacks along the last axis, oldest first. An episode starts with zeros before its first frame.
+    """
 
     def __init__(self, venv: Any, n_stack: int) -> None:
         inner = venv.observation_space

@@ -17,7 +17,13 @@ from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
 
 
 class DummyVecEnv(VecEnv):
-    """Observations get their space's type, if that keeps their values, and rewards are cast to float32."""
+    """A vector env whose envs step one after another in this process. Each of `env_fns` makes one.
+
+    Observations get their space's type, if that keeps their values, and rewards are cast to float32.
+
+    The old attributes, such as `buf_obs`, are computed when they are read. A subclass with its own step may fill them
+    through `_save_obs` and `_obs_from_buf`.
+    """
 
     _REWARD_DTYPE: type = np.float32
 

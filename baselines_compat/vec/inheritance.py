@@ -1,12 +1,12 @@
 """What a fresh worker must be told, to see this process as a fork of it would."""
 
 import contextlib
-import dataclasses
 import functools
 import pickle
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from baselines_compat.envs.registration import portable, registry
 from baselines_compat.logs import logger, writers
@@ -17,49 +17,40 @@ _REGISTERED_ON_DEMAND = ("ale_py", "shimmy", "gymnasium_robotics")
 on_start: list[Callable[[], None]] = []
 
 
-def for_worker() -> Callable[[], None]:
-    """A function for the worker to call."""
-    specs = {}
-    for env_id, spec in registry.added.items():
-        with contextlib.suppress(Exception):  # The worker may well not need this id, or can import it itself.
-            specs[env_id] = pickling.dumps(spec.portable())
-    return _Bequest(on_start, sys.argv, logger.get_dir(), writers.job, specs, _gymnasium_specs())
+class ParentState:
+    """It is made in the parent, and restored in the worker."""
 
+    def __init__(self) -> None:
+        self._functions, self._argv = on_start, sys.argv
+        self._log_dir, self._job = logger.get_dir(), writers.job
+        self._specs = _pickled(registry.added.values())
+        todays = getattr(sys.modules.get("gymnasium"), "registry", {}).values()
+        self._gymnasium_specs = _pickled(spec for spec in todays if not _is_registered_on_demand(spec))
 
-def _gymnasium_specs() -> list[bytes]:
-    specs = []
-    for spec in getattr(sys.modules.get("gymnasium"), "registry", {}).values():
-        if not any(library in str(spec.entry_point) for library in _REGISTERED_ON_DEMAND):
-            with contextlib.suppress(Exception):
-                specs.append(pickling.dumps(dataclasses.replace(spec, entry_point=portable(spec.entry_point))))
-    return specs
-
-
-@dataclasses.dataclass(frozen=True)
-class _Bequest:
-    functions: list[Callable[[], None]]
-    argv: list[str]
-    log_dir: str | None
-    job: writers.Job
-    specs: dict[str, bytes]
-    gymnasium_specs: list[bytes]
-
-    def __call__(self) -> None:
-        for function in self.functions:
+    def restore(self) -> None:
+        for function in self._functions:
             function()
-        sys.argv = self.argv
-        logger.Logger.CURRENT.dir = self.log_dir
-        writers.job = self.job
-        registry.inherited = {env_id: functools.partial(pickle.loads, spec) for env_id, spec in self.specs.items()}
-        if self.gymnasium_specs:
-            self._register_with_gymnasium()
+        sys.argv = self._argv
+        logger.Logger.CURRENT.dir = self._log_dir
+        writers.job = self._job
+        registry.inherited = {env_id: functools.partial(pickle.loads, spec) for env_id, spec in self._specs.items()}
+        if self._gymnasium_specs:
+            import gymnasium
 
-    def _register_with_gymnasium(self) -> None:
-        import gymnasium
+            # An env's module registers its id again when the worker imports it.
+            warnings.filterwarnings("ignore", ".*Overriding environment")
+            for env_id, spec in self._gymnasium_specs.items():
+                with contextlib.suppress(Exception):
+                    gymnasium.registry[env_id] = pickle.loads(spec)
 
-        # An env's module registers its id again when the worker imports it.
-        warnings.filterwarnings("ignore", ".*Overriding environment")
-        for pickled in self.gymnasium_specs:
-            with contextlib.suppress(Exception):
-                spec = pickle.loads(pickled)
-                gymnasium.registry[spec.id] = spec
+
+def _is_registered_on_demand(spec: Any) -> bool:
+    return any(library in str(spec.entry_point) for library in _REGISTERED_ON_DEMAND)
+
+
+def _pickled(specs: Iterable[Any]) -> dict[str, bytes]:
+    pickles = {}
+    for spec in specs:
+        with contextlib.suppress(Exception):  # The worker may well not need this id, or can import it itself.
+            pickles[spec.id] = pickling.dumps(portable(spec))
+    return pickles

@@ -54,17 +54,14 @@ class Pool:
 
     def arrange(self) -> None:
         """Put the workers in the order of their envs, and end those that have none."""
-        idle = [process for process, share in zip(self.processes, self.shares, strict=True) if not share]
-        held = {
-            share.start: (process, share) for process, share in zip(self.processes, self.shares, strict=True) if share
-        }
-        for process in self.processes:
-            self._poll.unregister(process.channel)
-        _close(idle, [], {})
+        workers = sorted(zip(self.processes, self.shares, strict=True), key=lambda worker: worker[1].start)
         self.processes.clear()
         self.shares.clear()
-        for first in sorted(held):
-            self.add(*held[first])
+        for process, share in workers:
+            self._poll.unregister(process.channel)
+            if share:
+                self.add(process, share)
+        _close([process for process, share in workers if not share], [], {})
 
     @property
     def busy(self) -> bool:
@@ -136,8 +133,8 @@ class Pool:
             self._replies[worker] = (failure, None, []), ()
         else:
             # Said at once, since another worker may yet fail.
-            (_, _, news), _ = self._replies[worker]
-            for notice in news:
+            (_, _, held), _ = self._replies[worker]
+            for notice in held:
                 notices.say_once(notice)
 
     def _check_on(self, workers: list[int], waited: float) -> None:

@@ -78,7 +78,7 @@ class Starter:
             pool.add(Child(), range(1))
             # A module may be one that only this process can import.
             with contextlib.closing(pool), contextlib.suppress(Exception):
-                pool.call({0: ("run", inheritance.for_worker())})
+                pool.call({0: ("run", inheritance.ParentState().restore)})
                 return pool.call({0: ("run", functools.partial(streams.seeded_by_importing, modules))})[0][0]
         return States()
 
@@ -101,7 +101,7 @@ class Starter:
         for share in shares:
             pool.add(self._start_process(share), share)
         if not self._forks:
-            pool.call(dict.fromkeys(new, ("run", inheritance.for_worker())))
+            pool.call(dict.fromkeys(new, ("run", inheritance.ParentState().restore)))
         start, pickles = Start(shares_any, self._streams, self._run_top), self._pickles
         replies = pool.call(
             {at: ("make", own, pickles and pickles[own.start : own.stop], start) for at, own in new.items()}

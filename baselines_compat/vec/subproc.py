@@ -27,10 +27,23 @@ def check_start_method(start_method: str | None) -> None:
 
 
 class SubprocVecEnv(VecEnv):
-    """Observations keep the type that the envs give them, and rewards are float64.
+    """A vector env whose envs step side by side in worker processes. Each of `env_fns` makes one.
+
+    Observations keep the type that the envs give them, and rewards are float64.
 
     `workers` defaults to `$BASELINES_COMPAT_WORKERS`. Without either, built-in envs share a worker for each core,
     and any other env has a worker to itself. `timeout` is the seconds that an env may take to answer.
+
+    A subclass of a built-in env, or one under your own wrapper, is not built in. A worker takes 30 MB or more, dies
+    with its parent, and ignores INT, TERM and USR1. Later steps do not overwrite the arrays that you get. An env's
+    exception is raised again here, and a dead or late worker gives a `WorkerError`. `envs[i]` is a proxy for env i,
+    whose values come back as copies. `remotes[i]` takes stable-baselines' commands and gives its replies, and
+    `processes` has an item for each worker. A reward with several components gives a row for each env.
+
+    `spawn` and `forkserver` fork, with a notice, for a script that may change another module and has no `__main__`
+    guard. A fork has a copy of each module's connections and generators, and cannot use CUDA once the script has.
+    Unless you asked for `fork`, it reseeds a module's global such as `rng = RandomState()` that no line seeds. With
+    `fork`, `np.random` starts as a copy of the script's.
     """
 
     _FORKED_BY_DEFAULT = False  # Whether the old class forked by default, and so passed on all that a script had done.

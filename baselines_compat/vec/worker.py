@@ -140,13 +140,13 @@ class Worker:
         if request == "close":
             return False
         self._heard_at = time.monotonic()
-        news = []
+        held = []
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))
-            news = notices.take_held()
-            channel.send((None, result, news), arrays, plain=request == "step")
+            held = notices.take_held()
+            channel.send((None, result, held), arrays, plain=request == "step")
         except Exception as error:
-            channel.send((self._report(error), None, news + notices.take_held()))
+            channel.send((self._report(error), None, held + notices.take_held()))
         return True
 
     def _report(self, error: Exception) -> tuple[Exception, str]:

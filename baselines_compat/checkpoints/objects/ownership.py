@@ -2,8 +2,9 @@
 
 import functools
 import os
-import sys
 from typing import Any
+
+from baselines_compat.support.audit import listen
 
 # Of the files, this has only those that are open for reading too. The mode of any other shows that it was emptied.
 made: set[str] = set()
@@ -11,17 +12,15 @@ made: set[str] = set()
 
 @functools.cache
 def watch() -> None:
-    sys.addaudithook(_note)
+    listen(_note, "os.mkdir", "open")
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
     """Python announces each call before it makes it."""
     if event == "os.mkdir":
         is_new = not os.path.lexists(arguments[0])
-    elif event == "open":
+    else:
         path, _, flags = arguments
         is_new = flags & os.O_RDWR and flags & (os.O_TRUNC | os.O_EXCL) and not isinstance(path, int)
-    else:
-        return
     if is_new:
         made.add(os.path.realpath(os.fsdecode(arguments[0])))

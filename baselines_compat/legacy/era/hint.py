@@ -5,6 +5,7 @@ import traceback
 
 from baselines_compat.legacy.era import own
 from baselines_compat.legacy.era.table import LOST_MODULES, TABLE
+from baselines_compat.support.user_code import package_of
 
 _ADVICE = "Run the script with python -m baselines_compat, which"
 _GRAPHS = "For a graph, it needs pip install 'baselines-compat[tensorflow]'."
@@ -22,11 +23,13 @@ def for_error(error: BaseException, has_era: bool = False) -> str | None:
         return None
     # The runner helps where the script's line failed, or called the package itself. A library in between is today's.
     called = frames[last_own + 1] if frames[last_own + 1 :] else None
-    package = str(called.f_globals.get("__name__")).partition(".")[0] if called else None
+    package = package_of(called.f_globals.get("__name__")) if called else None
     symptom = f"{called.f_code.co_name if called else ''}: {str(error).strip()}"
     if package in (None, "tensorflow", "keras") and _TENSORFLOW.search(symptom):
         return f"Is this written for TensorFlow 1? {_ADVICE} serves that. {_GRAPHS}"
-    for row in () if has_era else TABLE:
+    if has_era:
+        return None
+    for row in TABLE:
         if not row.symptom and (name := _missing_name(error, row.owner, list(row.targets()))):
             return f"{name} is gone from today's {row.until.split()[0]}. {_ADVICE} puts it back."
         if row.symptom and package in (None, row.owner.partition(".")[0]) and re.search(row.symptom, symptom):

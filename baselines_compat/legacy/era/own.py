@@ -1,4 +1,7 @@
-"""The code that gets the era: the user's own, and that of old projects that are installed. Today's libraries do not."""
+"""The code that gets the era: the user's own, and that of old projects that are installed. Today's libraries do not.
+
+A library gets a removed name only where it would otherwise crash. If it tests for the name, it finds it absent.
+"""
 
 import contextlib
 import functools

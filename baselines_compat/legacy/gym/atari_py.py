@@ -1,4 +1,9 @@
-"""`atari_py`, on ale-py and its ROMs."""
+"""`atari_py`, on ale-py and its ROMs.
+
+It is atari-py 0.2.6's API. `list_games` has all of ale-py's games for one player. A cloned state is an object that
+needs no `deleteState`, and an encoded one has ale-py's format. A gym env's `unwrapped.ale` has this interface too, but
+ale-py's shapes under `ALE/` ids and gymnasium's seeding.
+"""
 
 import os
 

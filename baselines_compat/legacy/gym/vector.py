@@ -1,4 +1,9 @@
-"""`gym.vector`: our vector envs, with the spaces of a whole batch."""
+"""`gym.vector`: our vector envs, with the spaces of a whole batch.
+
+Observations have the dtype of their space, and rewards are float64. As just after gym 0.21, `info` has
+`terminal_observation`, and a `Tuple` of continuous actions has `low` and `high`. `shared_memory`, `copy`, `daemon` and
+the arguments of `close` have no effect.
+"""
 
 import functools
 from collections.abc import Callable, Sequence

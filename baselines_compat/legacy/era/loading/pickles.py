@@ -3,6 +3,7 @@
 import io
 import pickle
 import sys
+from collections.abc import Callable
 from typing import IO, Any
 
 from baselines_compat.legacy.era.loading.maker import Maker
@@ -11,11 +12,24 @@ from baselines_compat.legacy.era.loading.refusal import Refused
 from baselines_compat.legacy.era.today import today
 
 
+def _before_mark(unpickler: Any) -> Any:
+    return unpickler.metastack[-1][-1]
+
+
+def _checked(step: str, container_of: Callable[[Any], Any], *methods: str) -> Callable[[Any], None]:
+    """pickle's own `step`, which adds items to a container through `methods`."""
+
+    def take(unpickler: Any) -> None:
+        unpickler._maker.check_container(container_of(unpickler), *methods)
+        getattr(unpickler, step)()
+
+    return take
+
+
 class Unpickler(pickle._Unpickler):
     """The unpickler in Python, since the steps of the one in C cannot be replaced."""
 
     stack: list[Any]
-    metastack: list[list[Any]]
     memo: dict[int, Any]
 
     def load(self) -> Any:
@@ -59,37 +73,17 @@ class Unpickler(pickle._Unpickler):
         loaded = self.persistent_load(saved)
         self.stack.append(wrapped[0] if wrapped else loaded)
 
-    def _append(self: Any) -> None:
-        self._maker.check_container(self.stack[-2], "append")
-        self.load_append()
-
-    def _appends(self: Any) -> None:
-        self._maker.check_container(self.metastack[-1][-1], "extend")
-        self.load_appends()
-
-    def _setitem(self: Any) -> None:
-        self._maker.check_container(self.stack[-3], "__setitem__")
-        self.load_setitem()
-
-    def _setitems(self: Any) -> None:
-        self._maker.check_container(self.metastack[-1][-1], "__setitem__")
-        self.load_setitems()
-
-    def _additems(self: Any) -> None:
-        self._maker.check_container(self.metastack[-1][-1], "add", "update")
-        self.load_additems()
-
     dispatch = dict(pickle._Unpickler.dispatch) | {
         pickle.REDUCE[0]: _reduce,
         pickle.NEWOBJ[0]: _newobj,
         pickle.NEWOBJ_EX[0]: _newobj_ex,
         pickle.BUILD[0]: _build,
         pickle.BINPERSID[0]: _binpersid,
-        pickle.APPEND[0]: _append,
-        pickle.APPENDS[0]: _appends,
-        pickle.SETITEM[0]: _setitem,
-        pickle.SETITEMS[0]: _setitems,
-        pickle.ADDITEMS[0]: _additems,
+        pickle.APPEND[0]: _checked("load_append", lambda self: self.stack[-2], "append"),
+        pickle.SETITEM[0]: _checked("load_setitem", lambda self: self.stack[-3], "__setitem__"),
+        pickle.APPENDS[0]: _checked("load_appends", _before_mark, "extend"),
+        pickle.SETITEMS[0]: _checked("load_setitems", _before_mark, "__setitem__"),
+        pickle.ADDITEMS[0]: _checked("load_additems", _before_mark, "add", "update"),
     }
 
 
