@@ -71,12 +71,21 @@ class OldNames:
         return spec
 
 
+class MovedModules:
+    """Serves the module names in earlier releases' pickles. As the last finder, it is asked only where others fail."""
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        moved = _load("support.moved") if name.startswith("baselines_compat.") else None
+        return moved and moved.spec_for(name)
+
+
 def install() -> OldNames:
     """Put the finder first, ahead of any folder called `baselines` in the working directory."""
     for finder in sys.meta_path:
         if type(finder).__module__ == __name__:  # By name, as this module may be loaded twice.
             return finder  # type: ignore[return-value]
     sys.meta_path.insert(0, OldNames())
+    sys.meta_path.append(MovedModules())
     if os.environ.get("BASELINES_COMPAT") != "off":
         atexit.register(_explain_error)
     if _is_set(_RUNNER) or _is_set(_ERA):

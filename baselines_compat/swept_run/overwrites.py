@@ -78,6 +78,5 @@ class _Guard:
 @functools.cache
 def guard() -> None:
     """From now on, in this process."""
-    listen(
-        _Guard(*json.loads(os.environ[VARIABLE])).on_event, "exec", "open", "os.rename", "os.remove", "shutil.rmtree"
-    )
+    watcher = _Guard(*json.loads(os.environ[VARIABLE]))
+    listen(watcher.on_event, "exec", "open", "os.rename", "os.remove", "shutil.rmtree")

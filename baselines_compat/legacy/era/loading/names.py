@@ -20,6 +20,7 @@ from numpy.random import _pickle as random_pickle
 from baselines_compat.checkpoints.objects import classes
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.era.loading.refusal import Refused
+from baselines_compat.support import moved
 from baselines_compat.support.running_stats import RunningMeanStd
 from baselines_compat.support.user_code import is_users_module, package_of
 
@@ -99,7 +100,7 @@ def find(module: str, name: str) -> Any:
 
 
 def _look_up(module: str, name: str) -> Any:
-    found: Any = sys.modules.get(module)
+    found: Any = sys.modules.get(next(iter(moved.successors(module)), module))
     for part in name.split("."):
         # A module's `__getattr__` may import others.
         found = getattr(found, "__dict__", {}).get(part)
