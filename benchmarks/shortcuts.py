@@ -1,6 +1,6 @@
 """Time each shortcut of docs/architecture.md with it on and off: `shortcuts.py [NAME...]`.
 
-One process is timed by its CPU time. The shortcuts of several ranks and of a GPU need a quiet machine.
+Use a quiet machine.
 """
 
 import os
@@ -9,8 +9,8 @@ import sys
 import time
 from functools import partial
 
+import cases
 import compare
-import numpy as np
 import q_table
 import torch
 
@@ -25,16 +25,12 @@ BREAKOUT = "BreakoutNoFrameskip-v4"
 
 
 def breakouts(in_workers: bool = False):
-    return VecFrameStack(make_atari_env(BREAKOUT, 8, 0, use_subprocess=in_workers), 4)
+    return VecFrameStack(make_atari_env(BREAKOUT, 8, 0, start_method="fork", use_subprocess=in_workers), 4)
 
 
 def stepping() -> float:
-    env, plan = breakouts(), np.random.default_rng(0).integers(4, size=(600, 8))
-    env.reset()
-    start = time.process_time()
-    for actions in plan:
-        env.step(actions)
-    return plan.size / (time.process_time() - start)
+    """The workers are forks, and so have the shortcut on or off as this process has."""
+    return cases.stepping(breakouts(in_workers=True), actions=4)
 
 
 def learning(algorithm: str, env_id: str, steps: int, on_gpu: bool = False) -> float:

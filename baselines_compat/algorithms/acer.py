@@ -50,7 +50,9 @@ class ACERConfig(OnPolicyConfig):
     rprop_alpha: float = flag(0.99, "RMSProp's decay", high=1)
     rprop_epsilon: float = flag(1e-5, "RMSProp's epsilon", low=1e-30)
     replay_ratio: float = flag(4.0, "the mean number of replayed batches after each new one; 0 for no replay", high=1e3)
-    buffer_size: int = flag(40_000, "transitions in the replay buffer", low=1, high=10**12, needs="replay_ratio")
+    buffer_size: int = flag(
+        40_000, "transitions in the replay buffer, over all envs", low=1, high=10**12, needs="replay_ratio"
+    )
     replay_start: int = flag(
         8000, "transitions in the buffer before any is replayed", high=10**12, needs="replay_ratio"
     )

@@ -31,16 +31,21 @@ Losses = dict[str, Tensor]
 class OffPolicyConfig(Config):
     """Steps and transitions are counted over all envs and ranks."""
 
-    buffer_size: int = flag(1_000_000, "transitions in the replay buffer", low=1, high=10**12)
-    batch_size: int = flag(256, "transitions in a batch", low=1, split_over_envs=True)
+    buffer_size: int = flag(1_000_000, "transitions in the replay buffer, over all envs", low=1, high=10**12)
+    batch_size: int = flag(256, "transitions in a batch, over all envs", low=1, split_over_envs=True)
     learning_starts: int = flag(1000, "steps before the first gradient step", high=10**13)
-    train_freq: int = flag(1, "steps between rounds of gradient steps", low=1, high=10**9)
+    train_freq: int = flag(1, "steps of all envs between rounds of gradient steps", low=1, high=10**9)
     gradient_steps: int = flag(1, "gradient steps in a round", low=1)
     hidden_size: int = flag(64, "units in each of the two hidden layers; 0 for no such layers", high=2**14)
     layer_norm: bool = flag(False, "normalise the hidden layers", needs="hidden_size")
     her: bool = flag(False, "also remember each episode with goals that it did reach")
     n_sampled_goal: int = flag(4, "such copies of each transition", high=1000, needs="her")
-    goal_selection_strategy: str = flag("future", "where their goals come from", choices=(*STRATEGIES,), needs="her")
+    goal_selection_strategy: str = flag(
+        "future",
+        "where their goals come from: later in the episode, its end, anywhere in it, or anywhere in the buffer",
+        choices=(*STRATEGIES,),
+        needs="her",
+    )
 
     def check(self) -> None:
         if self.buffer_size < self.batch_size:

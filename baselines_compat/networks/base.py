@@ -15,7 +15,7 @@ from baselines_compat.networks.encoder import Encoder
 from baselines_compat.networks.extractors import Custom
 from baselines_compat.networks.layers import Initialized
 from baselines_compat.networks.lstm import LstmState
-from baselines_compat.networks.module import Module, hook_tables
+from baselines_compat.networks.module import Module, Wiring
 from baselines_compat.parallel.cores import thread_limit, whole_cores
 from baselines_compat.parallel.world import World
 
@@ -51,6 +51,7 @@ class Network(Module):
         self.device = device
         self._on_cpu = device.type == "cpu"
         self.to(device)
+        self._wiring = Wiring(self)
         in_targets = {module for _, target in self.targets() for module in target.modules()}
         customs = [module for module in self.modules() if isinstance(module, Custom) and module not in in_targets]
         self._switched = [layer for custom in customs for layer in custom.switched]
@@ -71,26 +72,15 @@ class Network(Module):
         """Whether torch's overhead outweighs the arithmetic. A network with a user's own module never counts."""
         return not self.architecture.extractor and max(part.numel() for part in self.parameters()) <= SMALL_LAYER
 
-    @functools.cached_property
-    def _is_stock(self) -> bool:
-        """A user's module or graph may draw random numbers, or branch on its values."""
-        return not (self.architecture.blueprint or callable(self.architecture.extractor))
-
     def wiring(self) -> list | None:
         """What a recording of this network's operations relies on. None where none would be right, or faster."""
-        if not self._is_stock or (self._on_cpu and not self.is_small):
-            return None
-        hooks, tables = self._tables
-        tensors = [tensor for table in tables for tensor in table.values()]
-        if any(hooks) or any([tensor._backward_hooks for tensor in tensors]):
-            return None
-        return [(tensor.data_ptr(), tensor.requires_grad) for tensor in tensors]
+        # A user's module or graph may draw random numbers, or branch on its values.
+        is_stock = not (self.architecture.blueprint or callable(self.architecture.extractor))
+        return self._wiring.now() if is_stock and (self.is_small or not self._on_cpu) else None
 
     @functools.cached_property
-    def _tables(self) -> tuple[list[dict], list[dict]]:
-        """Where the layers keep their hooks, and their tensors. Finding these takes longer than a small step."""
-        hooks = [table for module in self.modules() for table in hook_tables(module)]
-        return hooks, [table for module in self.modules() for table in (module._parameters, module._buffers) if table]
+    def _wiring(self) -> Wiring:
+        return Wiring(self)
 
     def threads(self, cores: float) -> int:
         """How many threads are worth using. For a small network, waking a second costs more than it saves."""

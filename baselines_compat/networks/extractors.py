@@ -133,7 +133,10 @@ class ImpalaCnn(Extractor, Initialized):
 
 
 class Custom(Extractor):
-    """A user's module, which keeps the first weights that it gave itself. It is in train mode only while it learns."""
+    """A user's module, which keeps the first weights that it gave itself.
+
+    It is in train mode only during gradient steps, and its copy in a target network never is.
+    """
 
     def __init__(self, module: nn.Module, shape: Shape) -> None:
         super().__init__()

@@ -2,6 +2,8 @@
 
 Most of an Atari screen is the same from frame to frame, and much is plain background. A feature map is therefore kept
 as a table of its distinct pixels, and each place has a row's number. The sums are a convolution's, in another order.
+A script's own CNN gets this too if its frames are bytes, and each convolution is square, has VALID padding and is
+followed by an activation.
 """
 
 from collections.abc import Callable, Sequence

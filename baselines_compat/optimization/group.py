@@ -1,4 +1,8 @@
-"""Joining the ranks into `torch.distributed`'s process group. All ranks call these together, and get one answer."""
+"""Joining the ranks into `torch.distributed`'s process group. All ranks call these together, and get one answer.
+
+NCCL may fail where a rank sees only its own GPU, so each rank first tries it in a child process. A GPU in exclusive
+mode does not admit such a child. A failure, or a wait of two minutes, makes all ranks use MPI.
+"""
 
 import atexit
 import datetime

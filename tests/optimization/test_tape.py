@@ -45,12 +45,13 @@ def test_a_recording_trains_to_the_very_same_weights(monkeypatch, name, policy, 
     np.testing.assert_equal(recorded, train())
 
 
-@pytest.mark.parametrize("change", ["statistics", "new buffer", "layer's hook", "weight's hook"])
+@pytest.mark.parametrize("change", ["statistics", "new buffer", "new layer", "layer's hook", "weight's hook"])
 def test_a_recording_follows_what_changes_after_its_check(monkeypatch, change):
     def train(at=30):
         model = stable_baselines.ACKTR("MlpPolicy", gym.make("CartPole-v1"), n_steps=4, seed=0)
         network = model.network
         network.encoder.normalizer = normalizer = Normalizer((4,), 1e-8)
+        network.place(network.device)
         model.learn(40, lambda *_: alter(network, normalizer) if model.num_timesteps == at else None)
         return model.get_parameters()
 
@@ -59,6 +60,8 @@ def test_a_recording_follows_what_changes_after_its_check(monkeypatch, change):
             normalizer.update([torch.arange(8.0).view(2, 4)], World())
         elif change == "new buffer":
             normalizer.mean = torch.ones(4)
+        elif change == "new layer":
+            network.encoder.normalizer = torch.nn.Tanh()
         elif change == "layer's hook":
             network.critic[0].register_forward_hook(lambda layer, inputs, outputs: 2 * outputs)
         else:
