@@ -181,7 +181,7 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.baselines.early_policies": "CnnPolicy=AcktrCnnPolicy",
     },
     "acktr.value_functions": {"legacy.baselines.acktr_cont": "NeuralNetValueFunction"},
-    "{acktr,common}.filters": {"legacy.baselines.acktr_cont": "ZFilter"},
+    "{acktr.filters,common.filters}": {"legacy.baselines.acktr_cont": "ZFilter"},
     "acktr.{kfac,kfac_utils,utils}": {"legacy.tensorflow.losses": "kl_div", INTERNAL: "KfacOptimizer gmatmul dense"},
     "ppo1.pposgd_simple": {"legacy.baselines.mpi_learners": "learn=learn_ppo1"},
     "trpo_mpi.trpo_mpi": {"legacy.baselines.mpi_learners": "learn=learn_trpo"},

@@ -1,7 +1,9 @@
 """What an editor finds, by the real Jedi."""
 
+import ast
 import importlib
 import sys
+from pathlib import Path
 
 import jedi
 import pytest
@@ -26,7 +28,7 @@ def script(tmp_path_factory):
         ("stable_baselines", "PPO2"),
         ("gym", "make"),
         ("stable_baselines.common.vec_env", "VecNormalize"),
-        ("baselines.ppo2.ppo2", "learn"),
+        ("baselines.common.atari_wrappers", "wrap_deepmind"),
         ("baselines_compat", "make_atari_env"),
     ],
 )
@@ -43,6 +45,12 @@ def test_a_submodule_is_an_attribute_and_an_unsupported_name_says_so(script):
     assert "Box" in [found.name for found in script("import gym\ngym.spaces.B").complete()]
     (found,) = script("from gym.envs.mujoco import MujocoEnv").infer()
     assert "Not supported: it was built on mujoco-py" in found.docstring()
+
+
+def test_every_stub_is_python(tmp_path):
+    stubs.write(tmp_path)
+    trees = {path.relative_to(tmp_path): ast.parse(path.read_text()) for path in tmp_path.rglob("*.pyi")}
+    assert Path("baselines-stubs/common/filters/__init__.pyi") in trees
 
 
 def test_the_top_of_the_package_has_all_that_its_stub_promises():
