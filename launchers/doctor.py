@@ -17,6 +17,7 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.install import environment
+from launchers.slurm.tasks import listed_gpus
 
 GRADIENT_FLOATS = 1_686_693  # The Nature CNN's, for Breakout.
 SLOW_SECONDS = 0.1
@@ -42,7 +43,7 @@ def _describe(world: World) -> Rank:
     allowed = min(len(cores.affinity(os.getppid())), float(os.environ.get("SLURM_CPUS_ON_NODE", "inf")))
     spare = allowed / world.local_size - world.core_share
     # A CPU build of torch counts no GPUs, and outside SLURM the variable is seldom set.
-    offered = torch.cuda.device_count() > 0 or os.environ.get("CUDA_VISIBLE_DEVICES", "")[:1] not in ("", "-", "N")
+    offered = torch.cuda.device_count() > 0 or bool(listed_gpus())
     return Rank(socket.gethostname(), world.core_share, len(cores.affinity()), spare, gpu, offered)
 
 

@@ -45,9 +45,7 @@ def _plot(args: argparse.Namespace) -> None:
 
 def main(world: World) -> None:
     args = command.parse(make_parser(), None, world)
-    with together(world):
-        if world.rank == 0:
-            _plot(args)
+    command.on_first_rank(world, lambda: _plot(args))
 
 
 if __name__ == "__main__":

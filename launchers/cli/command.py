@@ -7,11 +7,11 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel import world as worlds
-from baselines_compat.parallel.exits import BAD_INPUT, FAILED, Exit, explain
+from baselines_compat.parallel.exits import BAD_INPUT, FAILED, Exit, explain, together
 from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
 
@@ -29,6 +29,12 @@ def refusing(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 def parse(parser: argparse.ArgumentParser, argv: Sequence[str] | None, world: World) -> argparse.Namespace:
     with contextlib.redirect_stdout(sys.stdout if world.rank == 0 else io.StringIO()):
         return refusing(parser).parse_args(argv)
+
+
+def on_first_rank(world: World, work: Callable[[], Any]) -> Any:
+    """Rank 0 does the work, and the others wait and get None. Its refusal ends them all."""
+    with together(world):
+        return work() if world.rank == 0 else None
 
 
 def run(name: str, main: Callable[[World], None]) -> None:

@@ -81,20 +81,15 @@ def _open(args: argparse.Namespace) -> "Subject":
 
 def main(world: World) -> None:
     args = command.parse(make_parser(), None, world)
-    import torch
+    from launchers.evaluate.player import Player, in_rounds  # It loads torch, which --help does without.
 
-    from launchers.evaluate.player import Player
-
-    torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
     with together(world):
         subject = _open(args)
         _prepare_outputs(args)
     player = Player(subject, args.seed, args.epsilon, args.horizon, args.deterministic)
     tasks, episodes = [(env_id, episode) for env_id in subject.env_ids for episode in range(args.episodes)], []
-    for first in range(0, len(tasks), world.size):
-        with together(world):
-            own = [_play(player, *task, args.video) for task in tasks[first + world.rank : first + world.rank + 1]]
-        for played in (played for rank in world.gather(own) for played in rank):
+    for finished in in_rounds(world, tasks, lambda task: _play(player, *task, args.video), per_rank=1):
+        for _, played in finished:
             episodes.append(played)
             print(summary.line(played), flush=True)
     if world.rank == 0:

@@ -2,20 +2,37 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import torch
 
 from baselines_compat.atari.env import AtariEnv
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import TRUNCATED, Step
+from baselines_compat.parallel.exits import together
+from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
 from launchers.evaluate.subject import Subject
-from launchers.evaluate.summary import MAX_EPISODES
+from launchers.evaluate.summary import MAX_EPISODES, Episode
 
+Task = TypeVar("Task")
 _FIRST_SEED = 2**48  # Above every seed that training gives an env.
+
+
+def in_rounds(
+    world: World, tasks: Sequence[Task], play: Callable[[Task], Episode], per_rank: int
+) -> Iterator[list[tuple[Task, Episode]]]:
+    """The ranks split the tasks. After each round, rank 0 gets its episodes in order, and the others none."""
+    torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
+    size = per_rank * world.size
+    for first in range(0, len(tasks), size):
+        with together(world):
+            own = {at: play(tasks[at]) for at in range(len(tasks))[first + world.rank : first + size : world.size]}
+        played = {at: episode for rank in world.gather(own) for at, episode in rank.items()}
+        yield [(tasks[at], played[at]) for at in sorted(played)]
 
 
 def _require_finite(value: Any, source: str) -> None:
@@ -78,7 +95,7 @@ class Player:
     deterministic: bool = False
     frames: int | None = None
 
-    def play(self, env_id: str, episode: int, look: Callable[[Env], None] | None = None) -> dict[str, Any]:
+    def play(self, env_id: str, episode: int, look: Callable[[Env], None] | None = None) -> Episode:
         seed, made = _FIRST_SEED + self.seed * MAX_EPISODES + episode, []
 
         def watch(env: Env) -> _Watched:

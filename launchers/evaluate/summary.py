@@ -6,14 +6,15 @@ from typing import Any
 
 VERSION = 1
 MAX_EPISODES = 10**6
+Episode = dict[str, Any]
 
 
-def line(played: dict[str, Any]) -> str:
+def line(played: Episode) -> str:
     cut = ", cut by the horizon" * played["cut_by_horizon"] + ", ended by its time limit" * played["cut_by_time_limit"]
     return f"{played['env']} episode {played['episode']}: return {played['return']:.8g} in {played['steps']} steps{cut}"
 
 
-def summarise(episodes: list[dict[str, Any]]) -> dict[str, Any]:
+def summarise(episodes: list[Episode]) -> dict[str, Any]:
     """The standard error is None for one episode."""
     returns = [played["return"] for played in episodes]
     error = statistics.stdev(returns) / math.sqrt(len(returns)) if len(returns) > 1 else None

@@ -28,6 +28,7 @@ from baselines_compat.training.signals import Signals, Stopped
 from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv
+from launchers.cli.command import on_first_rank
 from launchers.job import limits, settings
 from launchers.job.envs import make_envs
 from launchers.job.flags import REPORT_STEPS
@@ -38,18 +39,18 @@ from launchers.presets.base import Preset
 class Job:
     """All ranks call every method together. Whatever can be refused is refused before a folder is made."""
 
-    def __init__(self, preset: Preset, args: argparse.Namespace, world: World, console: Console) -> None:
+    def __init__(
+        self, preset: Preset, args: argparse.Namespace, world: World, console: Console, cleanup: contextlib.ExitStack
+    ) -> None:
+        """The run folder is locked until `cleanup` is closed."""
         self._args = args
         self._world = world
         self._console = console
-        leads = world.rank == 0
         with together(world):
-            self._opening = Opening(settings.from_arguments(preset, args), args)
+            self._opening = Opening(settings.from_arguments(preset, args), args, cleanup)
             if args.device != "auto":
                 choose_device(args.device, world.local_rank)
-            plan = self._opening.plan(world.size) if leads else None
-        plan = world.broadcast(plan)
-        assert plan is not None
+        plan = world.broadcast(on_first_rank(world, lambda: self._opening.plan(world.size)))
         self._settings = plan.settings
         self._needs = plan.needs
         count = plan.settings.num_envs // world.size
@@ -58,11 +59,7 @@ class Job:
         self._workers = min(count, usual if args.workers is None else args.workers)
         with together(world):
             limits.check_memory(plan.settings, plan.needs, self._workers, world)
-        with together(world):
-            claimed = self._opening.claim(plan) if leads else None
-        claimed = world.broadcast(claimed)
-        assert claimed is not None
-        path, owner = claimed
+        path, owner = world.broadcast(on_first_rank(world, lambda: self._opening.make_folder(plan)))
         self.folder = RunFolder(path)
         self.folder.watch = FolderWatch(path, owner, "--log-dir")
         self._checkpoints = Checkpoints(self.folder.checkpoints, self._envs, world, "--log-dir")
@@ -80,9 +77,7 @@ class Job:
             return console.say(
                 f"The run in {path} is already finished, at {steps:,} steps. Raise --num-timesteps to go on."
             )
-        with together(self._world):
-            if self._world.rank == 0:
-                self.folder.describe(self._settings.flat())
+        on_first_rank(self._world, lambda: self.folder.describe(self._settings.flat()))
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(console.end_bar)
             with together(self._world):

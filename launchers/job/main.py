@@ -4,6 +4,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from baselines_compat.parallel import failure, timeouts
 from baselines_compat.parallel.world import World
@@ -16,10 +17,11 @@ from launchers.presets.base import Preset
 
 def main(preset: Preset, argv: Sequence[str] | None = None) -> None:
     signals = Signals()
-    command.run(preset.name, lambda world: _run(preset, argv, signals, world))
+    with ExitStack() as cleanup:
+        command.run(preset.name, lambda world: _run(preset, argv, signals, world, cleanup))
 
 
-def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: World) -> None:
+def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: World, cleanup: ExitStack) -> None:
     # These load torch, which takes seconds. A signal in that time must already find its handler.
     from launchers.job import flags
     from launchers.job.job import Job
@@ -30,7 +32,7 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
     timeouts.choose(args.env_timeout, "--env-timeout")
     try:
         with signals.hangs.watching(failure.abort):
-            job = Job(preset, args, world, console)
+            job = Job(preset, args, world, console, cleanup)
             job.train(signals)
     except Stopped as stopped:
         if stopped.cause == signal.SIGUSR1:

@@ -31,11 +31,12 @@ class Plan:
 
 
 class Opening:
-    """Holds the claim on the run folder for as long as it lives."""
+    """Locks the run folder, until `cleanup` is closed."""
 
-    def __init__(self, asked: Settings, args: argparse.Namespace) -> None:
+    def __init__(self, asked: Settings, args: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
         self._asked = asked
         self._args = args
+        self._cleanup = cleanup
         # PPO's folders keep the names by which a job that an earlier release requeued finds its own.
         self._label = asked.env if asked.algo == "ppo" else f"{asked.algo}-{asked.env}"
         self._path = Path(args.log_dir) if args.log_dir else requeued_path(self._label, asked.seed)
@@ -47,9 +48,7 @@ class Opening:
         stored = None
         with self._writing():
             if self._path is not None and self._path.exists():
-                self._folder = RunFolder(self._path)
-                self._claim = self._folder.lock()
-                stored, notes = self._folder.read_description()
+                stored, notes = self._lock(self._path).read_description()
         chosen, rounded = settings.settle(self._asked, self._args, stored.settings if stored else None, ranks)
         notes += rounded
         if isinstance(chosen.config, GAILConfig):
@@ -61,18 +60,23 @@ class Opening:
             notes += _changed_libraries(stored.versions)
         return Plan(chosen, try_out(chosen, 0 if self._args.workers == 0 else 1, self._args.env_timeout), notes)
 
-    def claim(self, plan: Plan) -> tuple[Path, Owner]:
-        """The run folder, which is made now if there was none, and this job as its claim names it."""
+    def make_folder(self, plan: Plan) -> tuple[Path, Owner]:
+        """The run folder, which is made now if there was none, and this job as its lock names it."""
         with self._writing():
             limits.check_disk(plan.settings, plan.needs, self._path or Path("runs", "new"))
-        if self._folder is not None:
-            return self._folder.path, self._claim.owner
-        with self._writing():
-            self._folder = RunFolder(self._path or new_path(self._label, self._asked.seed))
-            self._claim = self._folder.lock()
-        if self._folder.read_description()[0] is not None:
-            raise UserError(f"Another job has just begun a run in {self._folder.path}. Use another --log-dir.")
-        return self._folder.path, self._claim.owner
+            folder = self._folder
+            if folder is None:
+                folder = self._lock(self._path or new_path(self._label, self._asked.seed))
+                if folder.read_description()[0] is not None:
+                    raise UserError(f"Another job has just begun a run in {folder.path}. Use another --log-dir.")
+        return folder.path, self._owner
+
+    def _lock(self, path: Path) -> RunFolder:
+        self._folder = RunFolder(path)
+        lock = self._folder.lock()
+        self._cleanup.callback(lock.release)
+        self._owner = lock.owner
+        return self._folder
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

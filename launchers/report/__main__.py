@@ -95,16 +95,13 @@ def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Non
 
 def main(world: World) -> None:
     args = command.parse(make_parser(), None, world)
-    with together(world):
-        columns, left_out = _prepare(args) if world.rank == 0 else ({}, {})
+    columns, left_out = command.on_first_rank(world, lambda: _prepare(args)) or ({}, {})
     played = [result for results in columns.values() for result in results if result.model]
     if world.any(bool(played)):
         from launchers.report.playing import evaluate  # It loads torch, which a report from the logs does without.
 
         evaluate(played, args, world)
-    with together(world):
-        if world.rank == 0:
-            _write(columns, left_out, args)
+    command.on_first_rank(world, lambda: _write(columns, left_out, args))
 
 
 if __name__ == "__main__":

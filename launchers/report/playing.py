@@ -9,7 +9,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import torch
 from tqdm import tqdm
 
 from baselines_compat.checkpoints.run_folder import library_versions
@@ -19,8 +18,9 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from launchers.evaluate import modules, summary
-from launchers.evaluate.player import Player
+from launchers.evaluate.player import Player, in_rounds
 from launchers.evaluate.subject import Subject, open_subject
+from launchers.evaluate.summary import Episode
 from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP, game_of
 from launchers.report.result import Result
@@ -28,19 +28,13 @@ from launchers.report.result import Result
 VERSION = 2
 # Episodes differ in length, so each rank plays several before it waits for the others.
 _EPISODES_PER_ROUND = 10
-
-Episode = dict[str, Any]
+_versions = functools.cache(library_versions)
 
 
 def playing_flags(args: argparse.Namespace) -> dict[str, Any]:
     """All that decides how an episode goes. Their number does not, so a longer evaluation builds on a shorter."""
     names = ("seed", "epsilon", "horizon", "deterministic", "protocol", "imports", "wrappers", "without")
     return {name: getattr(args, name) for name in names} | protocol_fields(vars(args))
-
-
-@functools.cache
-def _versions() -> dict[str, str]:
-    return library_versions()
 
 
 class Cache:
@@ -67,19 +61,6 @@ class Cache:
                 json.dump(self._key | {"episodes": self.episodes}, file, indent=2)
         except OSError as error:
             say_once(f"Some runs' episodes cannot be kept for the next report: {error.strerror}.")
-
-
-@dataclasses.dataclass(frozen=True)
-class Turn:
-    """One episode that is still to be played."""
-
-    result: int
-    episode: int
-
-
-def _rounds(turns: list[Turn], ranks: int) -> Iterator[list[Turn]]:
-    size = _EPISODES_PER_ROUND * ranks
-    return (turns[first : first + size] for first in range(0, len(turns), size))
 
 
 @contextlib.contextmanager
@@ -124,30 +105,26 @@ def _caches(results: list[Result], flags: dict[str, Any]) -> list[Cache]:
 def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> None:
     """Give rank 0's results their scores. All ranks call this together, and the others with none."""
     flags = playing_flags(args)
-    torch.set_num_threads(1)  # So that the number of ranks does not change how the network rounds.
     with together(world):
         caches = _caches(results, flags)
-    due = [
-        Turn(at, episode) for at, cache in enumerate(caches) for episode in range(len(cache.episodes), args.episodes)
-    ]
-    shared, turns = world.broadcast(([dataclasses.replace(result, curve=None) for result in results], due))
+    # Each episode that is still to be played, as the index of its result and its own number.
+    due = [(at, episode) for at, cache in enumerate(caches) for episode in range(len(cache.episodes), args.episodes)]
+    shared, tasks = world.broadcast(([dataclasses.replace(result, curve=None) for result in results], due))
     player = functools.lru_cache(maxsize=1)(lambda at: _player(shared[at], flags))
 
-    def play(turn: Turn) -> Episode:
-        with _naming_model(shared[turn.result]):
-            return player(turn.result).play(shared[turn.result].env_id, turn.episode)
+    def play(task: tuple[int, int]) -> Episode:
+        at, episode = task
+        with _naming_model(shared[at]):
+            return player(at).play(shared[at].env_id, episode)
 
     if due:
         kept = " What is played is kept, so a report that is stopped loses little." * caches[0].is_kept
         say_once(f"Playing {len(due):,} episodes.{kept}")
     with tqdm(desc="Playing", total=len(due), unit="episode", leave=False, disable=None if due else True) as bar:
-        for own_round in _rounds(turns, world.size):
-            with together(world):
-                own = {turn: play(turn) for turn in own_round[world.rank :: world.size]}
-            played = {turn: episode for rank in world.gather(own) for turn, episode in rank.items()}
-            for turn in own_round if played else ():
-                caches[turn.result].episodes.append(played[turn])
-            for at in {turn.result for turn in played}:
+        for played in in_rounds(world, tasks, play, _EPISODES_PER_ROUND):
+            for (at, _), episode in played:
+                caches[at].episodes.append(episode)
+            for at in {at for (at, _), _ in played}:
                 caches[at].save()
             bar.update(len(played))
     for result, cache in zip(results, caches, strict=True):

@@ -5,8 +5,9 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
+
+import psutil
 
 from baselines_compat.parallel import library, slurm_job
 from baselines_compat.support.errors import UserError
@@ -68,21 +69,14 @@ class OpenMpirun(Mpirun):
 
     def terminate(self, process: subprocess.Popen) -> None:
         # The ranks vote on a signal, so those of this node are enough.
-        ranks = list(self._ranks_of(process.pid))
-        for pid in ranks:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGTERM)
-        if not ranks:
+        has_ranks = False
+        for child in psutil.Process(process.pid).children():
+            with contextlib.suppress(psutil.Error):
+                if "OMPI_COMM_WORLD_RANK" in child.environ():  # Another may be the srun that reaches the other nodes.
+                    child.terminate()
+                    has_ranks = True
+        if not has_ranks:
             process.send_signal(signal.SIGINT)
-
-    @staticmethod
-    def _ranks_of(mpirun: int) -> Iterator[int]:
-        """The ranks among mpirun's children. Another child may be the srun that reaches the other nodes."""
-        for process in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                parent = int((process / "stat").read_bytes().rpartition(b")")[2].split()[1])
-                if parent == mpirun and b"OMPI_COMM_WORLD_RANK=" in (process / "environ").read_bytes():
-                    yield int(process.name)
 
 
 def _mpirun(tasks: int) -> Mpirun:

@@ -37,20 +37,22 @@ def launcher_flags(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_known_args(arguments)[0]
 
 
-def _gpus_on_node() -> int:
-    env = os.environ
-    listed = [name for name in env.get("CUDA_VISIBLE_DEVICES", "").split(",") if name not in ("", "-1", "NoDevFiles")]
-    return len(listed) if "CUDA_VISIBLE_DEVICES" in env else int(env.get("SLURM_GPUS_ON_NODE", 0))
+def listed_gpus() -> list[str] | None:
+    """Those of CUDA_VISIBLE_DEVICES, or None if it is not set."""
+    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return None
+    return [name for name in listed.replace(" ", "").split(",") if name not in ("", "-1", "NoDevFiles")]
 
 
 def default_to_one_per_gpu(arguments: list[str]) -> bool:
     """Ranks that share a GPU are slower than one rank with all their CPUs. Returns whether this default applies."""
     env, flags = os.environ, launcher_flags(arguments)
-    if not _gpus_on_node() or flags.device == "cpu" or "SLURM_NTASKS" in env or "SLURM_NTASKS_PER_NODE" in env:
+    on_node = int(env.get("SLURM_GPUS_ON_NODE", 0)) if (listed := listed_gpus()) is None else len(listed)
+    if not on_node or flags.device == "cpu" or "SLURM_NTASKS" in env or "SLURM_NTASKS_PER_NODE" in env:
         return False
     from launchers.presets.base import Preset  # It loads gymnasium, which other jobs do without here.
 
-    gpus = 1 if flags.device.startswith("cuda:") else _gpus_on_node()
+    gpus = 1 if flags.device.startswith("cuda:") else on_node
     envs = int(flags.num_envs) if flags.num_envs.isdecimal() else Preset.num_envs
     per_node = evenly(min(gpus, _fitting()), _nodes(), [envs])
     # srun reads the first, and mpirun the second. Either might otherwise fill one node before the next.

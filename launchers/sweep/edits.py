@@ -19,9 +19,8 @@ def _bound(runs: list[Run], found: list[Standing]) -> list[Run]:
 def refuse(runs: list[Run], found: list[Standing]) -> None:
     advice = "Undo the edit, or use another --log-dir. If the edit changes no result, add --accept-edits."
     edited = {run: names for run in _bound(runs, found) if (names := run.edited(run.code()))}
-    if edited:
-        problems = [(run.task.over, f"It ran before an edit of {names}. {advice}") for run, names in edited.items()]
-        raise grid.refusal(problems, len(runs))
+    problems = [(run.task.over, f"It ran before an edit of {names}. {advice}") for run, names in edited.items()]
+    grid.refuse_any(problems, len(runs))
 
 
 def accept(runs: list[Run], found: list[Standing]) -> None:

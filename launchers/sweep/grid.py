@@ -112,8 +112,10 @@ def arguments(parser: argparse.ArgumentParser, combination: Combination, fixed: 
     ]
 
 
-def refusal(problems: list[tuple[Combination, str]], count: int) -> UserError:
+def refuse_any(problems: list[tuple[Combination, str]], count: int) -> None:
     """Each reason is told once, with the first combination that it concerns."""
+    if not problems:
+        return
     by_reason: dict[str, list[Combination]] = {}
     for combination, reason in problems:
         by_reason.setdefault(reason, []).append(combination)
@@ -122,4 +124,4 @@ def refusal(problems: list[tuple[Combination, str]], count: int) -> UserError:
         lines.append(f"  {label(first)}{f' (and {len(others)} more)' if others else ''}: {reason}")
     if len(by_reason) > 10:
         lines.append(f"  There are {len(by_reason) - 10} more reasons.")
-    return UserError("\n".join(lines))
+    raise UserError("\n".join(lines))

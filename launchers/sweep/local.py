@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from baselines_compat.parallel import cores, memory
 from launchers.slurm.supervisor import Ending, shell_status
+from launchers.slurm.tasks import listed_gpus
 from launchers.sweep import status
 from launchers.sweep.run import Run
 
@@ -41,8 +42,8 @@ def core_sets(runs: int, at_once: int | None, run_bytes: int) -> list[set[int]]:
 
 
 def _visible_gpus() -> list[str]:
-    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name for name in listed.replace(" ", "").split(",") if name]
+    if (listed := listed_gpus()) is not None:
+        return listed
     import torch  # It takes seconds.
 
     return [str(index) for index in range(torch.cuda.device_count())]

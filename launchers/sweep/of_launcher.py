@@ -78,8 +78,7 @@ class LauncherSweep:
                 tasks.append(self._task(combination))
             except (UserError, Exit, sandbox.Inconclusive) as error:
                 problems.append((combination, str(error)))
-        if problems:
-            raise grid.refusal(problems, len(combinations))
+        grid.refuse_any(problems, len(combinations))
         return tasks
 
     def _settle(self, run: Run, ranks: int) -> tuple[settings.Settings, float]:
@@ -116,6 +115,5 @@ class LauncherSweep:
                     tried[key] = self._bytes_needed(chosen, timeout)
             except Exception as error:  # Another package's env may raise anything.
                 problems.append((run.task.over, _reason(error)))
-        if problems:
-            raise grid.refusal(problems, len(runs))
+        grid.refuse_any(problems, len(runs))
         return max(tried.values(), default=0)

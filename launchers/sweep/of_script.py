@@ -108,8 +108,7 @@ class ScriptSweep:
         self._refuse_relative_files(self._fixed + [value for own in combinations for value in own.values()])
         answers = self._answers(combinations)
         pairs = list(zip(combinations, answers, strict=True))
-        if problems := [(own, answer["error"]) for own, answer in pairs if "error" in answer]:
-            raise grid.refusal(problems, len(combinations))
+        grid.refuse_any([(own, answer["error"]) for own, answer in pairs if "error" in answer], len(combinations))
         for name in (name for answer in answers for name in answer["unknown"]):
             say_once(f"The script's parser leaves --{name} over. Unless the script reads it later, it changes nothing.")
         return [self._task(own, answer) for own, answer in pairs]

@@ -105,6 +105,5 @@ def place(tasks: list[Task], log_dir: Path) -> list[Run]:
             placed[identity] = taken[run.folder] = run
         except UserError as error:
             problems.append((task.over, str(error)))
-    if problems:
-        raise grid.refusal(problems, len(tasks))
+    grid.refuse_any(problems, len(tasks))
     return list(placed.values())

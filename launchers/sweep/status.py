@@ -79,7 +79,7 @@ def of_ended(run: Run, job: queue.Job | None = None) -> Standing:
 
 
 def _is_slurms(run: Run, job: queue.Job | None) -> bool:
-    """Whether the queue says all about the run, since no other process has claimed it."""
+    """Whether the queue says all about the run, since no other process has locked it."""
     owner = owner_of(run.locked_folder)
     return job is not None and (not job.has_ended or owner is None or owner.job == job.name)
 

@@ -1,5 +1,6 @@
 """What only a real GPU can show."""
 
+import contextlib
 import warnings
 
 import gym
@@ -45,7 +46,8 @@ def launch(tmp_path):
         name, *given = job.split()
         more = ["--device", "cuda", "--num-envs", "2", "--workers", "0", "--log-dir", str(tmp_path / folder)]
         args = flags.parse(PRESETS[name](), given + more, World())
-        Job(PRESETS[name](), args, World(), Console(speaks=False)).train(signals)
+        with contextlib.ExitStack() as cleanup:
+            Job(PRESETS[name](), args, World(), Console(speaks=False), cleanup).train(signals)
         return (tmp_path / folder / "model.zip").read_bytes()
 
     yield launch

@@ -69,7 +69,7 @@ def test_a_game_is_cut_where_the_humans_was_unless_the_horizon_asks_for_more(tmp
 
 def test_models_with_and_without_statistics_share_a_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    models = ROOT / "tests/legacy/stable_baselines"
+    models = ROOT / "tests/legacy/models"
     for name in ("plain-seed0", "normalized-seed0", "normalized-seed1"):
         shutil.copy(models / "PPO2_Pendulum-v0_normalised.zip", old_run(f"old/{name}", "Pendulum-v0", 0) / "final.zip")
     shutil.copy(models / "vec_normalize.pickle", "old/normalized-seed0/statistics")
