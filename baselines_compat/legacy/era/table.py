@@ -1,4 +1,4 @@
-"""The names that the era puts back. docs/reference/era.md shows `markdown()`."""
+"""The names that the era puts back. docs/reference/era.md is generated from them."""
 
 from typing import NamedTuple
 
@@ -116,11 +116,3 @@ RULES = {"numpy": (".promotion", ".printing"), "pandas": (".frames",)}
 LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn", "distutils.version")
 # What `import *` did not bring. With numpy's `max` in place of Python's, `max(-1, 0)` would take 0 for an axis.
 NOT_STARRED = {"numpy": ("abs", "bool", "max", "min", "pow", "round")}
-
-
-def markdown() -> str:
-    lines = ["| Of | Names | What it was | Ended by |", "|---|---|---|---|"]
-    for row in TABLE:
-        names = ", ".join(f"`{name}`" for name in row.targets())
-        lines.append(f"| `{row.owner}` | {names} | {row.was} | {row.until} |")
-    return "\n".join(lines)
