@@ -1,1 +1,1 @@
-"""Where OpenAI baselines had signatures or behaviour of its own."""
+"""OpenAI baselines' learners, wrappers and helpers. The learners are built on the classes of `stable_baselines`."""

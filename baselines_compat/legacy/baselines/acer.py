@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from baselines_compat.algorithms.base import Metrics
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.baselines import actor_critic, networks
+from baselines_compat.legacy.baselines.arguments import settings_for
 from baselines_compat.legacy.baselines.vec_envs import VecFrameStack
 from baselines_compat.legacy.common.schedules import SCHEDULES
 from baselines_compat.legacy.policies.general import ActorCriticPolicy
@@ -104,31 +105,8 @@ def learn(
     **network_kwargs: Any,
 ) -> Model:
     """`buffer_size` and `replay_start` count the steps of one env."""
-    trained = actor_critic.prepare(
-        _ACER,
-        network,
-        env,
-        seed,
-        load_path,
-        network_kwargs,
-        n_steps=nsteps,
-        q_coef=q_coef,
-        ent_coef=ent_coef,
-        max_grad_norm=max_grad_norm,
-        learning_rate=lr,
-        lr_schedule=lrschedule,
-        rprop_epsilon=rprop_epsilon,
-        rprop_alpha=rprop_alpha,
-        gamma=gamma,
-        buffer_size=buffer_size,
-        replay_ratio=replay_ratio,
-        replay_start=replay_start,
-        correction_term=c,
-        trust_region=trust_region,
-        alpha=alpha,
-        delta=delta,
-        n_cpu_tf_sess=None,
-    )
+    settings = settings_for(ACER, locals())
+    trained = actor_critic.prepare(_ACER, network, env, seed, load_path, network_kwargs, n_cpu_tf_sess=None, **settings)
     env.reset()  # baselines reset the envs twice, which decides the episodes that a seed gives.
     model = Model(trained, "acer_model")
     trained.learn(total_timesteps, log_interval=log_interval)

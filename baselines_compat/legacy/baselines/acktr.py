@@ -68,8 +68,7 @@ def learn(
     **network_kwargs: Any,
 ) -> Model:
     """`nprocs` is the most threads to use."""
-    settings = settings_for(ACKTR, locals()) | {"n_steps": nsteps, "learning_rate": lr, "lr_schedule": lrschedule}
-    settings |= {"async_eigen_decomp": is_async, "nprocs": _threads(nprocs)}
+    settings = settings_for(ACKTR, locals()) | {"nprocs": _threads(nprocs)}
     trained = prepare(_ACKTR, network, env, seed, load_path, network_kwargs, **settings)
     return _train(trained, "acktr_model", total_timesteps, log_interval, save_interval)
 
@@ -82,7 +81,6 @@ def learn_disc(
 ) -> Model:  # fmt: skip
     """The releases differ in the order of the arguments after `nsteps`, so those go by name. It closes the env."""
     settings: dict[str, Any] = settings_for(ACKTR, locals())
-    settings |= {"n_steps": nsteps, "learning_rate": lr, "lr_schedule": lrschedule}
     settings |= {"vf_coef": vf_coef * _EarlyACKTR.VALUE_LOSS_SCALE, "nprocs": _threads(nprocs)}
     seeds.set_global_seeds(seed)
     stacks = early_policies.stacked(env, nstack)

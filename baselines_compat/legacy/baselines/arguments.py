@@ -6,11 +6,21 @@ from typing import Any
 
 from baselines_compat.support.notices import say_once
 
+_RENAMED = {
+    "nsteps": "n_steps",
+    "lr": "learning_rate",
+    "lrschedule": "lr_schedule",
+    "c": "correction_term",
+    "is_async": "async_eigen_decomp",
+    "popart": "enable_popart",
+}
+
 
 def settings_for(cls: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that the class has under the same name. Its `seed` would also seed the env, so that is left out."""
+    """Those that the class has, under its names. Its `seed` would also seed the env, so that is left out."""
     names = {field.name for field in dataclasses.fields(cls)} - {"policy", "env", "seed"}
-    return {name: value for name, value in arguments.items() if name in names}
+    renamed = {_RENAMED.get(name, name): value for name, value in arguments.items()}
+    return {name: value for name, value in renamed.items() if name in names}
 
 
 def whole_epochs(total_timesteps: float, epoch_steps: int) -> int:

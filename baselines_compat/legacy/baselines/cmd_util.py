@@ -117,18 +117,18 @@ def common_arg_parser() -> argparse.ArgumentParser:
     parser = cmd_util.arg_parser()
     flags: list[tuple[str, type, Any, str]] = [
         ("env", str, "Reacher-v2", "the env's id"),
-        ("env_type", str, None, "its family, such as atari or mujoco"),
-        ("seed", int, None, "the random seed"),
+        ("env_type", str, None, "its family, such as atari or mujoco (default: found from the id)"),
+        ("seed", int, None, "the random seed (default: none, so runs differ)"),
         ("alg", str, "ppo2", "the algorithm"),
         ("num_timesteps", float, 1e6, "steps to train for"),
-        ("network", str, None, "the network's name"),
+        ("network", str, None, "the network's name (default: the algorithm's own for that family)"),
         ("gamestate", str, None, "a gym-retro state"),
-        ("num_env", int, None, "envs in parallel"),
+        ("num_env", int, None, "envs in parallel (default: the machine's CPUs on Atari, and else 1)"),
         ("reward_scale", float, 1.0, "a factor on rewards"),
         ("save_path", str, None, "where to save the model"),
         ("save_video_interval", int, 0, "steps between videos, or 0 for none"),
         ("save_video_length", int, 200, "steps in a video"),
-        ("log_path", str, None, "the log folder"),
+        ("log_path", str, None, "the log folder (default: OPENAI_LOGDIR, or else a temporary folder)"),
     ]
     for name, kind, default, meaning in flags:
         # Earlier releases spelt it with a hyphen.

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.algorithms import ddpg
 from baselines_compat.algorithms.base import Metrics
-from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.noise import (
     ActionNoise,
     AdaptiveParamNoiseSpec,
@@ -19,99 +18,22 @@ from baselines_compat.experience.noise import (
 )
 from baselines_compat.experience.replay import Replay
 from baselines_compat.experience.segment import Segment
-from baselines_compat.legacy.baselines import ddpg_parts, logger, policy_classes, variables
+from baselines_compat.legacy.baselines import ddpg_parts, policy_classes
 from baselines_compat.legacy.baselines.arguments import settings_for, whole_epochs
 from baselines_compat.legacy.baselines.cmd_util import set_global_seeds
+from baselines_compat.legacy.baselines.epochs import Epochs, InEpochs, Trained
 from baselines_compat.legacy.stable_baselines import compatibility, envs, first_weights, inputs
-from baselines_compat.legacy.stable_baselines.base import BaseRLModel
-from baselines_compat.legacy.stable_baselines.ddpg import DDPG
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.off_policy import ScriptReplay
 from baselines_compat.legacy.stable_baselines.training import LearnCall
-from baselines_compat.logs.logger import logkvs
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.hooks import Hook, Report
+from baselines_compat.training.hooks import Report
 from baselines_compat.training.normalization import count_observations
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv
 
 _MEMORY = 1_000_000
 _EPOCHS = 500
-
-
-@dataclasses.dataclass(eq=False, repr=False, kw_only=True)
-class InEpochs(DDPG):
-    """A cycle is a rollout of a vector env and a round of gradient steps. A step of all its envs counts as one."""
-
-    MANY_ENVS = True
-
-    nb_epoch_cycles: int
-
-    @property
-    def envs(self) -> Any:
-        """The vector env, which these models are never without."""
-        return self.env
-
-    @property
-    def trained(self) -> ddpg.DDPG:
-        assert isinstance(self.learner, ddpg.DDPG)
-        return self.learner
-
-    def _trainer(self, call: LearnCall) -> Trainer:
-        learner = self._configured_learner(call)
-        assert isinstance(learner, ddpg.DDPG)
-        learner.attach(self.envs, self._new_streams(call.world), self._replay(call))
-        trainer = Trainer(learner, Collector(self.envs, call.world.rank * self.n_envs), self._progress(call))
-        trainer.hooks.append(self._epochs(call, trainer))
-        return trainer
-
-    def _replay(self, call: LearnCall) -> Replay:
-        raise NotImplementedError
-
-    def _epochs(self, call: LearnCall, trainer: Trainer) -> "Epochs":
-        raise NotImplementedError
-
-    def _restart_episodes(self, trainer: Trainer) -> None:
-        BaseRLModel._restart_episodes(self, trainer)
-
-    def train(self, epochs: int) -> None:
-        logger.get_dir()  # baselines logs to a folder even when none was asked for.
-        self.learn(epochs * self.nb_epoch_cycles * self.nb_rollout_steps)
-
-
-class Epochs(Hook):
-    """Logs a row after each epoch, with the means over the ranks."""
-
-    UNTRACKED = ("_trainer",)
-
-    def __init__(self, model: InEpochs, call: LearnCall, trainer: Trainer) -> None:
-        self._model = model
-        self._call = call
-        self._trainer = trainer
-
-    def end_cycle(self, report: Report) -> None:
-        raise NotImplementedError
-
-    def end_epoch(self, epoch: int) -> None:
-        """They count from 1."""
-        raise NotImplementedError
-
-    def on_iteration(self, report: Report) -> None:
-        model = self._model
-        model.num_timesteps = report.progress.steps
-        cycles, rest = divmod(model.num_timesteps, model.nb_rollout_steps)
-        if not rest:
-            self.end_cycle(report)
-            if cycles % model.nb_epoch_cycles == 0:
-                self.end_epoch(cycles // model.nb_epoch_cycles)
-
-    def log(self, own: Metrics) -> Metrics:
-        means = self._call.world.mean(list(own.values())).tolist()
-        row = dict(zip(own, means, strict=True))
-        if self._call.world.rank == 0:
-            logkvs(row)
-            logger.get_current().dumpkvs()
-        return row
 
 
 @dataclasses.dataclass(eq=False, repr=False, kw_only=True)
@@ -242,14 +164,8 @@ class _Epochs(Epochs):
         return row | {"eval/episodes": len(latest)}
 
 
-class Agent:
+class Agent(Trained):
     """What `ddpg.learn` returns."""
-
-    initial_state = None
-
-    def __init__(self, model: OpenAIDDPG) -> None:
-        self._model = model
-        variables.declare("ddpg", model)
 
     def step(self, obs: ArrayLike, apply_noise: bool = True, compute_Q: bool = True) -> tuple:
         """Actions from -1 to 1, and the values of the actions without noise. The last two results are None."""
@@ -260,12 +176,6 @@ class Agent:
         if apply_noise and model.action_noise is not None:
             actions = (actions + model.action_noise()).clip(-1, 1).astype(np.float32)
         return actions, learner.values_of(actor, batch)[:, None] if compute_Q else None, None, None
-
-    def save(self, save_path: variables.Path) -> None:
-        variables.save(self._model, save_path)
-
-    def load(self, load_path: variables.Path) -> None:
-        variables.load(self._model, load_path, "ddpg")
 
 
 def _noises(noise_type: str | None, actions: int) -> dict[str, Any]:
@@ -292,7 +202,10 @@ def learn(
     tau: float = 0.01, eval_env: AnyEnv | None = None, param_noise_adaption_interval: int = 50,
     load_path: str | None = None, **network_kwargs: Any,
 ) -> Agent:  # fmt: skip
-    """Each env of each rank takes `total_timesteps` steps, rounded down to whole epochs."""
+    """Each env of each rank takes `total_timesteps` steps, rounded down to whole epochs.
+
+    The `reference_*` numbers are not logged.
+    """
     settings = settings_for(OpenAIDDPG, locals())
     if total_timesteps is not None and nb_epochs is not None:
         raise UserError("ddpg.learn takes total_timesteps or nb_epochs, not both.")
@@ -300,7 +213,7 @@ def learn(
     env = envs.as_vector(env)
     policy = policy_classes.ddpg(network, network_kwargs)
     settings |= _noises(noise_type, int(np.prod(env.action_space.shape)))
-    model = OpenAIDDPG(policy, env, enable_popart=popart, buffer_size=_MEMORY, **settings)
+    model = OpenAIDDPG(policy, env, buffer_size=_MEMORY, **settings)
     first_weights.redraw(model, first_weights.orthogonal_hidden_layers(len(model.network.architecture.critic)))
     agent = Agent(model)
     if load_path is not None:
@@ -323,7 +236,7 @@ def train(
     env = envs.as_vector(env)
     policy = policy_classes.early_ddpg(actor, critic, env.action_space)
     buffer = ddpg_parts.buffer_of(memory)
-    model = OpenAIDDPG(policy, env, enable_popart=popart, buffer_size=memory.limit, penalize_head=True, **settings)
+    model = OpenAIDDPG(policy, env, buffer_size=memory.limit, penalize_head=True, **settings)
     model.replay_buffer = buffer
     agent = Agent(model)
     model.train(nb_epochs)

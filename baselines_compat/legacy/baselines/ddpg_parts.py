@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from baselines_compat.envs.spaces import Box, Space
 from baselines_compat.legacy.common.buffers import ReplayBuffer, with_ring
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.policies import overrides
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 
@@ -66,7 +66,7 @@ def buffer_of(memory: Memory) -> ReplayBuffer:
 
 def architecture_of(actor: Actor, critic: Critic, action_space: Space) -> Architecture:
     if callable(actor) and callable(critic):
-        raise NeedsGraph(f"{type(actor).__name__}.__call__ {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"{type(actor).__name__}.__call__ {NEEDS_GRAPH}")
     _require_stock(actor, Actor, ["__call__"])
     _require_stock(critic, Critic, ["__call__"])
     if actor.layer_norm != critic.layer_norm:

@@ -101,7 +101,7 @@ def _learn(
     if seed is not _UNTOUCHED:
         set_global_seeds(seed)
     policy = policy_classes.q_network(network, network_kwargs)
-    model = _DQN(policy, env, learning_rate=lr, verbose=1, **settings)
+    model = _DQN(policy, env, verbose=1, **settings)
     act, best = ActWrapper(model), _Best(model, checkpoint_path)
     if load_path is not None and best.parameters is None:
         variables.load(model, load_path)

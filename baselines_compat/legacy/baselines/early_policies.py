@@ -7,8 +7,8 @@ from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.baselines import early_envs, networks
 from baselines_compat.legacy.baselines.vec_envs import VecFrameStack
 from baselines_compat.legacy.policies import overrides
-from baselines_compat.legacy.policies.general import is_torch_module
 from baselines_compat.legacy.tensorflow import stand_in
+from baselines_compat.legacy.tensorflow.activations import is_torch_module
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -21,7 +21,7 @@ class EarlyPolicy:
     """A subclass takes the old arguments, of which only the keywords shape the network."""
 
     architecture: Architecture
-    is_bold = False  # Whether its first weights are those of `first_weights.bold`.
+    has_large_head = False  # Whether its first weights are those of `first_weights.large_head`.
 
     def _refuse(self) -> NoReturn:
         raise NotImplementedError(f"{type(self).__name__} cannot act by itself. Use the model that learn() returns.")
@@ -44,7 +44,7 @@ class CnnPolicy(EarlyPolicy):
 
 
 class LstmPolicy(EarlyPolicy):
-    is_bold = True
+    has_large_head = True
     _layer_norm = False
 
     def __init__(
@@ -61,7 +61,7 @@ class LnLstmPolicy(LstmPolicy):
 class AcktrCnnPolicy(EarlyPolicy):
     """Its last convolution has half the filters of the Nature CNN's."""
 
-    is_bold = True
+    has_large_head = True
 
     def __init__(
         self, sess: object, ob_space: Space, ac_space: Space, nenv: int, nsteps: int, reuse: bool = False

@@ -20,7 +20,7 @@ from baselines_compat.experience.segment import Info, Segment
 from baselines_compat.legacy.baselines import logger, variables
 from baselines_compat.legacy.baselines.arguments import whole_epochs
 from baselines_compat.legacy.baselines.cmd_util import set_global_seeds
-from baselines_compat.legacy.baselines.ddpg import Epochs, InEpochs
+from baselines_compat.legacy.baselines.epochs import Epochs, InEpochs, Trained
 from baselines_compat.legacy.common.buffers import ReplayBuffer, with_ring
 from baselines_compat.legacy.policies import general
 from baselines_compat.legacy.stable_baselines import envs, first_weights
@@ -188,14 +188,8 @@ class _Epochs(Epochs):
             variables.save(self._model, os.path.join(folder, f"policy_{name}.pkl"))
 
 
-class Policy:
+class Policy(Trained):
     """What `her.learn` returns."""
-
-    initial_state = None
-
-    def __init__(self, model: OpenAIHER) -> None:
-        self._model = model
-        variables.declare("ddpg", model)
 
     def step(self, obs: Mapping[str, ArrayLike]) -> tuple:
         """Actions without exploration. The other three results are None."""
@@ -217,12 +211,6 @@ class Policy:
         actions = model.network.to_env(actions)
         actions = actions[0] if len(actions) == 1 else actions
         return [actions, model.trained.values_of(actor, batch)[:, None]] if compute_Q else actions
-
-    def save(self, save_path: variables.Path) -> None:
-        variables.save(self._model, save_path)
-
-    def load(self, load_path: variables.Path) -> None:
-        variables.load(self._model, load_path, "ddpg")
 
 
 def _params(env: VecEnv, given: dict[str, Any]) -> dict[str, Any]:

@@ -230,5 +230,10 @@ def _learn_trpo_final(
 
 
 def learn_trpo(*args: Any, **kwargs: Any) -> Any:
-    """The final release takes `network=`, and returns a model. Earlier ones train what a `policy_fn` makes."""
+    """The final release takes `network=`, and returns a model. Earlier ones train what a `policy_fn` makes.
+
+    As in baselines, the final signature never updates the statistics of `normalize_observations`, and
+    `nosharing_cnn_policy` fits its values to a minibatch's mean return. The policy and the value function each train
+    the variables that they depend on, whatever their scopes.
+    """
     return _learn_trpo_final(*args, **kwargs) if "network" in kwargs else _learn_trpo_early(*args, **kwargs)

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.legacy.baselines import networks, policy_classes, variables
 from baselines_compat.legacy.model_files.weight_names import Variable
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.policies import general, overrides
 from baselines_compat.legacy.stable_baselines import first_weights
 from baselines_compat.legacy.stable_baselines.ppo import PPO1
 from baselines_compat.legacy.tensorflow import api, tf_util
 from baselines_compat.legacy.tensorflow.baselines import policies
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.weights import digest_of
 from baselines_compat.support.errors import UserError
@@ -86,9 +86,7 @@ class Policy:
 
     def __getattr__(self, name: str) -> Any:
         if name not in _TENSORS or self._model is None or not (api.is_installed() and hasattr(self, "_init")):
-            raise AttributeError(
-                f"{type(self).__name__} has no {name}" + f", which {TENSORFLOW[1:]}" * (name in _TENSORS)
-            )
+            raise AttributeError(f"{type(self).__name__} has no {name}" + f", which {NEEDS_GRAPH}" * (name in _TENSORS))
         if digest_of(self._model.network) != self._first_digest:
             raise UserError(f"The policy has been trained or loaded, and its {name} would be that of a new one.")
         variables.forget(self._model)
@@ -128,7 +126,7 @@ def _refuse_box(ac_space: Space, policy: str) -> None:
     if kind_of(ac_space) == "Box":
         raise NeedsGraph(
             f"For a Box of actions, {policy} has a standard deviation that depends on the observation. That "
-            f"{TENSORFLOW[1:]}"
+            f"{NEEDS_GRAPH}"
         )
 
 
@@ -154,6 +152,8 @@ class MlpPolicy(Policy):
 
 
 class CnnPolicy(Policy):
+    """It honours `stochastic=False`, where the original always sampled."""
+
     _init = policies.build_ppo1_cnn
 
     @_or_graph

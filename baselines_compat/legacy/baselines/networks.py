@@ -5,12 +5,12 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
-from baselines_compat.legacy.policies.general import activation_name, is_torch_module
 from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.activations import activation_name, is_torch_module
 from baselines_compat.legacy.tensorflow.baselines import models
 from baselines_compat.legacy.tensorflow.baselines.registry import get_network_builder, register
 from baselines_compat.legacy.tensorflow.baselines.registry import mapping as mapping
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.networks.architecture import NATURE, Architecture
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -60,7 +60,7 @@ def cnn(pad: str = "VALID", one_dim_bias: bool = False, **shape: object) -> Arch
     """`one_dim_bias` only chose the shape of a TensorFlow variable."""
     if unknown := shape.keys() - {"convs", "dense"}:
         if unknown <= _FOR_GRAPHS:
-            raise NeedsGraph(f"A CNN with {', '.join(unknown)} {TENSORFLOW[1:]}")
+            raise NeedsGraph(f"A CNN with {', '.join(unknown)} {NEEDS_GRAPH}")
         raise UserError(f"The CNN does not take {', '.join(unknown - _FOR_GRAPHS)}.")
     return Architecture(extractor="cnn", extractor_kwargs=shape | {"pad": pad}, divisor=255)
 
@@ -112,7 +112,7 @@ def _trunk(network: Any, kwargs: dict[str, Any]) -> Architecture:
         return Architecture(extractor=network, extractor_kwargs=kwargs)
     trunk = get_network_builder(network)(**kwargs) if isinstance(network, str) else network
     if not isinstance(trunk, Architecture):
-        raise NeedsGraph(f"The network {network} {TENSORFLOW[1:]} Here, pass it as network=YourModule.")
+        raise NeedsGraph(f"The network {network} {NEEDS_GRAPH} Here, pass it as network=YourModule.")
     if kwargs and not isinstance(network, str):
         say_once(f"The network is already made, so it does not use {' or '.join(kwargs)}.")
     return trunk
@@ -135,7 +135,7 @@ def actor_critic(
     if value_network in (None, "shared"):
         return trunk
     if callable(value_network):
-        raise NeedsGraph(f"The value_network {value_network} {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"The value_network {value_network} {NEEDS_GRAPH}")
     if value_network != "copy" or trunk.lstm:
         raise NotImplementedError("value_network is 'shared' or, without an LSTM, 'copy'.")
     copied = {"actor": trunk.shared, "critic": trunk.shared, "critic_extractor": trunk.extractor is not None}

@@ -7,10 +7,10 @@ from typing import Any
 
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.baselines import ddpg_parts, networks
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.policies import general
 from baselines_compat.legacy.policies.tracing import baselines, early_baselines
 from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 
 
@@ -53,7 +53,7 @@ def early_ddpg(actor: Any, critic: Any, action_space: Space) -> type:
 
 def early(policy: Any, frames: Space | None) -> type:
     if not api.is_installed():
-        raise NeedsGraph(f"The policy {getattr(policy, 'func', policy).__name__} {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"The policy {getattr(policy, 'func', policy).__name__} {NEEDS_GRAPH}")
     return _traced("actor_critic", early_baselines.early_policy, policy, frames)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from baselines_compat.legacy.baselines import env_statistics, variable_names
 from baselines_compat.legacy.model_files import models, weight_names
 from baselines_compat.legacy.model_files.weight_names import Variable
+from baselines_compat.legacy.stable_baselines.saving import Saved
 from baselines_compat.legacy.tensorflow import api, checkpoints
 from baselines_compat.legacy.tensorflow.checkpoints import Variables
 from baselines_compat.support import archive, old_pickles
@@ -23,12 +24,12 @@ Path = str | os.PathLike
 _NUMBERS = "fiub"
 
 # The latest model under each scope, in the place of TensorFlow's default graph.
-_models: dict[str, Any] = {}
+_models: dict[str, Saved] = {}
 _IN_GRAPH = ("models",)  # TensorFlow exports only the collections whose key is a string.
-_in_some_graph: weakref.WeakSet[Any] = weakref.WeakSet()
+_in_some_graph: weakref.WeakSet[Saved] = weakref.WeakSet()
 
 
-def declare(scope: str, model: Any) -> None:
+def declare(scope: str, model: Saved) -> None:
     _models.pop(scope, None)
     _models[scope] = model
     if api.is_loaded():
@@ -36,21 +37,21 @@ def declare(scope: str, model: Any) -> None:
         _in_some_graph.add(model)
 
 
-def _known_to(sess: object) -> dict[str, Any]:
+def _known_to(sess: object) -> dict[str, Saved]:
     """A script may keep several models of one scope apart, each in a graph of its own."""
     in_graph = dict(checkpoints.graph_of(sess).get_collection(_IN_GRAPH)) if api.is_loaded() else {}
     in_no_graph = {scope: model for scope, model in _models.items() if model not in _in_some_graph}
     return in_no_graph | in_graph if in_graph else _models
 
 
-def forget(model: Any) -> None:
+def forget(model: Saved) -> None:
     for scope in [scope for scope in _models if _models[scope] is model]:
         del _models[scope]
     declared_in_graph = api.tf.get_collection_ref(_IN_GRAPH)
     declared_in_graph[:] = [pair for pair in declared_in_graph if pair[1] is not model]
 
 
-def declared(scope: str) -> Any:
+def declared(scope: str) -> Saved | None:
     return _models.get(scope)
 
 
@@ -59,7 +60,7 @@ def _make_folder_for(path: Path) -> Path:
     return path
 
 
-def save(model: Any, path: Path) -> None:
+def save(model: Saved, path: Path) -> None:
     """Under exactly this name, with no ending added."""
     stored = model._as_file()
     if statistics := env_statistics.arrays():
@@ -116,29 +117,29 @@ def save_state(fname: Path, sess: object = None, var_list: Variables = None) -> 
     _save(fname, var_list, sess, with_checkpoint=True)
 
 
-class _Saved(NamedTuple):
+class _Contents(NamedTuple):
     kind: str  # "model", "dump" or KIND.
     arrays: Any  # For models. Of a model file, these are only the env's statistics.
     graph: Any  # For a script's own variables, by their names or in their order.
 
 
-def _read(path: Path) -> _Saved:
+def _read(path: Path) -> _Contents:
     if not os.path.isfile(path) and checkpoints.is_checkpoint(path):
         arrays = checkpoints.read_checkpoint(path)
-        return _Saved("dump", arrays, arrays)
+        return _Contents("dump", arrays, arrays)
     data = old_pickles.contents(path)
     if data.startswith(pickle.PROTO):
         arrays = _checked(old_pickles.loads(data, path), path, may_be_list=True)
-        return _Saved("dump", arrays, arrays)
+        return _Contents("dump", arrays, arrays)
     if data.startswith(b"PK") and f"{KIND}.json" in (entries := archive.unzip(io.BytesIO(data), path)):
         content = archive.decode(entries, path, KIND, VERSION)
         arrays, graph = _checked(content.get("arrays"), path), _checked(content.get("graph", {}), path)
         # A graph's variables have the old names, so a stock model can take them as it takes a dump.
         is_graph_only = graph and all(name.startswith(env_statistics.SCOPES) for name in arrays)
-        return _Saved("dump", arrays | graph, graph) if is_graph_only else _Saved(KIND, arrays, graph)
+        return _Contents("dump", arrays | graph, graph) if is_graph_only else _Contents(KIND, arrays, graph)
     file = models.read(path, quiet=True, for_old={"any_activation": True})
     graph = {} if file.architecture.blueprint is None else weight_names.views_of(file)
-    return _Saved("model", file.settings.get("variables", {}), graph)
+    return _Contents("model", file.settings.get("variables", {}), graph)
 
 
 def _checked(arrays: Any, path: Path, may_be_list: bool = False) -> Any:
@@ -153,7 +154,7 @@ def _under(scope: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {name: array for name, array in arrays.items() if name.startswith(f"{scope}/")}
 
 
-def _parameters(model: Any, scope: str, kind: str, arrays: Any, path: Path) -> dict[str, np.ndarray]:
+def _parameters(model: Saved, scope: str, kind: str, arrays: Any, path: Path) -> dict[str, np.ndarray]:
     """The file's arrays for this model, under the names of its `get_parameters`."""
     own = model.get_parameters()
     if model.network.architecture.blueprint is not None and kind == "dump":
@@ -169,7 +170,7 @@ def _parameters(model: Any, scope: str, kind: str, arrays: Any, path: Path) -> d
     return {name.removeprefix(f"{scope}/"): array for name, array in _under(scope, arrays).items()}
 
 
-def _assign(model: Any, found: dict[str, np.ndarray], wanted: Iterable[str], path: Path) -> None:
+def _assign(model: Saved, found: dict[str, np.ndarray], wanted: Iterable[str], path: Path) -> None:
     own = model.get_parameters()
     odd = (found.keys() - own.keys()) | (set(wanted) - found.keys())
     if odd := odd - model._spare.keys():
@@ -177,7 +178,7 @@ def _assign(model: Any, found: dict[str, np.ndarray], wanted: Iterable[str], pat
     model.load_parameters({name: found[name] for name in wanted if name in found}, exact_match=False)
 
 
-def load(model: Any, path: Path, scope: str = "model") -> None:
+def load(model: Saved, path: Path, scope: str = "model") -> None:
     """From what `save` or `save_variables` wrote, or from baselines' own dump of its variables."""
     kind, arrays, _ = _read(path := os.path.expanduser(path))
     if kind == "model":
@@ -187,7 +188,7 @@ def load(model: Any, path: Path, scope: str = "model") -> None:
     env_statistics.restore(arrays if isinstance(arrays, dict) else {}, path, model.env)
 
 
-def _load_models(saved: _Saved, listed: list[str] | None, known: dict[str, Any], path: Path) -> None:
+def _load_models(saved: _Contents, listed: list[str] | None, known: dict[str, Saved], path: Path) -> None:
     """Into each model whose scope the file has. A file without scopes goes into the latest model."""
     kind, arrays, _ = saved
     candidates = [scope for scope in known if listed is None or _under(scope, dict.fromkeys(listed, np.empty(0)))]
@@ -205,7 +206,7 @@ def _load_models(saved: _Saved, listed: list[str] | None, known: dict[str, Any],
             _assign(model, _parameters(model, scope, kind, arrays, path), wanted, path)
 
 
-def _load_graph(saved: _Saved, variables: Variables, sess: object, path: Path) -> _Saved:
+def _load_graph(saved: _Contents, variables: Variables, sess: object, path: Path) -> _Contents:
     """Returns what is left for the models."""
     own, graph, known = checkpoints.by_name(sess, variables), saved.graph, _known_to(sess)
     if isinstance(graph, list):
@@ -218,7 +219,7 @@ def _load_graph(saved: _Saved, variables: Variables, sess: object, path: Path) -
     return saved._replace(arrays={name: left[name] for name in left if name not in own or name.startswith(in_models)})
 
 
-def _load(saved: _Saved, variables: Variables, sess: object, path: Path) -> None:
+def _load(saved: _Contents, variables: Variables, sess: object, path: Path) -> None:
     variables, known = _listed(variables), _known_to(sess)
     if checkpoints.by_name(sess, variables):
         saved = _load_graph(saved, variables, sess, path)

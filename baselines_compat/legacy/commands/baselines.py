@@ -7,21 +7,21 @@ from typing import Any
 
 from baselines_compat.cmd_util import atari_arg_parser, mujoco_arg_parser, robotics_arg_parser
 from baselines_compat.legacy.baselines import (
+    a2c,
     acer,
     acktr,
     acktr_cont,
-    actor_critic,
     deepq,
     early_policies,
     mpi_learners,
     mpi_policies,
     networks,
+    ppo2,
 )
 from baselines_compat.legacy.baselines.vec_envs import VecNormalize
 from baselines_compat.legacy.commands import recipes
 from baselines_compat.legacy.commands.command import Command, humanoid_arg_parser
 from baselines_compat.support import seeds
-from baselines_compat.vec import DummyVecEnv
 
 _POLICIES = {"cnn": early_policies.CnnPolicy, "lstm": early_policies.LstmPolicy, "lnlstm": early_policies.LnLstmPolicy}
 _SCHEDULE = {"lrschedule": "constant"}
@@ -55,7 +55,7 @@ def _on_ranks(learn: Callable[..., Any], policy: Any, **shape: int) -> Callable[
 def _learn_ppo2(env: Any, steps: int, args: Namespace, **settings: Any) -> Any:
     seeds.set_global_seeds(args.seed)
     policy = vars(args).get("policy", early_policies.MlpPolicy)
-    return actor_critic.learn_ppo2(policy=policy, env=env, total_timesteps=steps, log_interval=1, **settings)
+    return ppo2.learn(policy=policy, env=env, total_timesteps=steps, log_interval=1, **settings)
 
 
 def _learn_dqn(env: Any, steps: int, args: Namespace, **settings: Any) -> Any:
@@ -69,8 +69,7 @@ def _learn_acktr(env: Any, steps: int, args: Namespace, **settings: Any) -> None
     acktr_cont.learn(env, policy, vf, num_timesteps=steps, **settings)
 
 
-def _normalized(args: Namespace) -> VecNormalize:
-    return VecNormalize(DummyVecEnv([lambda: recipes.mujoco_for_ppo2(args)]))
+_normalized = functools.partial(recipes.mujoco_for_ppo2, VecNormalize)
 
 
 _PPO1_MLP = _on_ranks(mpi_learners.learn_ppo1, mpi_policies.MlpPolicy, hid_size=64, num_hid_layers=2)
@@ -78,7 +77,7 @@ _CHECKPOINTS = {"checkpoint_freq": 10_000, "checkpoint_path": None}
 _NOT_ANNEALED = {"anneal_clip": False}
 
 A2C_RUN_ATARI = Command(
-    atari_arg_parser, recipes.stacked_ataris, _synchronous(actor_critic.learn_a2c), _SCHEDULE,
+    atari_arg_parser, recipes.stacked_ataris, _synchronous(a2c.learn), _SCHEDULE,
     {"policy": "cnn", **_SCHEDULE, "num_env": 16}, _POLICIES, overshoot=1.1,
 )  # fmt: skip
 ACER_RUN_ATARI = Command(

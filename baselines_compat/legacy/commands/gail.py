@@ -1,4 +1,7 @@
-"""`python -m baselines.gail.run_mujoco`, which trains a policy or evaluates one."""
+"""`python -m baselines.gail.run_mujoco`, which trains a policy or evaluates one.
+
+It has no `train` function, and saves the policy without the discriminator.
+"""
 
 import argparse
 import os
@@ -43,8 +46,10 @@ def argsparser() -> argparse.Namespace:
     parser = cmd_util.arg_parser()
     for name, kind, default, meaning in _FLAGS:
         parser.add_argument(f"--{name}", type=kind, default=default, help=meaning)
-    parser.add_argument("--task", choices=("train", "evaluate"), default="train")
-    parser.add_argument("--algo", choices=("trpo",), default="trpo")
+    parser.add_argument(
+        "--task", choices=("train", "evaluate"), default="train", help="train a policy, or play a saved one"
+    )
+    parser.add_argument("--algo", choices=("trpo",), default="trpo", help="the policy's algorithm")
     boolean_flag(parser, "stochastic_policy", False, "draw the actions when evaluating")
     boolean_flag(parser, "save_sample", False, "keep the evaluation's episodes as expert data")
     boolean_flag(parser, "pretrained", False, "clone the expert first")

@@ -9,10 +9,11 @@ from baselines_compat.atari import make_pipeline
 from baselines_compat.atari.protocol import deepmind_with
 from baselines_compat.legacy.baselines import logger
 from baselines_compat.legacy.baselines.wrappers import RewardScaler
+from baselines_compat.legacy.common.normalize import VecNormalize
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.parallel import launch
 from baselines_compat.support import seeds
-from baselines_compat.vec import VecEnv, VecFrameStack
+from baselines_compat.vec import DummyVecEnv, VecEnv, VecFrameStack
 
 Settings = dict[str, Any]
 
@@ -82,11 +83,11 @@ def mujoco_of_rank(args: Namespace) -> Any:
     return cmd_util.make_mujoco_env(args.env, _rank_seed(args))
 
 
-def mujoco_for_ppo2(args: Namespace) -> Any:
+def mujoco_for_ppo2(normalize: type[VecNormalize], args: Namespace) -> VecNormalize:
     """Seeded, unlike the old one."""
     env = envs.make(args.env)
     env.seed(args.seed)
-    return Monitor(env, logger.get_dir(), allow_early_resets=True)
+    return normalize(DummyVecEnv([lambda: Monitor(env, logger.get_dir(), allow_early_resets=True)]))
 
 
 def humanoid(args: Namespace) -> Any:

@@ -1,5 +1,6 @@
 """stable-baselines' commands. `A2C_RUN_ATARI` is the module `stable_baselines.a2c.run_atari`."""
 
+import functools
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +16,6 @@ from baselines_compat.legacy.stable_baselines.acktr import ACKTR
 from baselines_compat.legacy.stable_baselines.dqn import DQN
 from baselines_compat.legacy.stable_baselines.ppo import PPO1, PPO2
 from baselines_compat.legacy.stable_baselines.trpo import TRPO
-from baselines_compat.vec import DummyVecEnv
 
 _POLICIES = {"cnn": "CnnPolicy", "lstm": "CnnLstmPolicy", "lnlstm": "CnnLnLstmPolicy"}
 
@@ -33,8 +33,7 @@ def _learn_dqn(env: Any, steps: int, args: Namespace, **settings: Any) -> Any:
     return _learner(DQN, "CnnPolicy")(env, steps, args, policy_kwargs={"dueling": bool(args.dueling)}, **settings)
 
 
-def _normalized(args: Namespace) -> VecNormalize:
-    return VecNormalize(DummyVecEnv([lambda: recipes.mujoco_for_ppo2(args)]))
+_normalized = functools.partial(recipes.mujoco_for_ppo2, VecNormalize)
 
 
 A2C_RUN_ATARI = Command(

@@ -1,1 +1,1 @@
-"""What stable-baselines and OpenAI baselines offered besides their algorithms."""
+"""What both old libraries had besides algorithms and TensorFlow code: buffers, schedules, wrappers and helpers."""

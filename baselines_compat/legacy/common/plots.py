@@ -1,6 +1,5 @@
 """`results_plotter`: each episode as a dot, under a moving mean."""
 
-import argparse
 import importlib
 import os
 from collections.abc import Callable, Sequence
@@ -70,10 +69,12 @@ def plot_results(dirs: Any, num_timesteps: float | None, xaxis: str, task_name: 
 def main() -> None:
     from matplotlib import pyplot
 
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--dirs", nargs="*", default=["log"])
-    parser.add_argument("--num_timesteps", type=float, default=1e7)
-    parser.add_argument("--xaxis", choices=POSSIBLE_X_AXES, default=X_TIMESTEPS)
-    parser.add_argument("--task_name", default="Breakout")
+    from baselines_compat import cmd_util  # It is slow to import.
+
+    parser = cmd_util.arg_parser()
+    parser.add_argument("--dirs", nargs="*", default=["log"], help="the log folders")
+    parser.add_argument("--num_timesteps", type=float, default=1e7, help="the most steps to show")
+    parser.add_argument("--xaxis", choices=POSSIBLE_X_AXES, default=X_TIMESTEPS, help="what the x axis counts")
+    parser.add_argument("--task_name", default="Breakout", help="the figure's title")
     plot_results(**vars(parser.parse_args()))
     pyplot.show()

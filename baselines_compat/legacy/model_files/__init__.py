@@ -1,1 +1,1 @@
-"""Files that the old stack saved, read without running any code from them."""
+"""Opening the model files of any release, without running code from them, and what a file holds beside weights."""

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from baselines_compat.legacy.model_files.old_code import is_from_library
+from baselines_compat.legacy.model_files.old_code import globals_and_defaults, is_from_library, is_function
 from baselines_compat.legacy.policies.general import BASES
+from baselines_compat.legacy.policies.overrides import ACTING
 from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
 from baselines_compat.networks.architecture import Architecture
-from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
+from baselines_compat.support.old_pickles import parts_of
+from baselines_compat.support.safe_pickle import Foreign, name_of
 
 # rl-baselines-zoo's classes give their stock bases these widths, and leave the activation alone.
 _ZOO = {
@@ -15,7 +17,6 @@ _ZOO = {
     "CustomMlpPolicy": ("actor_critic", (16,)),
     "CustomSACPolicy": ("sac", (256, 256)),
 }
-_ACTING = ("step", "value", "proba_step")
 _PASSING_ON = {"super", "__init__", "dict", "tf", "nn", *ACTIVATIONS}
 _WITHOUT_LAYERS = {"BasePolicy", "RecurrentActorCriticPolicy", *(base.__name__ for base in BASES.values())}
 
@@ -32,16 +33,11 @@ def _members(cls: Any) -> dict[str, Any]:
     return cls.args[-1] if name_of(cls) == "_rehydrate_skeleton_class" else {}
 
 
-def _is_function(value: Any) -> bool:
-    return name_of(value) == "_fill_function"
-
-
 def _only_passes_arguments(constructor: Any) -> bool:
     constants, names = [arg for arg in constructor.args[0].args[0].args if isinstance(arg, tuple)][:2]
-    used = constructor.args[1]["globals"] if len(constructor.args) == 2 else constructor.args[1]
-    has_code = any(map(_is_function, parts_of(constructor.args[1:]))) or any(
-        isinstance(one, Foreign) for one in constants
-    )
+    used, _ = globals_and_defaults(constructor)
+    has_functions = any(map(is_function, parts_of(constructor.args[1:])))
+    has_code = has_functions or any(isinstance(constant, Foreign) for constant in constants)
     has_modules = any(isinstance(value, type) and not is_from_library(value) for value in used.values())
     return set(names) <= _PASSING_ON | used.keys() and not has_code and not has_modules
 
@@ -52,7 +48,7 @@ def _is_plain(cls: Any) -> bool:
     members = _members(cls)
     code = {name for name, member in members.items() if isinstance(member, Foreign) and name[:4] != "_abc"}
     is_passing_on = "__init__" not in members or _only_passes_arguments(members["__init__"])
-    return bool(members) and code <= {"__init__", *_ACTING} and is_passing_on
+    return bool(members) and code <= {"__init__", *ACTING} and is_passing_on
 
 
 def is_stock(stored: Any, fitted: Architecture) -> bool:
@@ -64,4 +60,4 @@ def is_stock(stored: Any, fitted: Architecture) -> bool:
 
 def own_methods(stored: Any) -> list[str]:
     """Those by which the class acted in its own way."""
-    return [name for name in _ACTING if any(name in _members(cls) for cls in _lineage(stored))]
+    return [name for name in ACTING if any(name in _members(cls) for cls in _lineage(stored))]

@@ -5,23 +5,25 @@ import dataclasses
 import io
 import os
 import pickle
-from typing import Any
+from typing import IO, Any
 
 from baselines_compat.checkpoints.model_file import CUSTOM, ModelFile
 from baselines_compat.legacy.model_files import launcher_settings, old_models, old_settings, settings
 from baselines_compat.legacy.model_files.training_env import TrainingEnv
-from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import general, registry
 from baselines_compat.legacy.policies.arguments import LOST
+from baselines_compat.legacy.tensorflow.activations import activation_name, is_stock_activation, is_torch_module
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.support import archive, old_pickles
 from baselines_compat.support.archive import DamagedFile
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
+Source = str | os.PathLike | IO[bytes]
 LOST_NAMES = "$lost"  # The key under which the settings of an opened file list those that were code.
 
 
-def find(source: Any) -> Any:
+def find(source: Source) -> Any:
     if hasattr(source, "read"):
         return source
     for ending in ("", ".zip", ".pkl"):
@@ -59,7 +61,7 @@ def _with_module(file: ModelFile, given: dict[str, Any]) -> ModelFile:
     if str(file.architecture.extractor).startswith(CUSTOM):
         if module is None and isinstance(policy, type):
             module = general.architecture_of(policy, file.observation_space, file.action_space, {}).extractor
-        if general.is_torch_module(module):
+        if is_torch_module(module):
             file.architecture = dataclasses.replace(file.architecture, extractor=module)
     return file
 
@@ -75,11 +77,11 @@ def _with_policy_changes(file: ModelFile, given: dict[str, Any]) -> ModelFile:
     if file.architecture.blueprint is not None:
         return file  # The model compares the graph that they build with the file's.
     if "act_fun" in kwargs:
-        if callable(kwargs["act_fun"]) and not general.is_stock_activation(kwargs["act_fun"]):
+        if callable(kwargs["act_fun"]) and not is_stock_activation(kwargs["act_fun"]):
             raise UserError("load() takes only a stock act_fun. For another, make a model, and use load_parameters().")
-        activation = general.activation_name(kwargs["act_fun"])
+        activation = activation_name(kwargs["act_fun"])
         file.architecture = dataclasses.replace(file.architecture, activation=activation)
-    if not general.is_torch_module(file.architecture.extractor):
+    if not is_torch_module(file.architecture.extractor):
         refuse_fixed_by_file(_not_fitting(file, given.get("policy"), kwargs))
     return file
 
@@ -101,8 +103,7 @@ def _not_fitting(file: ModelFile, policy: Any, kwargs: dict[str, Any]) -> list[s
 
 
 def _differing(file: ModelFile, kwargs: dict[str, Any]) -> list[str]:
-    stored = file.settings.get("policy_kwargs") or {}
-    stored = settings.encode(stored)
+    stored = settings.encode(file.settings.get("policy_kwargs") or {})
     return [key for key, value in settings.encode(kwargs).items() if value not in (stored.get(key), LOST)]
 
 
@@ -127,7 +128,11 @@ def _decode_settings(file: ModelFile, name: object, given: dict[str, Any]) -> li
 
 
 def read(
-    source: Any, custom_objects: Any = None, kwargs: Any = None, quiet: bool = False, for_old: Any = None
+    source: Source,
+    custom_objects: dict | None = None,
+    kwargs: dict | None = None,
+    quiet: bool = False,
+    for_old: dict | None = None,
 ) -> ModelFile:
     """From a path or an open file. The arguments are those of `load`, and stand in for what cannot be read.
 

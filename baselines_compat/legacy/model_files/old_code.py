@@ -1,11 +1,15 @@
-"""The script's own class or function that an old file holds as pickled code. That code is compared, and never run."""
+"""The script's own class or function that an old file holds as pickled code. That code is compared, and never run.
+
+The names, numbers and plain global values of the two must match. Operators and their order are not compared.
+"""
 
 import sys
 import types
 from typing import Any
 
 from baselines_compat.legacy.policies.code_words import words_of
-from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
+from baselines_compat.support.old_pickles import parts_of
+from baselines_compat.support.safe_pickle import Foreign, name_of
 from baselines_compat.support.user_code import is_users_module
 
 _SHORTEST_CALL = 12  # The bytes of such a function's code in Python 3.6 and 3.7.
@@ -16,15 +20,31 @@ def _name(stored: Any) -> str:
     if isinstance(stored, type):
         return name_of(stored)
     made = stored.args[0] if isinstance(stored, Foreign) and stored.args else None
-    if name_of(stored) == "_fill_function" and isinstance(made, Foreign) and made.args:
+    if is_function(stored) and isinstance(made, Foreign) and made.args:
         # A code object has its file's name, and then its own.
         return ["", *(arg for arg in getattr(made.args[0], "args", ()) if isinstance(arg, str))][-1]
     return next((arg for arg in getattr(made, "args", ()) if isinstance(arg, str)), "")
 
 
+def is_function(stored: Any) -> bool:
+    return name_of(stored) == "_fill_function"
+
+
+def globals_and_defaults(function: Foreign) -> tuple[dict[str, Any], Any]:
+    """Early releases of cloudpickle passed these one by one."""
+    state = function.args[1]
+    return (state["globals"], state["defaults"]) if len(function.args) == 2 else (state, function.args[2])
+
+
+def code_objects(stored: Any) -> list[tuple]:
+    """The fields of each, from its bytecode on. Its constants and its names come next."""
+    calls = [part.args for part in parts_of(stored) if isinstance(part, Foreign) and bytes in map(type, part.args)]
+    return [args[list(map(type, args)).index(bytes) :] for args in calls]
+
+
 def _is_same_value(own: Any, stored: Any, seen: set[int]) -> bool:
     """Anything but plain values and the script's functions is taken on trust."""
-    if name_of(stored) == "_fill_function" and not is_from_library(stored):
+    if is_function(stored) and not is_from_library(stored):
         return isinstance(own, types.FunctionType) and _is_same_function(own, stored, seen)
     if isinstance(stored, list | tuple):
         is_alike = isinstance(own, list | tuple) and len(own) == len(stored)
@@ -36,9 +56,7 @@ def _is_same_function(own: types.FunctionType, stored: Foreign, seen: set[int]) 
     if id(stored) in seen:
         return True
     seen.add(id(stored))
-    state = stored.args[1]
-    # Early releases of cloudpickle passed these one by one.
-    used, defaults = (state["globals"], state["defaults"]) if len(stored.args) == 2 else stored.args[1:3]
+    used, defaults = globals_and_defaults(stored)
     return (
         words_of(own.__code__) ^ words_of(stored.args[0].args[0]) <= {"AssertionError"}
         and _is_same_value(own.__defaults__, defaults, seen)
@@ -71,11 +89,10 @@ def function_for(stored: Any) -> types.FunctionType | None:
 
 def only_passes_on(stored: Any, name: str | None) -> bool:
     """Whether a script's function is no more than `return tf.nn.<name>(x)`."""
-    codes = [part.args for part in parts_of(stored) if isinstance(part, Foreign) and bytes in map(type, part.args)]
-    return len(codes) == 1 and any(
-        arg in (("tf", "nn", name), ("tf", name)) and len(codes[0][at - 2]) <= _SHORTEST_CALL
-        for at, arg in enumerate(codes[0])
-    )
+    match code_objects(stored):
+        case [(bytecode, _, names, *_)]:
+            return names in (("tf", "nn", name), ("tf", name)) and len(bytecode) <= _SHORTEST_CALL
+    return False
 
 
 def is_from_library(stored: Any) -> bool:

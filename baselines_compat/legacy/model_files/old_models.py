@@ -10,10 +10,11 @@ import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.legacy.model_files import absent_policies, old_code, old_graphs, old_networks, old_settings
-from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import general, own_graphs, registry
 from baselines_compat.legacy.policies.arguments import LOST, ddpg_inputs
 from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.activations import activation_name
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support import archive, old_pickles
 from baselines_compat.support.archive import DamagedFile
@@ -68,11 +69,8 @@ def _policy_class(stored: Any, kind: str) -> Any:
 def _stated(file: ModelFile, policy: Any, stored: Any, kwargs: dict[str, Any], name: object) -> Architecture:
     """What the policy's class and arguments say of the network. Only the activation cannot be seen in the weights."""
     kind = file.architecture.kind
-    if (
-        "act_fun" not in kwargs
-        and policy is None
-        and any(p == "act_fun" for p in old_pickles.parts_of(stored) if isinstance(p, str))
-    ):
+    words = (part for part in old_pickles.parts_of(stored) if isinstance(part, str))
+    if policy is None and "act_fun" not in kwargs and "act_fun" in words:
         kwargs = kwargs | {"act_fun": old_settings.activation(stored) or LOST}
     if kwargs.get("act_fun") == LOST:
         raise UserError(
@@ -83,7 +81,7 @@ def _stated(file: ModelFile, policy: Any, stored: Any, kwargs: dict[str, Any], n
         usable = {key: value for key, value in kwargs.items() if value is not LOST}
         return general.architecture_of(policy, file.observation_space, file.action_space, usable)
     default = "tanh" if kind == "actor_critic" else "relu"
-    return Architecture(kind=kind, activation=general.activation_name(kwargs.get("act_fun", default)))
+    return Architecture(kind=kind, activation=activation_name(kwargs.get("act_fun", default)))
 
 
 def _describe(architecture: Architecture) -> str:
@@ -107,7 +105,7 @@ def _require_stock(stored: Any, kwargs: dict[str, Any], fitted: Architecture, na
 def convert(data: Any, arrays: Any, name: object, given: dict[str, Any]) -> ModelFile:
     algorithm = old_settings.algorithm_of(data)
     data = _without_partial(data)
-    every = arrays if isinstance(arrays, list) else list(arrays.values())
+    every = old_networks.in_order(arrays)
     if algorithm is None or not all(np.asarray(array).dtype.kind == "f" for array in every):
         raise DamagedFile(f"{name} does not hold a stable-baselines model.")
     arrays = (

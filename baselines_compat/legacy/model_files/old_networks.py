@@ -13,11 +13,16 @@ from baselines_compat.networks.kinds import build
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.support.notices import say_once
 
+Arrays = list[np.ndarray] | dict[str, np.ndarray]  # Early releases saved no names.
 MAX_LAYERS = 24
 _STATISTICS = "input/"
 _COPIES = ("oldpi/", "noise/", "noise_adapt/")
 _BLANK: dict[str, Any] = {"shared": (), "lstm": 0, "after_lstm": (), "lstm_layer_norm": False}
 _OWN_SCOPES = ("model/", "deepq/", "target/")
+
+
+def in_order(arrays: Arrays) -> list[np.ndarray]:
+    return arrays if isinstance(arrays, list) else list(arrays.values())
 
 
 def _actor_critics(widths: list[int], lstm: int) -> Iterator[dict[str, Any]]:
@@ -65,9 +70,9 @@ def _name(arrays: list[np.ndarray], views: dict[str, np.ndarray]) -> dict[str, n
     return dict(zip(names, arrays, strict=False)) | dict(zip(list(views)[len(names) :], statistics, strict=False))
 
 
-def _try(file: ModelFile, arrays: Any) -> ModelFile | None:
+def _try(file: ModelFile, arrays: Arrays) -> ModelFile | None:
     network = build(file.observation_space, file.action_space, file.architecture)
-    held = sum(array.size for array in (arrays if isinstance(arrays, list) else arrays.values()))
+    held = sum(array.size for array in in_order(arrays))
     if sum(part.numel() for part in network.parameters()) > 2 * held:
         return None
     file = dataclasses.replace(file, weights=weights_of(network), spare={})
@@ -86,9 +91,9 @@ def _try(file: ModelFile, arrays: Any) -> ModelFile | None:
     return file
 
 
-def fit(file: ModelFile, arrays: list[np.ndarray] | dict[str, np.ndarray]) -> ModelFile | None:
+def fit(file: ModelFile, arrays: Arrays) -> ModelFile | None:
     """`file` with the weights, and with its architecture changed where they show that it must be."""
-    shapes = [array.shape for array in (arrays if isinstance(arrays, list) else arrays.values())]
+    shapes = [array.shape for array in in_order(arrays)]
     stated = file.architecture
     for changes in itertools.chain([{}], _candidates(stated.kind, shapes)):
         architecture = dataclasses.replace(stated, **(_BLANK | changes if changes else changes))

@@ -7,8 +7,10 @@ import numpy as np
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.model_files import old_code, settings
 from baselines_compat.legacy.policies.arguments import LOST
-from baselines_compat.legacy.policies.general import ACTIVATIONS, nature_cnn
-from baselines_compat.support.old_pickles import Foreign, name_of, parts_of
+from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
+from baselines_compat.legacy.tensorflow.layers import nature_cnn
+from baselines_compat.support.old_pickles import parts_of
+from baselines_compat.support.safe_pickle import Foreign, name_of
 
 # The operations in `lambda left: x` and `lambda left: left * x`, from Python 3.5 to 3.7. They are only compared.
 _LOAD_LEFT, _RETURN, _MULTIPLY = 124, 83, 20
@@ -64,11 +66,10 @@ def _operations(code: bytes) -> list[int]:
 
 def _schedule(function: Any) -> Any:
     """A constant, or a table for a schedule that falls straight to zero."""
-    parts = list(parts_of(function))
-    codes = [part for part in parts if isinstance(part, Foreign) and any(isinstance(arg, bytes) for arg in part.args)]
-    if len(codes) != 1:
+    if len(codes := old_code.code_objects(function)) != 1:
         return LOST
-    code, constants = next((arg, codes[0].args[n + 1]) for n, arg in enumerate(codes[0].args) if isinstance(arg, bytes))
+    code, constants, *_ = codes[0]
+    parts = parts_of(function)
     closure = [part["closure_values"] for part in parts if isinstance(part, dict) and "closure_values" in part]
     held = [*constants, *((closure[0] if closure else function.args[-1]) or ())]
     operations = _operations(code)

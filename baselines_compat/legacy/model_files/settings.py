@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.experience import noise
-from baselines_compat.legacy.policies import general
 from baselines_compat.legacy.policies.arguments import LOST
+from baselines_compat.legacy.tensorflow.activations import activation_name, is_stock_activation
 from baselines_compat.vec import pickling
 
 SCHEDULED = ("learning_rate", "cliprange", "cliprange_vf")
@@ -46,7 +46,7 @@ def encode(value: Any, name: object = None) -> Any:
     if value is None or isinstance(value, str | int | float | np.ndarray | np.generic):
         return value
     if name in ("act_fun", "activation"):
-        return general.activation_name(value) if general.is_stock_activation(value) else LOST
+        return activation_name(value) if is_stock_activation(value) else LOST
     if name in SCHEDULED and callable(value):
         return _tabulate(value)
     if type(value).__name__ in NOISES and type(value).__module__ == noise.__name__:

@@ -186,8 +186,7 @@ def _all(algorithm: str, namer: Namer, settings: Mapping[str, Any]) -> Named:
         yield from namer.actor_critic()
         for name, view in namer.actor_critic() if algorithm in ("TRPO", "GAIL") else ():
             yield from namer.spare(f"oldpi/{name}", view)
-        if namer.architecture.normalize:
-            yield from namer.statistics("input/obs_rms", "encoder.normalizer")
+        yield from _statistics(namer, {})
 
 
 def views(
@@ -222,9 +221,5 @@ def with_action_values(file: ModelFile) -> ModelFile:
 def respelt(given: Mapping[str, Any], expected: Mapping[str, Any]) -> dict[str, Any]:
     """The layers before an LSTM had one name if `layers` made them, and another if `net_arch` did."""
     plain_lstm = "model/lstm1/wx:0" in expected and "model/shared_fc0/w:0" not in expected
-    return {
-        other
-        if plain_lstm and name not in expected and (other := name.replace("shared_fc", "pi_fc")) in expected
-        else name: array
-        for name, array in given.items()
-    }
+    others = {name: name.replace("shared_fc", "pi_fc") for name in given if plain_lstm and name not in expected}
+    return {others[name] if others.get(name) in expected else name: array for name, array in given.items()}

@@ -142,11 +142,12 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.tensorflow.running_stats": "RunningMeanStd",
     },
     "ppo2.ppo2": {
-        "legacy.baselines.actor_critic": "learn=learn_ppo2 safemean",
+        "legacy.baselines.ppo2": "learn",
+        "legacy.baselines.actor_critic": "safemean",
         "legacy.common.schedules": "constfn",
         INTERNAL: "Model Runner",
     },
-    "a2c.a2c": {"legacy.baselines.actor_critic": "learn=learn_a2c", INTERNAL: "Model Runner"},
+    "a2c.a2c": {"legacy.baselines.a2c": "learn", INTERNAL: "Model Runner"},
     "ppo2.{model,runner}": {INTERNAL: "Model Runner"},
     "a2c.runner": {INTERNAL: "Runner"},
     "{ppo2.policies,a2c.policies}": {

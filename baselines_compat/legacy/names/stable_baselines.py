@@ -75,8 +75,8 @@ MODULES: dict[str, dict[str, str]] = {
     | {
         "envs.spaces": "Box",
         "legacy.tensorflow.layers": "mlp",
-        "legacy.tensorflow.off_policies": "EPS LOG_STD_MAX LOG_STD_MIN apply_squashing_func clip_but_pass_gradient "
-        "gaussian_entropy gaussian_likelihood",
+        "legacy.tensorflow.stable_baselines.sac": "EPS LOG_STD_MAX LOG_STD_MIN apply_squashing_func "
+        "clip_but_pass_gradient gaussian_entropy gaussian_likelihood",
     },
     "her{,.her,.replay_buffer,.utils}": _algorithm("HER")
     | {

@@ -2,15 +2,7 @@
 
 from typing import NoReturn
 
-TENSORFLOW = (
-    "!belongs to a TensorFlow graph. Run pip install 'baselines-compat[tensorflow]', and start the script with "
-    "python -m baselines_compat. Or pass a torch module's class, as in policy_kwargs={'cnn_extractor': YourModule}."
-)
 INTERNAL = "!was a part of the old implementation that has no counterpart here."
-
-
-class NeedsGraph(NotImplementedError):
-    """Only TensorFlow can build what the script asks for. With the extra, whoever catches this has it do so."""
 
 
 def unsupported(path: str, reason: str) -> type:

@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.tensorflow.activations import is_torch_module
-from baselines_compat.legacy.tensorflow.layers import nature_cnn, split_net_arch
-from baselines_compat.legacy.tensorflow.policies import Extractor
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
+from baselines_compat.legacy.tensorflow.layers import conv_to_fc, nature_cnn, split_net_arch
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.notices import say_once
 
@@ -32,6 +31,10 @@ class GraphAttribute:
             if (value := vars(policy).get(name)) is not None:
                 return value
         return None if policy._has_graph else self._without_graph(policy)
+
+    if TYPE_CHECKING:
+
+        def __set__(self, policy: Any, value: Any) -> None: ...
 
     def _without_graph(self, policy: Any) -> Any:
         policy._refuse()
@@ -67,11 +70,12 @@ def stock_extractor(cnn_extractor: Callable, feature_extraction: str, kwargs: di
     _check_extractor(cnn_extractor, feature_extraction, kwargs)
     if feature_extraction == "cnn" and (kwargs or cnn_extractor is not nature_cnn):
         arguments = f" with {', '.join(kwargs)}" if kwargs else ""
-        raise NeedsGraph(f"The cnn_extractor {getattr(cnn_extractor, '__name__', '')}{arguments} {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"The cnn_extractor {getattr(cnn_extractor, '__name__', '')}{arguments} {NEEDS_GRAPH}")
     return {"extractor": "cnn" if feature_extraction == "cnn" else None}
 
 
-def graph_extractor(cnn_extractor: Callable, feature_extraction: str, kwargs: dict[str, Any]) -> Extractor | None:
+def graph_extractor(cnn_extractor: Callable, feature_extraction: str, kwargs: dict[str, Any]) -> Callable:
+    """The function from a graph's observations to their features."""
     if is_torch_module(cnn_extractor):
         name = getattr(cnn_extractor, "func", cnn_extractor).__name__
         raise UserError(
@@ -79,7 +83,7 @@ def graph_extractor(cnn_extractor: Callable, feature_extraction: str, kwargs: di
             "Write both in TensorFlow, or use a stock policy and activation."
         )
     _check_extractor(cnn_extractor, feature_extraction, kwargs)
-    return functools.partial(cnn_extractor, **kwargs) if feature_extraction == "cnn" else None
+    return functools.partial(cnn_extractor, **kwargs) if feature_extraction == "cnn" else conv_to_fc
 
 
 def widths(layers: Sequence[int] | None) -> tuple[int, ...]:

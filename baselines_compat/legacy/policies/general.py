@@ -4,7 +4,6 @@ With a stand-in for a session they build nothing, and turn their arguments into 
 say it all they raise `NeedsGraph`. With a real session they build TensorFlow's graph.
 """
 
-import importlib
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -20,11 +19,13 @@ from baselines_compat.legacy.policies.bases import (
     SACPolicy,
     TD3Policy,
 )
-from baselines_compat.legacy.tensorflow import policies as graphs
-from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS as ACTIVATIONS
-from baselines_compat.legacy.tensorflow.activations import activation_name, graph_activation
-from baselines_compat.legacy.tensorflow.activations import is_stock_activation as is_stock_activation
-from baselines_compat.legacy.tensorflow.activations import is_torch_module as is_torch_module
+from baselines_compat.legacy.tensorflow import layers as tf_layers
+from baselines_compat.legacy.tensorflow.activations import (
+    activation_name,
+    graph_activation,
+    is_stock_activation,
+)
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.layers import nature_cnn
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from baselines_compat.networks.architecture import Architecture
@@ -66,12 +67,17 @@ class FeedForwardPolicy(ActorCriticPolicy):
             net_arch = [{"pi": parts.widths(layers), "vf": parts.widths(layers)}]
         shared, branches = parts.split(net_arch)
         hidden = {} if is_cnn else {"shared": parts.widths(shared), **branches}
-        if self._has_graph:
-            cnn = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
-            graphs.build_feed_forward(self, reuse, cnn, net_arch, graph_activation(act_fun))
-        else:
+        if not self._has_graph:
             extractor = parts.stock_extractor(cnn_extractor, feature_extraction, kwargs)
             self.architecture = Architecture(activation=activation_name(act_fun), **extractor, **hidden)
+            return
+        features_of = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
+        activation = graph_activation(act_fun)
+        with tf.variable_scope("model", reuse=reuse):
+            features = features_of(self.processed_obs)
+            latents = (features, features) if is_cnn else tf_layers.mlp_extractor(features, net_arch, activation)
+            _add_heads(self, *latents, init_scale=0.01)
+        self._setup_init()
 
 
 class LstmPolicy(RecurrentActorCriticPolicy):
@@ -105,20 +111,7 @@ class LstmPolicy(RecurrentActorCriticPolicy):
             raise UserError(f"The shared part of net_arch must hold 'lstm' once, unlike {net_arch}.")
         before = parts.widths(shared[: shared.index("lstm")])
         after = parts.widths(shared[shared.index("lstm") + 1 :])
-        if self._has_graph:
-            cnn = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
-            activation = graph_activation(act_fun)
-            graphs.build_lstm(
-                self,
-                reuse,
-                cnn,
-                net_arch,
-                activation,
-                n_lstm=n_lstm,
-                layer_norm=layer_norm,
-                shared_prefix=shared_prefix,
-            )
-        else:
+        if not self._has_graph:
             self.architecture = Architecture(
                 shared=before,
                 lstm=n_lstm,
@@ -128,6 +121,36 @@ class LstmPolicy(RecurrentActorCriticPolicy):
                 **branches,
                 **parts.stock_extractor(cnn_extractor, feature_extraction, kwargs),
             )
+            return
+        features_of = parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)
+        activation = graph_activation(act_fun)
+
+        def stack(hidden: Tensor, prefix: str, widths: Sequence[Any]) -> Tensor:
+            for index, width in enumerate(widths):
+                if width == "lstm":
+                    hidden = _through_lstm(self, hidden, n_lstm, layer_norm)
+                else:
+                    hidden = tf_layers.hidden_layer(hidden, f"{prefix}_fc{index}", width, activation)
+            return hidden
+
+        with tf.variable_scope("model", reuse=reuse):
+            latent = stack(features_of(self.processed_obs), shared_prefix, shared)
+            latents = stack(latent, "pi", branches["actor"]), stack(latent, "vf", branches["critic"])
+            _add_heads(self, *latents, init_scale=1.0)
+        self._setup_init()
+
+
+def _add_heads(policy: ActorCriticPolicy, pi_latent: Tensor, vf_latent: Tensor, init_scale: float) -> None:
+    policy._value_fn = tf_layers.linear(vf_latent, "vf", 1)
+    heads = policy.pdtype.proba_distribution_from_latent(pi_latent, vf_latent, init_scale=init_scale)
+    policy._proba_distribution, policy._policy, policy.q_value = heads
+
+
+def _through_lstm(policy: ActorCriticPolicy, features: Tensor, width: int, layer_norm: bool) -> Tensor:
+    steps = tf_layers.batch_to_seq(features, policy.n_env, policy.n_steps)
+    starts = tf_layers.batch_to_seq(policy.dones_ph, policy.n_env, policy.n_steps)
+    outputs, policy.snew = tf_layers.lstm(steps, starts, policy.states_ph, "lstm1", width, layer_norm=layer_norm)
+    return tf_layers.seq_to_batch(outputs)
 
 
 def instance_of(policy: Any, observation_space: Space, action_space: Space, kwargs: dict[str, Any]) -> Any:
@@ -162,10 +185,3 @@ def architecture_of(policy: Any, observation_space: Space, action_space: Space, 
 def ready_made(architecture: Architecture, name: str = "StoredPolicy") -> type:
     """A policy class for a network that is already described."""
     return type(name, (BASES[architecture.kind],), {"architecture": architecture, "recurrent": architecture.lstm > 0})
-
-
-def __getattr__(name: str) -> Any:
-    """An earlier release's pickles look for the stock classes here."""
-    if name.endswith("Policy"):
-        return getattr(importlib.import_module(f"{__package__}.stock_policies"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

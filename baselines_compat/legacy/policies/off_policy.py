@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.policies import arguments as parts
 from baselines_compat.legacy.policies.bases import BasePolicy, DDPGPolicy, DQNPolicy, SACPolicy, TD3Policy
-from baselines_compat.legacy.tensorflow import off_policies as graphs
+from baselines_compat.legacy.tensorflow import layers as tf_layers
 from baselines_compat.legacy.tensorflow.activations import activation_name, graph_activation
-from baselines_compat.legacy.tensorflow.layers import Tensor, nature_cnn
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.layers import dueling_q_values, nature_cnn, q_branch
+from baselines_compat.legacy.tensorflow.stable_baselines import sac
 from baselines_compat.networks.architecture import Architecture
 
 PolicyT = TypeVar("PolicyT", bound=BasePolicy)
@@ -58,8 +60,8 @@ class OffPolicyNetworks(BasePolicy):
             self.architecture = self._describe(dueling=bool(options.get("dueling")))
             return
         parts.graph_extractor(cnn_extractor, feature_extraction, kwargs)  # This refuses what a graph cannot use.
-        if self.kind == "dqn":  # The other algorithms ask for their actors and critics later.
-            graphs.build_dqn(self)
+        if isinstance(self, DQN_FeedForwardPolicy):  # The other algorithms ask for their actors and critics later.
+            _build_dqn(self)
 
     def _take_options(self, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
         """What is left in `kwargs` is for the extractor."""
@@ -91,7 +93,18 @@ class SAC_FeedForwardPolicy(OffPolicyNetworks, SACPolicy):
     _OPTIONS = {"reg_weight": 0.0, "layer_norm": False, "act_fun": "relu"}
 
     def make_actor(self, obs: Tensor = None, reuse: bool = False, scope: str = "pi") -> tuple[Tensor, Tensor, Tensor]:
-        return graphs.sac_actor(self, obs, reuse, scope)
+        with tf.variable_scope(scope, reuse=reuse):
+            hidden = _hidden(self, _features(self, obs))
+            mean = tf.layers.dense(hidden, self.ac_space.shape[0])
+            log_std = tf.layers.dense(hidden, self.ac_space.shape[0])
+        log_std = tf.clip_by_value(log_std, sac.LOG_STD_MIN, sac.LOG_STD_MAX)
+        self.act_mu = mean
+        self.std = tf.exp(log_std)
+        self.entropy = sac.gaussian_entropy(log_std)
+        sample = mean + tf.random_normal(tf.shape(mean)) * self.std
+        squashed = sac.apply_squashing_func(mean, sample, sac.gaussian_likelihood(sample, mean, log_std))
+        self.deterministic_policy, self.policy, _ = squashed
+        return squashed
 
     def make_critics(
         self,
@@ -102,26 +115,95 @@ class SAC_FeedForwardPolicy(OffPolicyNetworks, SACPolicy):
         create_vf: bool = True,
         create_qf: bool = True,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        graphs.add_critics(self, obs, action, reuse, scope, create_vf, create_qf)
+        _add_critics(self, obs, action, reuse, scope, create_vf, create_qf)
         return self.qf1, self.qf2, self.value_fn
 
 
 @under_old_name
 class TD3_FeedForwardPolicy(OffPolicyNetworks, TD3Policy):
     def make_actor(self, obs: Tensor = None, reuse: bool = False, scope: str = "pi") -> Tensor:
-        return graphs.td3_actor(self, obs, reuse, scope)
+        with tf.variable_scope(scope, reuse=reuse):
+            hidden = _hidden(self, _features(self, obs))
+            self.policy = tf.layers.dense(hidden, self.ac_space.shape[0], activation=tf.tanh)
+        return self.policy
 
     def make_critics(
         self, obs: Tensor = None, action: Tensor = None, reuse: bool = False, scope: str = "values_fn"
     ) -> tuple[Tensor, Tensor]:
-        graphs.add_critics(self, obs, action, reuse, scope, create_vf=False, create_qf=True)
+        _add_critics(self, obs, action, reuse, scope, create_vf=False, create_qf=True)
         return self.qf1, self.qf2
 
 
 @under_old_name
 class DDPG_FeedForwardPolicy(OffPolicyNetworks, DDPGPolicy):
     def make_actor(self, obs: Tensor = None, reuse: bool = False, scope: str = "pi") -> Tensor:
-        return graphs.ddpg_actor(self, obs, reuse, scope)
+        with tf.variable_scope(scope, reuse=reuse):
+            hidden = tf_layers.mlp(_features(self, obs), self.layers, self.activ, self.layer_norm)
+            self.policy = tf.tanh(_near_zero(hidden, self.ac_space.shape[0], scope))
+        return self.policy
 
     def make_critic(self, obs: Tensor = None, action: Tensor = None, reuse: bool = False, scope: str = "qf") -> Tensor:
-        return graphs.ddpg_critic(self, obs, action, reuse, scope)
+        """The action joins after the first hidden layer, if there is one."""
+        with tf.variable_scope(scope, reuse=reuse):
+            hidden = tf_layers.mlp(_features(self, obs), self.layers[:1], self.activ, self.layer_norm)
+            hidden = tf.concat([hidden, self.action_ph if action is None else action], axis=-1)
+            for index, width in enumerate(self.layers[1:], 1):
+                hidden = tf.layers.dense(hidden, width, name=f"fc{index}")
+                hidden = tf_layers.activate(hidden, self.activ, self.layer_norm)
+            self.qvalue_fn = _near_zero(hidden, 1, "qf_output")
+            self._qvalue = self.qvalue_fn[:, 0]
+        return self.qvalue_fn
+
+
+def _features(policy: OffPolicyNetworks, obs: Tensor | None) -> Tensor:
+    obs = policy.processed_obs if obs is None else obs
+    if policy.feature_extraction == "cnn":
+        return policy.cnn_extractor(obs, **policy.cnn_kwargs)
+    return tf_layers.conv_to_fc(obs)
+
+
+def _hidden(policy: OffPolicyNetworks, features: Tensor) -> Tensor:
+    return tf_layers.mlp(features, policy.layers, policy.activ_fn, policy.layer_norm)
+
+
+def _build_dqn(policy: DQN_FeedForwardPolicy) -> None:
+    with tf.variable_scope("model", reuse=policy.reuse):
+        with tf.variable_scope("action_value"):
+            features = _features(policy, None)
+            widths = () if policy.feature_extraction == "cnn" else policy.layers
+            q_values = q_branch(features, widths, policy.n_actions, policy.activ_fn, policy.layer_norm)
+        if policy.dueling:
+            with tf.variable_scope("state_value"):
+                state_value = q_branch(features, policy.layers, 1, policy.activ_fn, policy.layer_norm)
+            q_values = dueling_q_values(state_value, q_values)
+    policy.q_values = q_values
+    policy._setup_init()
+
+
+def _critic(policy: OffPolicyNetworks, inputs: Tensor, name: str, reuse: bool) -> Tensor:
+    with tf.variable_scope(name, reuse=reuse):
+        return tf.layers.dense(_hidden(policy, inputs), 1, name=name)
+
+
+def _add_critics(
+    policy: SAC_FeedForwardPolicy | TD3_FeedForwardPolicy,
+    obs: Tensor | None,
+    action: Tensor | None,
+    reuse: bool,
+    scope: str,
+    create_vf: bool,
+    create_qf: bool,
+) -> None:
+    """SAC's and TD3's critics, which share their features."""
+    with tf.variable_scope(scope, reuse=reuse):
+        features = _features(policy, obs)
+        if create_vf:
+            policy.value_fn = _critic(policy, features, "vf", reuse)
+        if create_qf:
+            inputs = tf.concat([features, policy.action_ph if action is None else action], axis=-1)
+            policy.qf1 = _critic(policy, inputs, "qf1", reuse)
+            policy.qf2 = _critic(policy, inputs, "qf2", reuse)
+
+
+def _near_zero(hidden: Tensor, outputs: int, name: str) -> Tensor:
+    return tf.layers.dense(hidden, outputs, name=name, kernel_initializer=tf.random_uniform_initializer(-3e-3, 3e-3))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
-from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies import overrides
 from baselines_compat.legacy.policies.arguments import LOST
+from baselines_compat.legacy.policies.model_methods import Model
 from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.support.errors import UserError
@@ -40,7 +41,7 @@ def _lost(policy_kwargs: dict[str, Any] | None) -> list[str]:
     return [name for name, value in (policy_kwargs or {}).items() if isinstance(value, dict) and value == LOST]
 
 
-def architecture_of(model: Any) -> Architecture | None:
+def architecture_of(model: Model) -> Architecture | None:
     """None if only TensorFlow can build the model's policy. Without TensorFlow, that raises `NeedsGraph`."""
     policy = model.policy
     if lost := _lost(model.policy_kwargs):
@@ -72,7 +73,7 @@ def trace(algorithm: str, policy: Any, values: dict[str, Any], seed: int = 0) ->
     return networks.traced(Request(algorithm, policy, values.get("policy_kwargs") or {}, *spaces, values, seed))
 
 
-def trace_again(model: Any, file: ModelFile, stored: Network, given: dict[str, Any]) -> "Trace | None":
+def trace_again(model: Model, file: ModelFile, stored: Network, given: dict[str, Any]) -> "Trace | None":
     """The script's policy in a session, with a stored network's weights, if it is wanted and is still that network."""
     policy = model.policy
     is_given = bool(given.get("policy") or given.get("policy_kwargs"))

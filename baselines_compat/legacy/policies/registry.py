@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies.general import BASES, BasePolicy, instance_of, is_own
 from baselines_compat.legacy.policies.stock import STOCK
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.support.errors import UserError
 
 _REGISTERED = {(policy.kind, policy.__name__): policy for policy in STOCK}

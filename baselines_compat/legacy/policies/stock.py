@@ -1,15 +1,16 @@
 """Each algorithm's ready-made policies."""
 
-import functools
-from collections.abc import Callable
+from functools import partialmethod
 from typing import Any
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.legacy.policies.general import BasePolicy, FeedForwardPolicy, LstmPolicy
+from baselines_compat.legacy.policies.bases import BasePolicy
+from baselines_compat.legacy.policies.general import FeedForwardPolicy, LstmPolicy
 from baselines_compat.legacy.policies.off_policy import (
     DDPG_FeedForwardPolicy,
     DQN_FeedForwardPolicy,
     OffPolicyNetworks,
+    PolicyT,
     SAC_FeedForwardPolicy,
     TD3_FeedForwardPolicy,
     under_old_name,
@@ -17,33 +18,28 @@ from baselines_compat.legacy.policies.off_policy import (
 from baselines_compat.support.notices import say_once
 
 
-def _fixing(constructor: Callable[..., None], **arguments: object) -> Any:
-    """The constructor, with other defaults for some arguments."""
-    return functools.partialmethod(constructor, **arguments)
-
-
 class MlpPolicy(FeedForwardPolicy):
-    __init__ = _fixing(FeedForwardPolicy.__init__, feature_extraction="mlp")
+    __init__ = partialmethod(FeedForwardPolicy.__init__, feature_extraction="mlp")
 
 
 class CnnPolicy(FeedForwardPolicy):
-    __init__ = _fixing(FeedForwardPolicy.__init__, feature_extraction="cnn")
+    __init__ = partialmethod(FeedForwardPolicy.__init__, feature_extraction="cnn")
 
 
 class MlpLstmPolicy(LstmPolicy):
-    __init__ = _fixing(LstmPolicy.__init__, feature_extraction="mlp")
+    __init__ = partialmethod(LstmPolicy.__init__, feature_extraction="mlp")
 
 
 class MlpLnLstmPolicy(LstmPolicy):
-    __init__ = _fixing(LstmPolicy.__init__, feature_extraction="mlp", layer_norm=True)
+    __init__ = partialmethod(LstmPolicy.__init__, feature_extraction="mlp", layer_norm=True)
 
 
 class CnnLstmPolicy(LstmPolicy):
-    __init__ = _fixing(LstmPolicy.__init__, feature_extraction="cnn")
+    __init__ = partialmethod(LstmPolicy.__init__, feature_extraction="cnn")
 
 
 class CnnLnLstmPolicy(LstmPolicy):
-    __init__ = _fixing(LstmPolicy.__init__, feature_extraction="cnn", layer_norm=True)
+    __init__ = partialmethod(LstmPolicy.__init__, feature_extraction="cnn", layer_norm=True)
 
 
 def _dqn_init(
@@ -68,93 +64,33 @@ def _dqn_init(
     )
 
 
-@under_old_name
-class DQN_MlpPolicy(DQN_FeedForwardPolicy):
-    __init__ = _fixing(_dqn_init, feature_extraction="mlp")
+def _stock(base: type[PolicyT], name: str) -> type[PolicyT]:
+    """The off-policy class whose name says its network: an MLP or a CNN, and with `Ln` layer normalisation."""
+    arguments: dict[str, object] = {"feature_extraction": "cnn" if "Cnn" in name else "mlp"}
+    if name.startswith("Ln"):
+        arguments["layer_norm"] = True
+    constructor = partialmethod(_dqn_init if base.kind == "dqn" else OffPolicyNetworks.__init__, **arguments)
+    return under_old_name(type(f"{base.kind.upper()}_{name}", (base,), {"__init__": constructor}))
 
 
-@under_old_name
-class DQN_LnMlpPolicy(DQN_FeedForwardPolicy):
-    __init__ = _fixing(_dqn_init, feature_extraction="mlp", layer_norm=True)
+DQN_MlpPolicy = _stock(DQN_FeedForwardPolicy, "MlpPolicy")
+DQN_LnMlpPolicy = _stock(DQN_FeedForwardPolicy, "LnMlpPolicy")
+DQN_CnnPolicy = _stock(DQN_FeedForwardPolicy, "CnnPolicy")
+DQN_LnCnnPolicy = _stock(DQN_FeedForwardPolicy, "LnCnnPolicy")
 
+SAC_MlpPolicy = _stock(SAC_FeedForwardPolicy, "MlpPolicy")
+SAC_LnMlpPolicy = _stock(SAC_FeedForwardPolicy, "LnMlpPolicy")
+SAC_CnnPolicy = _stock(SAC_FeedForwardPolicy, "CnnPolicy")
+SAC_LnCnnPolicy = _stock(SAC_FeedForwardPolicy, "LnCnnPolicy")
 
-@under_old_name
-class DQN_CnnPolicy(DQN_FeedForwardPolicy):
-    __init__ = _fixing(_dqn_init, feature_extraction="cnn")
+TD3_MlpPolicy = _stock(TD3_FeedForwardPolicy, "MlpPolicy")
+TD3_LnMlpPolicy = _stock(TD3_FeedForwardPolicy, "LnMlpPolicy")
+TD3_CnnPolicy = _stock(TD3_FeedForwardPolicy, "CnnPolicy")
+TD3_LnCnnPolicy = _stock(TD3_FeedForwardPolicy, "LnCnnPolicy")
 
+DDPG_MlpPolicy = _stock(DDPG_FeedForwardPolicy, "MlpPolicy")
+DDPG_LnMlpPolicy = _stock(DDPG_FeedForwardPolicy, "LnMlpPolicy")
+DDPG_CnnPolicy = _stock(DDPG_FeedForwardPolicy, "CnnPolicy")
+DDPG_LnCnnPolicy = _stock(DDPG_FeedForwardPolicy, "LnCnnPolicy")
 
-@under_old_name
-class DQN_LnCnnPolicy(DQN_FeedForwardPolicy):
-    __init__ = _fixing(_dqn_init, feature_extraction="cnn", layer_norm=True)
-
-
-@under_old_name
-class SAC_MlpPolicy(SAC_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp")
-
-
-@under_old_name
-class SAC_LnMlpPolicy(SAC_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp", layer_norm=True)
-
-
-@under_old_name
-class SAC_CnnPolicy(SAC_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn")
-
-
-@under_old_name
-class SAC_LnCnnPolicy(SAC_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn", layer_norm=True)
-
-
-@under_old_name
-class TD3_MlpPolicy(TD3_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp")
-
-
-@under_old_name
-class TD3_LnMlpPolicy(TD3_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp", layer_norm=True)
-
-
-@under_old_name
-class TD3_CnnPolicy(TD3_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn")
-
-
-@under_old_name
-class TD3_LnCnnPolicy(TD3_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn", layer_norm=True)
-
-
-@under_old_name
-class DDPG_MlpPolicy(DDPG_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp")
-
-
-@under_old_name
-class DDPG_LnMlpPolicy(DDPG_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="mlp", layer_norm=True)
-
-
-@under_old_name
-class DDPG_CnnPolicy(DDPG_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn")
-
-
-@under_old_name
-class DDPG_LnCnnPolicy(DDPG_FeedForwardPolicy):
-    __init__ = _fixing(OffPolicyNetworks.__init__, feature_extraction="cnn", layer_norm=True)
-
-
-_GENERAL: list[type[BasePolicy]] = [
-    FeedForwardPolicy,
-    LstmPolicy,
-    DQN_FeedForwardPolicy,
-    SAC_FeedForwardPolicy,
-    TD3_FeedForwardPolicy,
-    DDPG_FeedForwardPolicy,
-]
-# A script may already have derived classes of its own.
-STOCK = [cls for general in _GENERAL for cls in general.__subclasses__() if cls.__module__ == __name__]
+STOCK: list[type[BasePolicy]] = [cls for cls in vars().values() if isinstance(cls, type) and cls.__module__ == __name__]

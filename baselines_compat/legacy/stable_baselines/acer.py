@@ -72,6 +72,8 @@ class ACER(ManyEnvs):
     """Actor-Critic with Experience Replay (Wang et al., 2016), for discrete actions.
 
     `buffer_size` and `replay_start` count the steps of one env.
+
+    A linear schedule that is continued with `reset_num_timesteps=False` ends at 0.
     """
 
     ALGORITHM = "ACER"

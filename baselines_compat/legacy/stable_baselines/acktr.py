@@ -22,7 +22,11 @@ _ASYNC_INTERVAL = 10
 
 @dataclass(eq=False, repr=False)
 class ACKTR(OneStepPerRollout):
-    """Actor-Critic using Kronecker-Factored Trust Region (Wu et al., 2017)."""
+    """Actor-Critic using Kronecker-Factored Trust Region (Wu et al., 2017).
+
+    `async_eigen_decomp` starts no thread, so that a seed gives one run. A large network's Fisher matrix is decomposed
+    at every tenth update instead.
+    """
 
     ALGORITHM = "ACKTR"
     LEARNER = acktr.ACKTR

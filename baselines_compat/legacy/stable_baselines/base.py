@@ -12,11 +12,10 @@ import numpy as np
 
 from baselines_compat.algorithms.base import Algorithm
 from baselines_compat.algorithms.config import Config
-from baselines_compat.envs.spaces import Space
 from baselines_compat.experience.streams import Streams
 from baselines_compat.legacy.common.expert_data import ExpertDataset
 from baselines_compat.legacy.common.normalize import VecNormalize, unwrap_vec_normalize
-from baselines_compat.legacy.policies import general, overrides, own_graphs, registry
+from baselines_compat.legacy.policies import general, model_methods, own_graphs, registry
 from baselines_compat.legacy.resume.learning import runner_for
 from baselines_compat.legacy.stable_baselines import attributes, envs, pretraining
 from baselines_compat.legacy.stable_baselines.callbacks import Callback
@@ -43,9 +42,16 @@ LogInterval = int | None | EllipsisType
 
 
 class BaseRLModel(Saved):
-    """The base of every algorithm's class: a policy with its settings, and the env that it learns in."""
+    """The base of every algorithm's class: a policy with its settings, and the env that it learns in.
 
-    KIND = ""
+    A script or a callback may assign to any of the constructor's arguments, and the next update uses the new value,
+    with these exceptions. `policy`, `policy_kwargs`, and DDPG's `normalize_observations`, `observation_range` and
+    `memory_limit` need `setup_model()`. `seed`, `buffer_size`, `param_noise`, `eval_env`, `tensorboard_log`,
+    `n_cpu_tf_sess` and DQN's exploration and priority settings are read when `learn` starts. A new `env` is used from
+    an on-policy model's next rollout, and a new `replay_buffer`, `exploration` or `beta_schedule` from the next step. A
+    refusal is a `ValueError` that is also of the type that the old check raised.
+    """
+
     MANY_ENVS = False
     LOG_INTERVAL = 100
     ANNOUNCES_STOP = True
@@ -73,19 +79,12 @@ class BaseRLModel(Saved):
     _first_weights: Any = None  # Those that `setup_model` drew, if the class needs them later.
     _schedule: Any = None  # The latest call's learning rate, for the classes that named their schedules.
 
-    policy: Any
-    env: Any
     verbose: int
     tensorboard_log: Folder | None
     _init_setup_model: bool
-    policy_kwargs: dict[str, Any] | None
     full_tensorboard_log: bool
     seed: int | None
     n_cpu_tf_sess: int | None
-    # These are None until the model has an env, and is set up.
-    observation_space: Space
-    action_space: Space
-    network: Network
 
     def __post_init__(self) -> None:
         self._resolve_policy()
@@ -148,11 +147,11 @@ class BaseRLModel(Saved):
             self.policy = registry.class_for(self.KIND, self.policy, spaces, self.policy_kwargs or {})
         self.set_random_seed(self.seed)
         architecture = own_graphs.architecture_of(self)
-        overrides.refuse_unused(self, has_graph=architecture is None)
+        model_methods.refuse_unused(self, has_graph=architecture is None)
         seed = int(self._stream.integers(2**31))
         if architecture is None:
             self._traced = own_graphs.trace(self.ALGORITHM, self.policy, vars(self), seed)
-            network = self._traced.network
+            network: Network = self._traced.network
         else:
             network = build(self.observation_space, self.action_space, architecture)
             network.initialize(seed)
@@ -186,12 +185,19 @@ class BaseRLModel(Saved):
         *,
         seed: int | None = None,
     ) -> "Self":
-        """Train, and return the model. By default, `log_interval` and `tb_log_name` are the algorithm's own."""
+        """Train, and return the model. By default, `log_interval` and `tb_log_name` are the algorithm's own.
+
+        A seed also draws untouched, unseeded weights again. The logs have the old keys. `ep_reward_mean`, `ep_rewmean`
+        and `eprewmean` cover the last 100 monitored episodes of all calls and ranks. Other means, the counts of
+        episodes and updates, and times cover this call. DDPG and `ppo2.learn` count one rank's steps, and the others
+        all ranks'. `mean 100 episode reward` is taken before `VecNormalize`, and an on-policy model's TensorBoard
+        `episode_reward` after it.
+        """
         if self.env is None:
             raise FailedCheck("The model has no env to learn in. Pass one to load(), or call set_env().")
         if self.network is None:
             self.setup_model()
-        overrides.refuse_unused(self, has_graph=self.network.architecture.blueprint is not None)
+        model_methods.refuse_unused(self, has_graph=self.network.architecture.blueprint is not None)
         self._require_whole_settings()
         if seed is None and "seed" in self._changed_from(self._set_up_with):
             seed = self.seed
@@ -299,7 +305,10 @@ class BaseRLModel(Saved):
         adam_epsilon: float = 1e-8,
         val_interval: int | None = None,
     ) -> "Self":
-        """Clone an expert's actions, and return the model. If verbose, it validates every `val_interval` epochs."""
+        """Clone an expert's actions, and return the model. If verbose, it validates every `val_interval` epochs.
+
+        Each rank trains on its own.
+        """
         if self.network is None:
             raise UserError("The model has no network to pretrain. Give it an env, and call setup_model().")
         if not self._is_untrained:

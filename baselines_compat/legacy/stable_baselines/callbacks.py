@@ -21,6 +21,12 @@ class BaseCallback:
 
     It may also define `_init_callback`, `_on_training_start`, `_on_rollout_start`, `_on_rollout_end` and
     `_on_training_end`. They can read `model`, `training_env`, `n_calls`, `num_timesteps`, `locals` and `globals`.
+
+    `locals` has the variables of stable-baselines 2.10.2's loops, and `sorted(self.locals)` lists those available now.
+    `locals["self"]` is the model. A step's `rewards` and `mb_rewards` may be changed in place, and a rollout's other
+    arrays are read-only copies. In PPO1 and TRPO, steps that are still to come hold zeros. DDPG's `epoch_*` lists are
+    kept only if they are read in `_on_training_start`. A checkpoint leaves out a value of over 4 kB that the callback
+    has never read.
     """
 
     def __init__(self, verbose: int = 0) -> None:
@@ -193,7 +199,11 @@ class CheckpointCallback(BaseCallback):
 
 
 class EvalCallback(EventCallback):
-    """Plays on `eval_env` at every `eval_freq`-th call, and keeps the scores and the best model."""
+    """Plays on `eval_env` at every `eval_freq`-th call, and keeps the scores and the best model.
+
+    It scores raw rewards under `VecNormalize`. Of ranks that train one model, the first writes the files. Ranks with a
+    model each add their number, as in `best_model-rank001.zip`.
+    """
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ def normed(policy_layer: int) -> Rules:
     return {r".*\.convolutions": glorot, rf"actor\.{policy_layer}$": unit_rows(0.01), "": unit_rows(1)}
 
 
-def bold(policy_layer: int) -> Rules:
+def large_head(policy_layer: int) -> Rules:
     """Some early policies had a last layer as large as the value's, and not a hundredth of that."""
     return {rf"actor\.{policy_layer}$": orthogonal(1)}
 

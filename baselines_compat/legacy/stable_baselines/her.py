@@ -5,6 +5,7 @@ from typing import Any
 
 from baselines_compat.envs.goals import HERGoalEnvWrapper, joined
 from baselines_compat.experience.hindsight import STRATEGIES, GoalSelectionStrategy
+from baselines_compat.legacy.model_files.models import Source
 from baselines_compat.legacy.policies.general import Policy
 from baselines_compat.legacy.stable_baselines import envs, hindsight
 from baselines_compat.legacy.stable_baselines.callbacks import Callback
@@ -13,7 +14,7 @@ from baselines_compat.legacy.stable_baselines.ddpg import DDPG
 from baselines_compat.legacy.stable_baselines.dqn import DQN
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.off_policy import OffPolicyRLModel
-from baselines_compat.legacy.stable_baselines.saving import File, read_for_loading
+from baselines_compat.legacy.stable_baselines.saving import read_for_loading
 from baselines_compat.support.errors import FailedCheck, NotFound
 from baselines_compat.support.unused_overrides import refuse_uncalled
 
@@ -112,7 +113,7 @@ class HER:
 
     @classmethod
     def load(
-        cls, load_path: File, env: AnyEnv | None = None, custom_objects: dict | None = None, **kwargs: object
+        cls, load_path: Source, env: AnyEnv | None = None, custom_objects: dict | None = None, **kwargs: object
     ) -> "HER":
         """A HER model that any release saved. `custom_objects` and `kwargs` take the place of its settings."""
         file, given = read_for_loading(load_path, custom_objects, kwargs)

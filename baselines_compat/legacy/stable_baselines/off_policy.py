@@ -28,7 +28,11 @@ from baselines_compat.training.trainer import Trainer
 
 
 class OffPolicyRLModel(BaseRLModel):
-    """The base of the models that learn from a replay buffer."""
+    """The base of the models that learn from a replay buffer.
+
+    The replay buffer stores copies, with observations in single precision. A script may fill, wrap or replace it. It
+    holds raw values if `VecNormalize` is the outermost wrapper.
+    """
 
     UNTRACKED = (*BaseRLModel.UNTRACKED, "_buffer_size_read", "_prepared_with")
     READ_AT_START = (*BaseRLModel.READ_AT_START, "buffer_size")

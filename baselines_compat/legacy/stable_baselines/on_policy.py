@@ -11,7 +11,7 @@ from baselines_compat.algorithms.on_policy import OnPolicy
 from baselines_compat.envs.spaces import kind_of
 from baselines_compat.experience.collector import Collector
 from baselines_compat.experience.progress import Progress
-from baselines_compat.legacy.policies import general, overrides, own_graphs
+from baselines_compat.legacy.policies import general, model_methods, overrides, own_graphs
 from baselines_compat.legacy.stable_baselines import envs, inputs, truncation
 from baselines_compat.legacy.stable_baselines.base import BaseRLModel
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
@@ -92,6 +92,8 @@ class ActorCriticRLModel(BaseRLModel):
         """The action for an observation or a batch, and an LSTM's next state or else None.
 
         Actions are drawn unless `deterministic`. An LSTM takes the last `state`, and in `mask` the last step's dones.
+
+        It never applies the saved wrappers or statistics.
         """
         batch, batched = self._as_batch(observation)
         if self._own_policy is None and "step" not in vars(self):
@@ -161,7 +163,7 @@ class ActorCriticRLModel(BaseRLModel):
     ) -> torch.Tensor:
         network = self.network
         taken = network.floats(inputs.action_rows(actions, len(batch), self.action_space))
-        if "proba_step" in overrides.of_acting(self):
+        if "proba_step" in model_methods.of_acting(self):
             found = self.proba_step(batch, state, mask)
             has_parts = kind_of(self.action_space) in ("MultiDiscrete", "Box")
             parts = [network.floats(part) for part in (found if has_parts else [found])]

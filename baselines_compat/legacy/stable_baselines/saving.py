@@ -5,18 +5,20 @@ import functools
 import os
 from collections import OrderedDict
 from collections.abc import Mapping
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.model_files import models, settings, training_env, weight_names
+from baselines_compat.legacy.model_files.models import Source
 from baselines_compat.legacy.model_files.training_env import TrainingEnv
-from baselines_compat.legacy.policies import overrides, own_graphs, registry
+from baselines_compat.legacy.policies import model_methods, own_graphs, registry
 from baselines_compat.legacy.policies.arguments import LOST
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.training import Folder
+from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.discriminator import STATISTICS
 from baselines_compat.networks.weights import load_weights, weights_of
@@ -44,10 +46,9 @@ _ALSO_LOADED = (
 _SHAPE_DDPG = ("normalize_observations", "observation_range")
 # The classes of a group have the same parameters, and so open each other's files.
 _RELATED = ({"TRPO", "GAIL"}, {"PPO2", "PPO1", "A2C", "ACKTR"})
-File = Folder | IO[bytes]
 
 
-def read_for_loading(path: File, custom_objects: dict | None, kwargs: dict[str, Any]) -> tuple[ModelFile, dict]:
+def read_for_loading(path: Source, custom_objects: dict | None, kwargs: dict[str, Any]) -> tuple[ModelFile, dict]:
     """The file, and all that takes the place of its settings."""
     custom_objects = dict(custom_objects or {})
     given = custom_objects | kwargs
@@ -62,6 +63,7 @@ class Saved:
     """The part of `BaseRLModel` that reads and writes weights and settings."""
 
     ALGORITHM = ""
+    KIND = ""  # That of its policies.
     _is_untrained = False  # Whether the weights are those that `setup_model` drew.
     _traced: "Trace | None" = None  # The policy's own TensorFlow graph, if the script has built one.
     _lost: Mapping[str, Any] = {}  # The settings that were code in the model's file, and the defaults in their place.
@@ -73,11 +75,15 @@ class Saved:
     env: Any
     policy_kwargs: dict[str, Any] | None
     params: Any
+    # These three are None until the model has an env, and is set up.
     observation_space: Space
     action_space: Space
     network: Network
     _spare: dict[str, np.ndarray]
     _also_saved: dict[str, Any]
+
+    def _architecture(self) -> Architecture:
+        raise NotImplementedError
 
     def _setting_names(self) -> list[str]:
         return [field.name for field in dataclasses.fields(self)]  # type: ignore[arg-type]
@@ -116,7 +122,7 @@ class Saved:
         ]
 
     def load_parameters(
-        self, load_path_or_dict: File | Mapping[str, np.ndarray] | list[np.ndarray], exact_match: bool = True
+        self, load_path_or_dict: Source | Mapping[str, np.ndarray] | list[np.ndarray], exact_match: bool = True
     ) -> None:
         """From a model file, a dict like that of `get_parameters`, or a list in its order. An error changes nothing."""
         given, weights, file = load_path_or_dict, weights_of(self.network), None
@@ -149,8 +155,12 @@ class Saved:
             return {"any_activation": True}
         return {"policy": self.policy, "policy_kwargs": self.policy_kwargs}
 
-    def save(self, save_path: File, cloudpickle: bool = False) -> None:
-        """Write the launchers' model format. `cloudpickle` only chooses the ending for a name that has none."""
+    def save(self, save_path: Source, cloudpickle: bool = False) -> None:
+        """Write the launchers' model format. `cloudpickle` only chooses the ending for a name that has none.
+
+        The file is written whole or not at all. It keeps its permissions, a link is followed, and a read-only file is
+        refused. A schedule is saved as 1,001 values, or as two if it is a straight line.
+        """
         if not isinstance(save_path, Folder):
             return self._as_file().save(save_path)
         ending = "" if os.path.splitext(save_path)[1] else ".pkl" if cloudpickle else ".zip"
@@ -161,7 +171,7 @@ class Saved:
         stored = settings.encode({name: getattr(self, name) for name in self._saved_names()})
         stored |= dict.fromkeys(self._still_lost(), LOST)
         stored |= self._also_saved | {"policy": self.policy.__name__}
-        if methods := overrides.needed_by_file(self):
+        if methods := model_methods.needed_by_file(self):
             stored["policy_methods"] = methods
         described = (self.observation_space, self.action_space, self.network.architecture)
         learnt_in = vars(env) if (env := self._training_env()) else None
@@ -169,9 +179,14 @@ class Saved:
 
     @classmethod
     def load(
-        cls, load_path: File, env: AnyEnv | None = None, custom_objects: dict | None = None, **kwargs: object
+        cls, load_path: Source, env: AnyEnv | None = None, custom_objects: dict | None = None, **kwargs: object
     ) -> "Self":
-        """A model that any release saved. `custom_objects` and `kwargs` take the place of its settings."""
+        """A model that any release saved. `custom_objects` and `kwargs` take the place of its settings.
+
+        PPO2, PPO1, A2C and ACKTR open each other's files, as do TRPO and GAIL; `TRPO.load(..., using_gail=False)`
+        trains on the env's rewards. The network comes from the file, and only its `act_fun` can be changed. A
+        launcher's model trains on by this class's rules, so `DQN` uses Adam.
+        """
         file, given = read_for_loading(load_path, custom_objects, kwargs)
         both = {cls.ALGORITHM, file.algorithm}
         if len(both) > 1 and not any(both <= group for group in _RELATED):
@@ -198,7 +213,7 @@ class Saved:
         if file.architecture.blueprint is not None:
             model._traced = own_graphs.trace_again(model, file, network, given)
         if model._traced is None:
-            overrides.fit_to_file(model, file, given)
+            model_methods.fit_to_file(model, file, given)
         model.set_random_seed(model.seed)
         model._adopt(model._traced.network if model._traced else network, file.spare)
         return model

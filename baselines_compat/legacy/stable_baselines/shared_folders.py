@@ -30,7 +30,7 @@ def highest_number(stem: Path) -> int:
     return max((int(match[1]) for match in matches if match), default=0)
 
 
-def claim_number(stem: Path) -> int:
+def make_numbered(stem: Path) -> int:
     """Make the next folder called `stem_N`. Processes that start at once each get another."""
     number = highest_number(stem) + 1
     while True:

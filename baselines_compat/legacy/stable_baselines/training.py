@@ -92,7 +92,7 @@ class LearnCall:
 
         own = _boards.setdefault(self.model, {})
         if self.board_number is None and new:
-            self.board_number = shared_folders.claim_number(stem)
+            self.board_number = shared_folders.make_numbered(stem)
         elif self.board_number is None:
             self.board_number = own.get(stem, shared_folders.highest_number(stem))
         own[stem] = self.board_number

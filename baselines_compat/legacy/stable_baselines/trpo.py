@@ -23,7 +23,10 @@ _OLD_NAMES = {
 
 @dataclass(eq=False, repr=False)
 class TRPO(OneEnvPerRank):
-    """Trust Region Policy Optimization (Schulman et al., 2015), with one env on each MPI rank."""
+    """Trust Region Policy Optimization (Schulman et al., 2015), with one env on each MPI rank.
+
+    It fits its values to a batch of under 128 steps too.
+    """
 
     ALGORITHM = "TRPO"
     LEARNER = trpo.TRPO

@@ -4,8 +4,8 @@ import contextlib
 import sys
 from typing import Any
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.legacy.tensorflow.layers import Activation
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from baselines_compat.support.errors import UserError
@@ -73,7 +73,7 @@ def activation_name(function: object) -> str:
     if is_stock_activation(function):
         return _name_of(function)
     _refuse_unless_for_graphs(function)
-    raise NeedsGraph(f"The activation {_name_of(function)} {TENSORFLOW[1:]}")
+    raise NeedsGraph(f"The activation {_name_of(function)} {NEEDS_GRAPH}")
 
 
 def graph_activation(function: Any) -> Activation:

@@ -9,12 +9,17 @@ import sys
 import tempfile
 import types
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, repairs
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.support import seeds
 from baselines_compat.vec import inheritance
+
+# TensorFlow may be absent, so its types have only names.
+Tensor: TypeAlias = Any
+Operation: TypeAlias = Any
+Session: TypeAlias = Any
 
 PACKAGES = ("tf_slim", "tf_keras", "tensorflow")
 VERSION = "1.15.5"
@@ -35,7 +40,7 @@ def is_loaded() -> bool:
 def load() -> Any:
     """The module that `import tensorflow` gave. It is a copy, so installed libraries see none of our additions."""
     if not is_installed():
-        raise NeedsGraph(f"This {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"This {NEEDS_GRAPH}")
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     with importing():
         import tensorflow.compat.v1 as v1

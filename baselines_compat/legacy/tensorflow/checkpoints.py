@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.legacy.tensorflow import api
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.running_stats import TfRunningMeanStd
 from baselines_compat.legacy.tensorflow.sessions import get_session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
 from baselines_compat.legacy.tensorflow.variables import feed_initializers
 from baselines_compat.support.errors import UserError
 

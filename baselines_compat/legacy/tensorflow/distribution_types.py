@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.tensorflow import distributions
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.inputs import Space, kind_of
-from baselines_compat.legacy.tensorflow.layers import Tensor, linear, size_of
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.inputs import kind_of
+from baselines_compat.legacy.tensorflow.layers import linear, size_of
 from baselines_compat.support.errors import UserError
 
 
@@ -19,10 +20,19 @@ def with_fixed_std(mean: Tensor, name: str) -> Tensor:
 
 
 class ProbabilityDistributionType:
+    _CLASS: Any = None
+    _DTYPE = ""  # That of the samples.
+
     def _missing(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} does not define this method of a distribution's type.")
 
-    probability_distribution_class = param_shape = sample_shape = sample_dtype = _missing
+    param_shape = sample_shape = _missing
+
+    def probability_distribution_class(self) -> Any:
+        return self._CLASS or self._missing()
+
+    def sample_dtype(self) -> Any:
+        return tf.as_dtype(self._DTYPE or self._missing())
 
     def _head_size(self) -> int:
         """How many of the parameters come from the policy's last layer."""
@@ -51,11 +61,11 @@ class ProbabilityDistributionType:
 
 
 class CategoricalProbabilityDistributionType(ProbabilityDistributionType):
+    _CLASS = distributions.CategoricalProbabilityDistribution
+    _DTYPE = "int64"
+
     def __init__(self, n_cat: int) -> None:
         self.n_cat = int(n_cat)
-
-    def probability_distribution_class(self) -> Any:
-        return distributions.CategoricalProbabilityDistribution
 
     def param_shape(self) -> list[int]:
         return [self.n_cat]
@@ -63,16 +73,13 @@ class CategoricalProbabilityDistributionType(ProbabilityDistributionType):
     def sample_shape(self) -> list[int]:
         return []
 
-    def sample_dtype(self) -> Any:
-        return tf.int64
-
 
 class MultiCategoricalProbabilityDistributionType(ProbabilityDistributionType):
+    _CLASS = distributions.MultiCategoricalProbabilityDistribution
+    _DTYPE = "int64"
+
     def __init__(self, n_vec: Sequence[int]) -> None:
         self.n_vec = np.asarray(n_vec, np.int32)
-
-    def probability_distribution_class(self) -> Any:
-        return distributions.MultiCategoricalProbabilityDistribution
 
     def proba_distribution_from_flat(self, flat: Tensor) -> Any:
         return self.probability_distribution_class()(self.n_vec, flat)
@@ -83,11 +90,11 @@ class MultiCategoricalProbabilityDistributionType(ProbabilityDistributionType):
     def sample_shape(self) -> list[int]:
         return [len(self.n_vec)]
 
-    def sample_dtype(self) -> Any:
-        return tf.int64
-
 
 class DiagGaussianProbabilityDistributionType(ProbabilityDistributionType):
+    _CLASS = distributions.DiagGaussianProbabilityDistribution
+    _DTYPE = "float32"
+
     def __init__(self, size: int) -> None:
         self.size = int(size)
 
@@ -97,25 +104,19 @@ class DiagGaussianProbabilityDistributionType(ProbabilityDistributionType):
     def _flat_from_head(self, head: Tensor) -> Tensor:
         return with_fixed_std(head, "pi/logstd")
 
-    def probability_distribution_class(self) -> Any:
-        return distributions.DiagGaussianProbabilityDistribution
-
     def param_shape(self) -> list[int]:
         return [2 * self.size]
 
     def sample_shape(self) -> list[int]:
         return [self.size]
 
-    def sample_dtype(self) -> Any:
-        return tf.float32
-
 
 class BernoulliProbabilityDistributionType(ProbabilityDistributionType):
+    _CLASS = distributions.BernoulliProbabilityDistribution
+    _DTYPE = "int32"
+
     def __init__(self, size: int) -> None:
         self.size = int(size)
-
-    def probability_distribution_class(self) -> Any:
-        return distributions.BernoulliProbabilityDistribution
 
     def param_shape(self) -> list[int]:
         return [self.size]
@@ -123,11 +124,8 @@ class BernoulliProbabilityDistributionType(ProbabilityDistributionType):
     def sample_shape(self) -> list[int]:
         return [self.size]
 
-    def sample_dtype(self) -> Any:
-        return tf.int32
 
-
-def size_of_actions(ac_space: Space) -> Any:
+def size_of_actions(ac_space: Any) -> Any:
     """The argument that the space's type of distribution takes."""
     if kind_of(ac_space) == "Discrete":
         return ac_space.n

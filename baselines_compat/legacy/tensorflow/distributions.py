@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.layers import Tensor, size_of
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.layers import size_of
 from baselines_compat.support.errors import UserError
 
 _LOG_2_PI = math.log(2 * math.pi)

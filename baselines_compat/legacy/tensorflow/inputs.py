@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs import spaces
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.layers import Tensor
+from baselines_compat.envs.spaces import Space
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.support.errors import UserError
 
-Space = Any
 _KINDS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary")
 
 
@@ -20,7 +19,7 @@ def kind_of(space: Space) -> str:
     raise UserError(f"A network takes one of the spaces {', '.join(_KINDS)}, and not {space}.")
 
 
-def encode_observation(ob_space: Space, placeholder: Tensor) -> Tensor:
+def encode_observation(ob_space: Any, placeholder: Tensor) -> Tensor:
     """Each discrete part becomes a one-hot vector."""
     kind = kind_of(ob_space)
     if kind == "Discrete":
@@ -32,7 +31,7 @@ def encode_observation(ob_space: Space, placeholder: Tensor) -> Tensor:
 
 
 def observation_input(
-    ob_space: Space, batch_size: int | None = None, name: str = "Ob", scale: bool = False
+    ob_space: Any, batch_size: int | None = None, name: str = "Ob", scale: bool = False
 ) -> tuple[Tensor, Tensor]:
     """A placeholder and its encoding. `scale` maps a bounded Box to [0, 1]."""
     is_box = kind_of(ob_space) == "Box"

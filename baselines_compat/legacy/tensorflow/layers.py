@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.networks.architecture import NATURE
 from baselines_compat.support.errors import UserError
 
-Tensor = Any
 Activation = Callable[[Tensor], Tensor]
 Initializer = Callable[..., np.ndarray]
 
@@ -121,7 +120,7 @@ def split_net_arch(net_arch: Any) -> tuple[list[Any], list[int], list[int]]:
     return shared, branches.get("pi", []), branches.get("vf", [])
 
 
-def mlp_extractor(flat_observations: Tensor, net_arch: Sequence, act_fun: Activation) -> tuple[Tensor, Tensor]:
+def mlp_extractor(flat_observations: Tensor, net_arch: Sequence | dict, act_fun: Activation) -> tuple[Tensor, Tensor]:
     """The last hidden layers of the actor and of the critic."""
     shared, actor, critic = split_net_arch(net_arch)
     hidden = flat_observations

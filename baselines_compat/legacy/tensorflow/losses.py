@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 
 
 def huber_loss(x: Tensor, delta: float = 1.0) -> Tensor:

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, unsupported
+from baselines_compat.legacy.names.unsupported import unsupported
 from baselines_compat.legacy.tensorflow import api, checkpoints
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH
 from baselines_compat.legacy.tensorflow.variables import GetFlat, SetFromFlat, flatten, numel, unflatten
 from baselines_compat.logs import logger
 from baselines_compat.parallel import world
@@ -152,5 +151,5 @@ def __getattr__(name: str) -> type:
     if name != "MpiAdamOptimizer":
         raise AttributeError(name)
     if not api.is_installed():
-        return unsupported(name, TENSORFLOW[1:])
+        return unsupported(name, NEEDS_GRAPH)
     return type(name, (_Averaging, tf.train.AdamOptimizer), {"__module__": __name__})

@@ -1,12 +1,15 @@
-"""The parts of a DQN graph that both libraries' `build_act` and `build_train` are made of."""
+"""The parts of a DQN graph that both libraries' `build_act` and `build_train` are made of.
+
+A new epsilon or noise takes effect before the action is chosen.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.legacy.tensorflow.losses import huber_loss
-from baselines_compat.legacy.tensorflow.sessions import Session, get_session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor, switch
+from baselines_compat.legacy.tensorflow.sessions import get_session
+from baselines_compat.legacy.tensorflow.tf_util import switch
 from baselines_compat.legacy.tensorflow.variables import absolute_scope_name, scope_vars
 from baselines_compat.support.errors import UserError
 

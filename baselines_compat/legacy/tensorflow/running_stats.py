@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.sessions import get_session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor, function
+from baselines_compat.legacy.tensorflow.tf_util import function
 from baselines_compat.legacy.tensorflow.variables import feed_initializers
 from baselines_compat.parallel import world
 from baselines_compat.support import running_stats

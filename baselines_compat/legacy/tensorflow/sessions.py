@@ -4,13 +4,12 @@ import functools
 import os
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from baselines_compat.legacy.tensorflow import api, stand_in
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Session, tf
 from baselines_compat.legacy.tensorflow.confinement import available_threads
 
-Session: TypeAlias = Any
 T = TypeVar("T")
 
 # Scripts add to it, so that `initialize` spares the variables that they have restored.

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from baselines_compat.legacy.names.unsupported import TENSORFLOW, NeedsGraph
+from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.support.seeds import set_torch_seed
 
 _HARMLESS = re.compile(
@@ -96,7 +96,7 @@ class StandIn:
         return activations[self.__name__](*args) if self.__name__ in activations and len(args) == 1 else self._refuse()
 
     def _refuse(self, *args: object) -> NoReturn:
-        raise NeedsGraph(f"tf.{self._path} {TENSORFLOW[1:]}")
+        raise NeedsGraph(f"tf.{self._path} {NEEDS_GRAPH}")
 
     def __mro_entries__(self, bases: object) -> Any:
         """A class may derive from one of TensorFlow's. Only making an object of it needs a graph."""

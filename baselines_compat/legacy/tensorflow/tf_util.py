@@ -1,15 +1,13 @@
 """A part of a graph as a Python function, and the placeholders that feed it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session, get_session
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
+from baselines_compat.legacy.tensorflow.sessions import get_session
 from baselines_compat.support.errors import UserError
-
-Tensor: TypeAlias = Any
 
 _PLACEHOLDER_CACHE: dict[tuple[Any, str], Tensor] = {}
 

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session, get_session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
+from baselines_compat.legacy.tensorflow.sessions import get_session
 from baselines_compat.logs import logger
 from baselines_compat.support.notices import say_once
 

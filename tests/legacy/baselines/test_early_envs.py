@@ -5,7 +5,7 @@ import pytest
 
 from baselines_compat import envs
 from baselines_compat.atari import wrappers
-from baselines_compat.legacy.baselines import actor_critic, early_policies
+from baselines_compat.legacy.baselines import a2c, early_policies, ppo2
 from baselines_compat.legacy.baselines.early_envs import with_skip
 from baselines_compat.legacy.baselines.vec_envs import VecNormalize
 from baselines_compat.support.errors import UserError
@@ -35,7 +35,7 @@ def frames_in_a_step(env):
 @pytest.mark.parametrize("vectorise", [DummyVecEnv, SubprocVecEnv])
 def test_a_learner_that_stacks_frames_gets_the_skip_of_2017(vectorise):
     with vectorise([lambda: wrappers.wrap_deepmind(envs.make(PONG))]) as env:
-        actor_critic.learn_a2c(early_policies.CnnPolicy, env, 0, total_timesteps=5)
+        a2c.learn(early_policies.CnnPolicy, env, 0, total_timesteps=5)
         assert frames_in_a_step(env) == 4
 
 
@@ -57,5 +57,5 @@ def test_a_missing_skip_is_refused_where_it_is_in_doubt():
 
 def test_early_ppo2s_returns_run_on_past_the_end_of_an_episode():
     env = VecNormalize(DummyVecEnv([lambda: envs.make("CartPole-v1")]), gamma=1)
-    actor_critic.learn_ppo2(policy=early_policies.MlpPolicy, env=env, nsteps=200, total_timesteps=200, ent_coef=0, lr=0)
+    ppo2.learn(policy=early_policies.MlpPolicy, env=env, nsteps=200, total_timesteps=200, ent_coef=0, lr=0)
     np.testing.assert_equal(env.ret, [200])

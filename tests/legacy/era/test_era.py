@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from baselines_compat.legacy.era import hint, own, table
-from baselines_compat.legacy.names.unsupported import NeedsGraph
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from tests.helpers import ROOT, need, run
 

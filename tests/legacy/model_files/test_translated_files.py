@@ -8,8 +8,8 @@ import pytest
 import stable_baselines
 
 from baselines_compat.legacy.model_files import old_code
-from baselines_compat.legacy.policies.general import is_stock_activation
 from baselines_compat.legacy.policies.plain_methods import is_plain
+from baselines_compat.legacy.tensorflow.activations import is_stock_activation
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from baselines_compat.support import old_pickles
 from baselines_compat.support.errors import UserError

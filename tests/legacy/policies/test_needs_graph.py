@@ -8,8 +8,8 @@ from gym import spaces
 from stable_baselines.common import policies
 from stable_baselines.sac.policies import MlpPolicy as SacPolicy
 
-from baselines_compat.legacy.names.unsupported import NeedsGraph
 from baselines_compat.legacy.policies.general import architecture_of
+from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from baselines_compat.support.errors import UserError
 

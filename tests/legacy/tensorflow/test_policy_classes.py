@@ -10,8 +10,8 @@ from stable_baselines.common.distributions import make_proba_dist_type
 from stable_baselines.ddpg.policies import MlpPolicy as DdpgPolicy
 from stable_baselines.deepq.policies import FeedForwardPolicy as QPolicy
 
-from baselines_compat.legacy.policies.general import is_stock_activation
 from baselines_compat.legacy.tensorflow import on_demand
+from baselines_compat.legacy.tensorflow.activations import is_stock_activation
 from baselines_compat.support.errors import UserError
 
 pytestmark = pytest.mark.filterwarnings("ignore:`tf.layers")

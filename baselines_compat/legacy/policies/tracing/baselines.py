@@ -7,13 +7,12 @@ from typing import Any
 from baselines_compat.legacy.policies.arguments import ddpg_inputs
 from baselines_compat.legacy.policies.tracing import trace as tracing
 from baselines_compat.legacy.policies.tracing.trace import Request, Tensors, Trace, names_of
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.baselines import models
 from baselines_compat.legacy.tensorflow.baselines.ddpg import Model
 from baselines_compat.legacy.tensorflow.baselines.policies import PolicyWithValue, build_policy
 from baselines_compat.legacy.tensorflow.inputs import openai_observation_input
 from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.q_network import count_actions
 from baselines_compat.support.errors import UserError

@@ -10,9 +10,7 @@ import torch
 from baselines_compat.envs.spaces import classes_of, kind_of
 from baselines_compat.legacy.policies.tracing.mirror import Mirror
 from baselines_compat.legacy.policies.tracing.trace import Trace, prefixed
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.legacy.tensorflow.to_torch import translation
 from baselines_compat.networks.continuous import ContinuousNetwork
 from baselines_compat.networks.lstm import LstmState

@@ -9,10 +9,9 @@ import numpy as np
 from baselines_compat.envs.spaces import Box
 from baselines_compat.legacy.policies.tracing import trace as tracing
 from baselines_compat.legacy.policies.tracing.trace import Request, Tensors, Trace, names_of
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.legacy.tensorflow.distributions import CategoricalProbabilityDistribution
-from baselines_compat.legacy.tensorflow.sessions import Session, get_session, initialize
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
 from baselines_compat.support.errors import UserError
 
 

@@ -8,9 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.legacy.tensorflow.to_torch import translation
 from baselines_compat.legacy.tensorflow.variables import feed_initializers
 from baselines_compat.tf_graphs.data import Variable
@@ -22,6 +20,8 @@ class Mirror:
 
     torch computes whatever can be translated. That is quicker, and a checkpoint can restore its random draws. For
     the rest, such as an assignment or a Saver, the weights go to TensorFlow, and then come back.
+
+    A checkpoint cannot restore the random numbers that TensorFlow draws.
     """
 
     def __init__(

@@ -5,8 +5,7 @@ from typing import Any
 
 from baselines_compat.legacy.policies import overrides
 from baselines_compat.legacy.policies.tracing.trace import Trace, prefixed
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.to_torch import translation
 from baselines_compat.tf_graphs.networks.distribution import DISTRIBUTION
 

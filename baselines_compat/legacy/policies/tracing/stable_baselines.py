@@ -11,8 +11,8 @@ from baselines_compat.legacy.policies.arguments import ddpg_inputs
 from baselines_compat.legacy.policies.plain_methods import is_plain
 from baselines_compat.legacy.policies.tracing import trace as tracing
 from baselines_compat.legacy.policies.tracing.trace import Request, Tensors, Trace, names_of, operations_behind
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session, make_session
+from baselines_compat.legacy.tensorflow.api import Session, tf
+from baselines_compat.legacy.tensorflow.sessions import make_session
 from baselines_compat.legacy.tensorflow.variables import outer_scope_getter
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.sessions import Session
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.tf_graphs.blueprint import TRAINING, Batch
+from baselines_compat.tf_graphs.networks.base import Translated
 from baselines_compat.tf_graphs.networks.off_policy import TARGET
 
 Tensors = dict[str, Tensor]
@@ -70,7 +69,7 @@ class Trace:
     own_methods: list[str] = dataclasses.field(default_factory=list)  # Those of the policy that differ from ours.
     plain_methods: list[str] = dataclasses.field(default_factory=list)  # Those among them that only run the graph.
     trained_policy: Any = None  # The second object, which built the graph for training.
-    network: Any = None  # Once it is translated.
+    network: Translated = dataclasses.field(init=False, repr=False)  # Once it is translated.
     scope: str = ""  # What the names of the model's variables start with, in a graph that has others too.
 
     def add_training_graph(self, inputs: Tensors, outputs: Tensors) -> None:

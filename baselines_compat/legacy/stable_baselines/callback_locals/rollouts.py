@@ -106,6 +106,8 @@ class RunnerView(RolloutView):
 
     # Those that a step has in the dict, and that the end of a rollout has as whole batches.
     BATCHED: tuple[str, ...] = ()
+    # The lists that get one more row as a rollout ends, for the state after its last step.
+    ONE_LONGER: tuple[str, ...] = ()
     UNTRACKED = ("_ended", "_ended_first")
     _ended: Segment | None = None  # Its observations last only until the next one begins.
 
@@ -127,6 +129,9 @@ class RunnerView(RolloutView):
     def _whole(self) -> Segment:
         return known(self._latest if self._has_ended else None)
 
+    def _length(self, name: str) -> int:
+        return self._steps + (self._has_ended and name in self.ONE_LONGER)
+
     def _masks(self) -> np.ndarray:
         starts = known(self._ended).starts.copy()
         starts[0] &= not self._ended_first
@@ -134,7 +139,7 @@ class RunnerView(RolloutView):
 
     @property
     def mb_obs(self) -> Rows:
-        return self._rows("obs", self._steps, self._segment.observations.__getitem__)
+        return self._rows("obs", self._length("obs"), self._segment.observations.__getitem__)
 
     @property
     def mb_actions(self) -> Rows:
@@ -147,7 +152,7 @@ class RunnerView(RolloutView):
 
     @property
     def mb_dones(self) -> Rows:
-        return self._rows("dones", self._steps, self._starts)
+        return self._rows("dones", self._length("dones"), self._starts)
 
 
 class ValuesView(RunnerView):
@@ -220,6 +225,7 @@ class A2CView(ValuesView):
 
     CARRIED: tuple[str, ...] = ("true_reward", "masks")
     BATCHED: tuple[str, ...] = ("obs", "actions", "rewards")
+    ONE_LONGER = ("dones",)
     _waiting: Metrics = {}
 
     def at_rollout_end(self) -> None:
@@ -231,10 +237,6 @@ class A2CView(ValuesView):
         seconds = self._call.seconds
         self._waiting = {name: metrics[name] for name in ("policy_loss", "value_loss", "policy_entropy")}
         self._waiting |= {"n_seconds": seconds, "fps": int(self._trainer.progress.steps / seconds)}
-
-    @property
-    def mb_dones(self) -> Rows:
-        return self._rows("dones", self._steps + self._has_ended, self._starts)
 
     @property
     def true_reward(self) -> np.ndarray:
@@ -293,18 +295,11 @@ class ACERView(RunnerView):
 
     CARRIED = ("masks",)
     BATCHED = ("obs", "actions", "rewards", "dones")
+    ONE_LONGER = ("obs", "dones")
 
     def at_rollout_end(self) -> None:
         super().at_rollout_end()
         self._call.locals["steps"] = self._trainer.progress.steps
-
-    @property
-    def mb_obs(self) -> Rows:
-        return self._rows("obs", self._steps + self._has_ended, self._segment.observations.__getitem__)
-
-    @property
-    def mb_dones(self) -> Rows:
-        return self._rows("dones", self._steps + self._has_ended, self._starts)
 
     @property
     def mb_mus(self) -> Rows:

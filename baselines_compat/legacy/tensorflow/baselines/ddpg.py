@@ -1,6 +1,6 @@
 """The base class of a script's own actor and critic for baselines' early DDPG."""
 
-from baselines_compat.legacy.tensorflow.tf_util import Tensor
+from baselines_compat.legacy.tensorflow.api import Tensor
 from baselines_compat.legacy.tensorflow.variables import scope_vars
 
 

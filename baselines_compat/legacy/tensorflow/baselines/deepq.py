@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.baselines.feeds import TfInput, ensure_tf_input
 from baselines_compat.legacy.tensorflow.q_learning import (
     Act,
@@ -14,7 +14,7 @@ from baselines_compat.legacy.tensorflow.q_learning import (
     copy_variables,
     variables_under,
 )
-from baselines_compat.legacy.tensorflow.tf_util import Function, Tensor, function
+from baselines_compat.legacy.tensorflow.tf_util import Function, function
 from baselines_compat.legacy.tensorflow.variables import clipped_gradients
 
 MakeInput = Callable[[str], Any]

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.tensorflow import distribution_types as types
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.distributions import MultiCategoricalProbabilityDistribution
-from baselines_compat.legacy.tensorflow.inputs import Space, kind_of
-from baselines_compat.legacy.tensorflow.layers import Tensor, linear, size_of
+from baselines_compat.legacy.tensorflow.inputs import kind_of
+from baselines_compat.legacy.tensorflow.layers import linear, size_of
 
 
 class MultiCategoricalPd(MultiCategoricalProbabilityDistribution):
@@ -43,26 +44,22 @@ class PdType(types.ProbabilityDistributionType):
 
 
 class CategoricalPdType(PdType, types.CategoricalProbabilityDistributionType):
+    _DTYPE = "int32"
+
     def __init__(self, ncat: int) -> None:
         self.ncat = self.n_cat = int(ncat)
 
-    def sample_dtype(self) -> Any:
-        return tf.int32
-
 
 class MultiCategoricalPdType(PdType, types.MultiCategoricalProbabilityDistributionType):
+    _CLASS = MultiCategoricalPd
+    _DTYPE = "int32"
+
     def __init__(self, nvec: Sequence[int]) -> None:
         super().__init__(nvec)
         self.ncats = self.n_vec
 
-    def pdclass(self) -> Any:
-        return MultiCategoricalPd
-
     def pdfromflat(self, flat: Tensor) -> Any:
         return self.pdclass()(self.ncats, flat)
-
-    def sample_dtype(self) -> Any:
-        return tf.int32
 
 
 class DiagGaussianPdType(PdType, types.DiagGaussianProbabilityDistributionType):

@@ -4,27 +4,18 @@ import graphlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.tf_util import Tensor, function, switch
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.tf_util import function, switch
 from baselines_compat.legacy.tensorflow.variables import scope_name, scope_vars
 
 Axis = int | Sequence[int] | None
 
 
-def reduce_sum(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
-    return tf.reduce_sum(x, axis, keepdims)
+def _reduction(name: str) -> Callable[..., Tensor]:
+    return lambda x, axis=None, keepdims=False: getattr(tf, f"reduce_{name}")(x, axis, keepdims)
 
 
-def reduce_mean(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
-    return tf.reduce_mean(x, axis, keepdims)
-
-
-def reduce_max(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
-    return tf.reduce_max(x, axis, keepdims)
-
-
-def reduce_min(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
-    return tf.reduce_min(x, axis, keepdims)
+reduce_sum, reduce_mean, reduce_max, reduce_min = map(_reduction, ("sum", "mean", "max", "min"))
 
 
 def var(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.inputs import Space, openai_observation_input
-from baselines_compat.legacy.tensorflow.tf_util import Tensor, adjust_shape, is_placeholder
+from baselines_compat.envs.spaces import Space
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.inputs import openai_observation_input
+from baselines_compat.legacy.tensorflow.tf_util import adjust_shape, is_placeholder
 from baselines_compat.support.errors import UserError
 
 

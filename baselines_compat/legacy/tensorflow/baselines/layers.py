@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.legacy.tensorflow import layers
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.layers import Initializer, Tensor
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
+from baselines_compat.legacy.tensorflow.layers import Initializer
 
 
 def fc(x: Tensor, scope: str, nh: int, *, init_scale: float = 1.0, init_bias: float = 0.0) -> Tensor:

@@ -9,10 +9,10 @@ import numpy as np
 
 from baselines_compat.legacy.tensorflow import layers
 from baselines_compat.legacy.tensorflow.activations import graph_activation
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.baselines import registry
 from baselines_compat.legacy.tensorflow.baselines.layers import lnlstm as unroll_lnlstm
-from baselines_compat.legacy.tensorflow.layers import RELU_GAIN, Tensor, dueling_q_values, q_branch
+from baselines_compat.legacy.tensorflow.layers import RELU_GAIN, dueling_q_values, q_branch
 from baselines_compat.networks.architecture import NATURE
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from baselines_compat.envs.spaces import Space
 from baselines_compat.legacy.tensorflow import tf_util
-from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.baselines.distributions import make_pdtype
 from baselines_compat.legacy.tensorflow.baselines.layers import conv2d, normc_initializer
 from baselines_compat.legacy.tensorflow.baselines.models import features_and_state, network_of
 from baselines_compat.legacy.tensorflow.distribution_types import with_fixed_std
-from baselines_compat.legacy.tensorflow.inputs import Space, encode_observation, kind_of, observation_placeholder
-from baselines_compat.legacy.tensorflow.layers import Tensor, conv_to_fc, linear
-from baselines_compat.legacy.tensorflow.policies import Policy
+from baselines_compat.legacy.tensorflow.inputs import encode_observation, kind_of, observation_placeholder
+from baselines_compat.legacy.tensorflow.layers import conv_to_fc, linear
 from baselines_compat.legacy.tensorflow.running_stats import RunningMeanStd
 from baselines_compat.networks.architecture import NATURE
 from baselines_compat.support.errors import UserError
@@ -52,10 +52,8 @@ class PolicyWithValue:
     def _evaluate(self, variables: Any, observation: Any, **extra_feed: Any) -> Any:
         """Runners pass a state and masks to every policy, so those without a placeholder are left out."""
         given = [(self.X, observation), *((vars(self).get(name), data) for name, data in extra_feed.items())]
-        feed = {
-            key: tf_util.adjust_shape(key, data) for key, data in given if key is self.X or tf_util.is_placeholder(key)
-        }
-        return self.sess.run(variables, feed)
+        fed = [(key, data) for key, data in given if key is self.X or tf_util.is_placeholder(key)]
+        return self.sess.run(variables, {key: tf_util.adjust_shape(key, data) for key, data in fed})
 
     def step(self, observation: Any, **extra_feed: Any) -> tuple:
         fetches = [self.action, self.vf, self.state, self.neglogp]
@@ -126,7 +124,7 @@ def _normed_dense(tensor: Tensor, width: int, name: str, std: float = 1.0) -> Te
     return tf.layers.dense(tensor, width, name=name, kernel_initializer=normc_initializer(std))
 
 
-def _start_ppo1(policy: Policy, ob_space: Space, ac_space: Space) -> Tensor:
+def _start_ppo1(policy: Any, ob_space: Space, ac_space: Space) -> Tensor:
     if kind_of(ob_space) != "Box":
         raise UserError(f"ppo1's policies take a Box of observations, not {ob_space}.")
     policy.pdtype = make_pdtype(ac_space)
@@ -135,7 +133,7 @@ def _start_ppo1(policy: Policy, ob_space: Space, ac_space: Space) -> Tensor:
     return tf_util.get_placeholder("ob", tf.float32, [None, *ob_space.shape])
 
 
-def _finish_ppo1(policy: Policy, observations: Tensor, flat: Tensor) -> None:
+def _finish_ppo1(policy: Any, observations: Tensor, flat: Tensor) -> None:
     policy.pd = policy.pdtype.pdfromflat(flat)
     stochastic = tf.placeholder(tf.bool, ())
     action = tf_util.switch(stochastic, policy.pd.sample(), policy.pd.mode())
@@ -143,7 +141,7 @@ def _finish_ppo1(policy: Policy, observations: Tensor, flat: Tensor) -> None:
 
 
 def build_ppo1_mlp(
-    policy: Policy,
+    policy: Any,
     ob_space: Space,
     ac_space: Space,
     hid_size: int,
@@ -179,7 +177,7 @@ def ppo1_cnn_shape(kind: str) -> dict[str, Any]:
     return _PPO1_CNNS[kind]
 
 
-def build_ppo1_cnn(policy: Policy, ob_space: Space, ac_space: Space, kind: str = "large") -> None:
+def build_ppo1_cnn(policy: Any, ob_space: Space, ac_space: Space, kind: str = "large") -> None:
     """`CnnPolicy._init`. It sets `pdtype`, `vpred`, `pd` and `_act`, in the caller's scope."""
     shape = ppo1_cnn_shape(kind)
     convs, width = shape.get("convs", NATURE), shape.get("dense", 512)

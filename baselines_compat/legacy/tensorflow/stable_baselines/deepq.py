@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.inputs import Space
+from baselines_compat.envs.spaces import Discrete, Space
+from baselines_compat.legacy.tensorflow.api import Session, Tensor, tf
 from baselines_compat.legacy.tensorflow.q_learning import (
     Act,
     EpsilonGreedy,
@@ -14,9 +14,8 @@ from baselines_compat.legacy.tensorflow.q_learning import (
     copy_variables,
     variables_under,
 )
-from baselines_compat.legacy.tensorflow.sessions import Session
 from baselines_compat.legacy.tensorflow.stable_baselines.graph_free import is_image
-from baselines_compat.legacy.tensorflow.tf_util import Function, Tensor, strict_function
+from baselines_compat.legacy.tensorflow.tf_util import Function, strict_function
 from baselines_compat.legacy.tensorflow.variables import clipped_gradients, outer_scope_getter
 
 Policy = Any
@@ -31,7 +30,12 @@ def _function(sess: Session, inputs: list[Tensor], outputs: Any, updates: Any = 
 
 
 def build_act(
-    q_func: PolicyClass, ob_space: Space, ac_space: Space, stochastic_ph: Tensor, update_eps_ph: Tensor, sess: Session
+    q_func: PolicyClass,
+    ob_space: Space,
+    ac_space: Discrete,
+    stochastic_ph: Tensor,
+    update_eps_ph: Tensor,
+    sess: Session,
 ) -> tuple[Act, ObservationTensors]:
     """A function from a batch of observations to epsilon-greedy actions, and the tensors that it feeds."""
     explorer = EpsilonGreedy(stochastic_ph, update_eps_ph)
@@ -47,7 +51,7 @@ def build_act(
 def build_act_with_param_noise(
     q_func: PolicyClass,
     ob_space: Space,
-    ac_space: Space,
+    ac_space: Discrete,
     stochastic_ph: Tensor,
     update_eps_ph: Tensor,
     sess: Session,
@@ -100,7 +104,7 @@ def _summarise_inputs(batch: Transitions, observations: Tensor, in_full: bool) -
 def build_train(
     q_func: PolicyClass,
     ob_space: Space,
-    ac_space: Space,
+    ac_space: Discrete,
     optimizer: Any,
     sess: Session,
     grad_norm_clipping: float | None = None,

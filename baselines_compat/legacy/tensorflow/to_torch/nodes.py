@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, refusal
+from baselines_compat.legacy.tensorflow.api import Operation, Tensor, tf
+from baselines_compat.legacy.tensorflow.to_torch.refusals import refusal
 from baselines_compat.tf_graphs.data import DTYPES, Constant
 from baselines_compat.tf_graphs.operations import OPERATIONS
-
-TfTensor = Any
 
 # These say how TensorFlow should compute, and not what.
 _HINTS = frozenset(
@@ -19,14 +17,14 @@ _HINTS = frozenset(
 )
 
 
-def dtype_of(tensor: TfTensor) -> str:
+def dtype_of(tensor: Tensor) -> str:
     name: str = tensor.dtype.base_dtype.name
     if name not in DTYPES:
         raise refusal(tensor.op, f"it gives values of type {name}")
     return name
 
 
-def attributes_of(operation: TfOperation) -> dict[str, Any]:
+def attributes_of(operation: Operation) -> dict[str, Any]:
     """Those that our function takes. Any other must have its default value, or it would be ignored in silence."""
     if operation.type not in OPERATIONS or operation.type == "If":
         raise refusal(operation, "there is no translation of that operation. Write that step with other operations")
@@ -42,7 +40,7 @@ def attributes_of(operation: TfOperation) -> dict[str, Any]:
     return {name: _plain(operation.get_attr(name)) for name in taken}
 
 
-def _unusual(operation: TfOperation) -> Iterator[str]:
+def _unusual(operation: Operation) -> Iterator[str]:
     """The attributes that differ from their defaults. Types are left out, as the tensors carry them."""
     given = operation.node_def.attr
     for attribute in operation.op_def.attr:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.to_torch.nodes import TfTensor, dtype_of
-from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, Untranslatable, locate, refusal
+from baselines_compat.legacy.tensorflow.api import Operation, Session, Tensor, tf
+from baselines_compat.legacy.tensorflow.to_torch.nodes import dtype_of
+from baselines_compat.legacy.tensorflow.to_torch.refusals import Untranslatable, locate, refusal
 from baselines_compat.legacy.tensorflow.to_torch.walk import Walk
 from baselines_compat.tf_graphs.comparison import Trial
 from baselines_compat.tf_graphs.data import DTYPES, Graph, Input, Variable, node_of
@@ -18,11 +18,10 @@ from baselines_compat.tf_graphs.plan import FailedOperation
 __all__ = ["Untranslatable", "check", "describe", "translate"]
 
 TfVariable = Any
-TfSession = Any
 
 
 def translate(
-    inputs: Mapping[str, TfTensor], outputs: Mapping[str, TfTensor], known: Mapping[str, Variable] | None = None
+    inputs: Mapping[str, Tensor], outputs: Mapping[str, Tensor], known: Mapping[str, Variable] | None = None
 ) -> Graph:
     """The graph is cut at the inputs, which may be any tensors. The `known` variables keep their layouts."""
     outputs = {name: _tensor(value) for name, value in outputs.items()}
@@ -44,9 +43,9 @@ def describe(variable: TfVariable) -> Variable:
 
 def check(
     graph: Graph,
-    session: TfSession,
-    inputs: Mapping[str, TfTensor],
-    outputs: Mapping[str, TfTensor],
+    session: Session,
+    inputs: Mapping[str, Tensor],
+    outputs: Mapping[str, Tensor],
     feeds: Mapping[str, np.ndarray],
     variables: Mapping[str, Any],
 ) -> None:
@@ -76,27 +75,27 @@ def check(
         )
 
 
-def _operation(graph: Any, name: str) -> TfOperation | None:
+def _operation(graph: Any, name: str) -> Operation | None:
     return next((operation for operation in graph.get_operations() if operation.name in (name, node_of(name))), None)
 
 
-def _is_shown(tensor: TfTensor) -> bool:
+def _is_shown(tensor: Tensor) -> bool:
     context = tensor.op._get_control_flow_context()
     return (context.outer_context if tensor.op.type == "Exit" else context) is None
 
 
-def _tensor(value: Any) -> TfTensor:
+def _tensor(value: Any) -> Tensor:
     if not isinstance(value, tf.Variable):
         return value
     with value.graph.as_default():
         return tf.convert_to_tensor(value)
 
 
-def _shape(tensor: TfTensor) -> tuple[int | None, ...] | None:
+def _shape(tensor: Tensor) -> tuple[int | None, ...] | None:
     return None if tensor.shape.ndims is None else tuple(tensor.shape.as_list())
 
 
-def _variables(operations: list[TfOperation]) -> dict[str, Variable]:
+def _variables(operations: list[Operation]) -> dict[str, Variable]:
     """By name, in the order of their creation."""
     if not operations:
         return {}
@@ -106,7 +105,7 @@ def _variables(operations: list[TfOperation]) -> dict[str, Variable]:
     return {f"{op.name}:0": _describe(op, op in trainable) for op in graph.get_operations() if op in used}
 
 
-def _describe(operation: TfOperation, trainable: bool) -> Variable:
+def _describe(operation: Operation, trainable: bool) -> Variable:
     shape = tf.TensorShape(operation.get_attr("shape"))
     dtype = operation.get_attr("dtype").base_dtype.name
     if not shape.is_fully_defined() or dtype not in DTYPES:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.legacy.tensorflow.to_torch.nodes import TfTensor, attributes_of
-from baselines_compat.legacy.tensorflow.to_torch.refusals import TfOperation, frames_of, refusal
+from baselines_compat.legacy.tensorflow.api import Operation, Tensor
+from baselines_compat.legacy.tensorflow.to_torch.nodes import attributes_of
+from baselines_compat.legacy.tensorflow.to_torch.refusals import frames_of, refusal
 from baselines_compat.tf_graphs.data import RANDOM, Guard, Node
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from baselines_compat.tf_graphs.validation import problem
@@ -25,14 +26,14 @@ _PASSED_OVER = frozenset({"Assert", "PrintV2"})
 class Walk:
     """Gathers `nodes`, each after those that it needs, and the operations of the `variables` that they read."""
 
-    def __init__(self, inputs: Iterable[TfTensor]) -> None:
+    def __init__(self, inputs: Iterable[Tensor]) -> None:
         self.nodes: list[Node] = []
-        self.variables: list[TfOperation] = []
+        self.variables: list[Operation] = []
         self._inputs = {tensor.name for tensor in inputs}
         self._seen: set[Any] = set()
-        self._harmless: set[TfOperation] = set()
+        self._harmless: set[Operation] = set()
 
-    def visit(self, tensor: TfTensor) -> str:
+    def visit(self, tensor: Tensor) -> str:
         """Our name for a tensor, once all that it needs is among the nodes."""
         tensor = self._resolve(tensor)
         # An unrolled LSTM is deeper than Python's stack.
@@ -48,7 +49,7 @@ class Walk:
                     stack.append(self._translate(needed.op))
         return tensor.name
 
-    def _resolve(self, tensor: TfTensor) -> TfTensor:
+    def _resolve(self, tensor: Tensor) -> Tensor:
         """The tensor that this one is another name for."""
         while tensor.name not in self._inputs:
             operation = tensor.op
@@ -63,7 +64,7 @@ class Walk:
                 break
         return tensor
 
-    def _only_branch(self, operation: TfOperation) -> TfTensor | None:
+    def _only_branch(self, operation: Operation) -> Tensor | None:
         """The result of a `tf.cond` whose predicate is constant, as Keras's learning phase is."""
         if operation.type != "Merge" or _is_loop_variable(operation):
             return None
@@ -73,7 +74,7 @@ class Walk:
             return None
         return results[bool(attributes_of(predicate.op)["value"].elements[0])]
 
-    def _require_purity(self, operation: TfOperation) -> None:
+    def _require_purity(self, operation: Operation) -> None:
         if operation in self._harmless:
             return
         self._harmless.add(operation)
@@ -91,7 +92,7 @@ class Walk:
             sources = other.inputs if taken is None else [taken]
             waiting += [*other.control_inputs, *(tensor.op for tensor in sources if tensor.name not in self._inputs)]
 
-    def _translate(self, operation: TfOperation) -> Iterator[TfTensor]:
+    def _translate(self, operation: Operation) -> Iterator[Tensor]:
         """Yields each tensor that must be visited before it can go on."""
         context = operation._get_control_flow_context()
         if operation.type in _VARIABLES:
@@ -111,7 +112,7 @@ class Walk:
             outputs = OPERATIONS[operation.type].count_outputs(attributes)
             yield from self._add(operation, operation.type, operation.inputs, context, attributes, outputs)
 
-    def _translate_exit(self, operation: TfOperation, loop: Context) -> Iterator[TfTensor]:
+    def _translate_exit(self, operation: Operation, loop: Context) -> Iterator[Tensor]:
         if loop not in self._seen:
             self._seen.add(loop)
             merges = [result.op.inputs[0].op.inputs[0].op for result in loop.loop_exits]
@@ -126,14 +127,14 @@ class Walk:
 
     def _add(
         self,
-        operation: TfOperation,
+        operation: Operation,
         kind: str,
-        inputs: Iterable[TfTensor],
+        inputs: Iterable[Tensor],
         context: Context,
         attributes: dict[str, Any] | None = None,
         outputs: int = 1,
         name: str | None = None,
-    ) -> Iterator[TfTensor]:
+    ) -> Iterator[Tensor]:
         sources = list(map(self._resolve, inputs))
         guards, loop = self._scope(context)
         if kind in RANDOM and loop:
@@ -146,9 +147,9 @@ class Walk:
             raise refusal(operation, reason)
         self.nodes.append(node)
 
-    def _scope(self, context: Context) -> tuple[list[tuple[TfTensor, bool]], str | None]:
+    def _scope(self, context: Context) -> tuple[list[tuple[Tensor, bool]], str | None]:
         """The branches that an operation is in, and its innermost loop."""
-        guards: list[tuple[TfTensor, bool]] = []
+        guards: list[tuple[Tensor, bool]] = []
         while context is not None and not context.IsWhileContext():
             if context.IsCondContext():
                 predicate = self._resolve(context.pred)
@@ -159,24 +160,24 @@ class Walk:
         return guards, context and context.name
 
 
-def _named(guards: Iterable[tuple[TfTensor, bool]]) -> tuple[Guard, ...]:
+def _named(guards: Iterable[tuple[Tensor, bool]]) -> tuple[Guard, ...]:
     return tuple(Guard(predicate.name, value) for predicate, value in guards)
 
 
-def _require_output(tensor: TfTensor) -> None:
+def _require_output(tensor: Tensor) -> None:
     known = OPERATIONS.get("If" if tensor.op.type == "Merge" else tensor.op.type)
     if known and isinstance(known.outputs, int) and tensor.value_index >= known.outputs:
         raise refusal(tensor.op, f"there is no translation of its output {tensor.value_index}")
 
 
-def _has_effect(operation: TfOperation) -> bool:
+def _has_effect(operation: Operation) -> bool:
     kind = operation.type
     if kind in OPERATIONS or kind in _ALIASES or kind in _VARIABLES or kind in _PASSED_OVER:
         return False
     return operation.op_def.is_stateful or any(argument.is_ref for argument in operation.op_def.input_arg)
 
 
-def _has_exact_gradient(operation: TfOperation) -> bool:
+def _has_exact_gradient(operation: Operation) -> bool:
     """TensorFlow gives a few of its own functions a custom gradient, which is the true one computed another way."""
     frames = frames_of(operation)
     calls = [(Path(frame.file).name, frame.function) for frame in frames if "custom_gradient.py" not in frame.file]
@@ -184,11 +185,11 @@ def _has_exact_gradient(operation: TfOperation) -> bool:
     return made > 0 and calls[made - 1] in (("nn_impl.py", "swish"), ("math_ops.py", "tanh"))
 
 
-def _is_loop_variable(merge: TfOperation) -> bool:
+def _is_loop_variable(merge: Operation) -> bool:
     return any(tensor.op.type == "NextIteration" for tensor in merge.inputs)
 
 
-def _branches(merge: TfOperation) -> list[TfTensor]:
+def _branches(merge: Operation) -> list[Tensor]:
     """A `tf.cond`'s predicate, and its results for false and for true."""
     outer = merge._get_control_flow_context()
     results = {}
