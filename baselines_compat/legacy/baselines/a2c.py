@@ -45,7 +45,6 @@ def _learn(
     load_path: str | None = None,
     **network_kwargs: Any,
 ) -> Model:
-    """Unlike the early release, it neither casts observations to bytes nor begins with a blank one."""
     settings = settings_for(A2C, locals())
     trained = prepare(_A2C, network, env, seed, load_path, network_kwargs, **settings)
     model = Model(trained, "a2c_model")
@@ -70,8 +69,12 @@ def _learn_early(
     return model
 
 
-@functools.wraps(_learn, assigned=["__doc__"])
+@functools.wraps(_learn, assigned=[])
 def learn(*args: Any, **kwargs: Any) -> Model:
+    """Train by A2C, with the final release's `network` or an early one's `policy`.
+
+    Unlike the early release, it neither casts observations to bytes nor begins with a blank one.
+    """
     is_early = "policy" in kwargs or (
         args and (early_policies.is_early(args[0]) or early_policies.builds_graph(args[0]))
     )

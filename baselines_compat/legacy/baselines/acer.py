@@ -104,7 +104,10 @@ def learn(
     load_path: str | None = None,
     **network_kwargs: Any,
 ) -> Model:
-    """`buffer_size` and `replay_start` count the steps of one env."""
+    """Train by ACER.
+
+    `buffer_size` and `replay_start` count the steps of one env.
+    """
     settings = settings_for(ACER, locals())
     trained = actor_critic.prepare(_ACER, network, env, seed, load_path, network_kwargs, n_cpu_tf_sess=None, **settings)
     env.reset()  # baselines reset the envs twice, which decides the episodes that a seed gives.
@@ -137,7 +140,10 @@ def learn_simple(
     alpha: float = 0.99,
     delta: float = 1,
 ) -> Model:
-    """It stacks the env's frames itself, and closes the env at the end."""
+    """Train by ACER, as the early releases did.
+
+    It stacks the env's frames itself, and closes the env at the end.
+    """
     settings = {name: value for name, value in locals().items() if name not in ("policy", "env", "nstack")}
     made = policy(stand_in.session(), env.observation_space, env.action_space, env.num_envs, nsteps, nstack)
     if getattr(made, "architecture", None) is None:

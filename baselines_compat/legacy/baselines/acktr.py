@@ -67,7 +67,10 @@ def learn(
     is_async: bool = True,
     **network_kwargs: Any,
 ) -> Model:
-    """`nprocs` is the most threads to use."""
+    """Train by ACKTR.
+
+    `nprocs` is the most threads to use.
+    """
     settings = settings_for(ACKTR, locals()) | {"nprocs": _threads(nprocs)}
     trained = prepare(_ACKTR, network, env, seed, load_path, network_kwargs, **settings)
     return _train(trained, "acktr_model", total_timesteps, log_interval, save_interval)
@@ -79,7 +82,10 @@ def learn_disc(
     vf_coef: float = 0.5, vf_fisher_coef: float = 1.0, lr: float = 0.25, max_grad_norm: float | None = 0.5,
     kfac_clip: float = 0.001, save_interval: int | None = None, lrschedule: str = "linear",
 ) -> Model:  # fmt: skip
-    """The releases differ in the order of the arguments after `nsteps`, so those go by name. It closes the env."""
+    """Train by ACKTR on discrete actions, as the early releases did.
+
+    The releases differ in the order of the arguments after `nsteps`, so those go by name. It closes the env.
+    """
     settings: dict[str, Any] = settings_for(ACKTR, locals())
     settings |= {"vf_coef": vf_coef * _EarlyACKTR.VALUE_LOSS_SCALE, "nprocs": _threads(nprocs)}
     seeds.set_global_seeds(seed)

@@ -202,7 +202,9 @@ def learn(
     tau: float = 0.01, eval_env: AnyEnv | None = None, param_noise_adaption_interval: int = 50,
     load_path: str | None = None, **network_kwargs: Any,
 ) -> Agent:  # fmt: skip
-    """Each env of each rank takes `total_timesteps` steps, rounded down to whole epochs.
+    """Train by DDPG.
+
+    Each env of each rank takes `total_timesteps` steps, rounded down to whole epochs.
 
     The `reference_*` numbers are not logged.
     """

@@ -96,7 +96,6 @@ def _learn(
     prioritized_replay_eps: float = 1e-6, param_noise: bool = False, callback: Any = None, load_path: Any = None,
     **network_kwargs: Any,
 ) -> ActWrapper:  # fmt: skip
-    """Ends with the best checkpoint's weights. Training stops when `callback(locals, globals)` is true."""
     settings = settings_for(DQN, locals())
     if seed is not _UNTOUCHED:
         set_global_seeds(seed)
@@ -119,8 +118,12 @@ def _learn(
     return act
 
 
-@functools.wraps(_learn, assigned=["__doc__"])
+@functools.wraps(_learn, assigned=[])
 def learn(*args: Any, **kwargs: Any) -> ActWrapper:
+    """Train by DQN, with the arguments of the final release or of an early one.
+
+    It ends with the best checkpoint's weights. Training stops when `callback(locals, globals)` is true.
+    """
     # Earlier releases had no seed, so their third argument was the learning rate.
     if len(args) > 2 and isinstance(args[2], float):
         args = (*args[:2], _UNTOUCHED, *args[2:])

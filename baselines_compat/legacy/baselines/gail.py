@@ -121,7 +121,10 @@ def learn(
     vf_iters: int = 3, max_timesteps: float = 0, max_episodes: float = 0, max_iters: float = 0,
     callback: Callback = None,
 ) -> None:  # fmt: skip
-    """The policy is saved before every `save_per_iter`-th iteration. `pretrained` and `log_dir` never did anything."""
+    """Train by GAIL.
+
+    The policy is saved before every `save_per_iter`-th iteration. `pretrained` and `log_dir` never did anything.
+    """
     settings = settings_for(_Model, locals())
     if not isinstance(reward_giver, TransitionClassifier):
         raise UserError(f"reward_giver must be baselines' TransitionClassifier, not a {type(reward_giver).__name__}.")

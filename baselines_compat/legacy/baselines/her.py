@@ -278,7 +278,10 @@ def learn(
     demo_file: str | None = None, override_params: dict[str, Any] | None = None, load_path: str | None = None,
     save_path: str | None = None, **kwargs: Any,
 ) -> Policy:  # fmt: skip
-    """Each rank's envs together take `total_timesteps` steps, rounded down to whole epochs."""
+    """Train by DDPG with hindsight replay, on a goal env.
+
+    Each rank's envs together take `total_timesteps` steps, rounded down to whole epochs.
+    """
     if network not in (None, "mlp"):
         raise UserError(f"her.learn takes only network='mlp', not {network!r}. Shape it with layers and hidden.")
     set_global_seeds(None if seed is None else seed + 1_000_000 * launch.rank())

@@ -184,7 +184,10 @@ def learn_ppo1(
     max_seconds: float = 0, callback: Callback = None, adam_epsilon: float = 1e-5, schedule: str = "constant",
     policy_func: PolicyFunction | None = None, timesteps_per_batch: int | None = None, anneal_clip: bool | None = None,
 ) -> Policy:  # fmt: skip
-    """`policy_func` and `timesteps_per_batch` are earlier names. `anneal_clip` chooses between releases."""
+    """Train by PPO, with one env on each rank.
+
+    `policy_func` and `timesteps_per_batch` are earlier names. `anneal_clip` chooses between releases.
+    """
     timesteps_per_actorbatch = timesteps_per_actorbatch or timesteps_per_batch
     if anneal_clip is None:
         anneal_clip = bool(policy_func or timesteps_per_batch)
@@ -230,7 +233,9 @@ def _learn_trpo_final(
 
 
 def learn_trpo(*args: Any, **kwargs: Any) -> Any:
-    """The final release takes `network=`, and returns a model. Earlier ones train what a `policy_fn` makes.
+    """Train by TRPO, with one env on each rank.
+
+    The final release takes `network=`, and returns a model. Earlier ones train what a `policy_fn` makes.
 
     As in baselines, the final signature never updates the statistics of `normalize_observations`, and
     `nosharing_cnn_policy` fits its values to a minibatch's mean return. The policy and the value function each train

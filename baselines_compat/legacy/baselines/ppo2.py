@@ -120,7 +120,6 @@ def _learn(
     comm: Communicator | None = None,
     **network_kwargs: Any,
 ) -> Model:
-    """Under `mpirun`, all the ranks of `comm` train one model, and each takes `total_timesteps` steps."""
     if model_fn is not None or mpi_rank_weight != 1:
         raise NotImplementedError("ppo2.learn offers neither model_fn nor mpi_rank_weight. Leave them out.")
     settings = settings_for(PPO2, locals())
@@ -142,6 +141,10 @@ def _learn_early(
     return _train(model, total_timesteps, log_interval, save_interval)
 
 
-@functools.wraps(_learn, assigned=["__doc__"])
+@functools.wraps(_learn, assigned=[])
 def learn(**kwargs: Any) -> Model:
+    """Train by PPO, with the final release's `network` or an early one's `policy`.
+
+    Under `mpirun`, all the ranks of `comm` train one model, and each takes `total_timesteps` steps.
+    """
     return _learn_early(**kwargs) if "policy" in kwargs else _learn(**kwargs)

@@ -47,7 +47,10 @@ def load(path, **options):
 )
 def test_old_models_answer_as_they_did(folder, expected):
     folder, expected = (shared(folder), shared(expected)) if folder else (MODELS, MODELS / "saved_models.expected")
-    assert run(ROOT / "tests/legacy/saved_models.py", folder, stderr=subprocess.DEVNULL) == expected.read_text()
+    assert (
+        run(ROOT / "tests/legacy/model_files/saved_models.py", folder, stderr=subprocess.DEVNULL)
+        == expected.read_text()
+    )
 
 
 @pytest.mark.parametrize("name", sorted(json.loads((EARLY / "answers.json").read_text())))
