@@ -1,1 +1,1 @@
-"""The MPI world, and the cores that a rank owns."""
+"""The MPI world with its heartbeats, timeouts and exits, the SLURM job, and the cores and memory that it owns."""

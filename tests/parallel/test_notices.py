@@ -3,7 +3,7 @@ from tests.helpers import run
 COMMAND = """
 import sys
 from baselines_compat.support.notices import say_once
-from launchers import command
+from launchers.cli import command
 
 def main(world):
     say_once("from every rank")

@@ -5,8 +5,7 @@ Python cannot import a folder such as `gym-stubs`, so they change nothing that a
 
 from pathlib import Path
 
-from baselines_compat._finder import ROOTS
-from baselines_compat.legacy.names.tables import home_of, names_in, table
+from baselines_compat.legacy.names.tables import ROOTS, home_of, names_in, table
 
 
 def _definition(module: str, name: str) -> str:
