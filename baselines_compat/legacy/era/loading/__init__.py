@@ -34,7 +34,8 @@ def torch_load(f: Any, map_location: Any = None, pickle_module: Any = None, **op
     is_overridden = any(os.environ.get(name, "").lower() in ("1", "y", "yes", "true") for name in _TORCH_OVERRIDES)
     if is_overridden or pickle_module is not None or options.get("weights_only") is not None:
         return torch.load(f, map_location, pickle_module, **options)
-    with _reading(f) as file, explaining(file, "pass weights_only=False to torch.load"):
+    way_out = "set TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1, or pass weights_only=False to torch.load"
+    with _reading(f) as file, explaining(file, way_out):
         pickles.refuse_torchscript(file)
         return torch.load(f, map_location, pickles, **options | {"weights_only": False})
 
