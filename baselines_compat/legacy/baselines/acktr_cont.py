@@ -197,8 +197,7 @@ def _check(env: Env, policy: object, vf: object) -> None:
     for given, cls in ((policy, GaussianMlpPolicy), (vf, NeuralNetValueFunction)):
         if not isinstance(given, cls) or given.dimensions != dimensions:
             raise UserError(f"For this env, acktr_cont needs a {cls.__name__}{dimensions}.")
-        if own := overrides.replaced(type(given), ("act", "predict", "fit", "_preproc")):
-            raise UserError(f"{type(given).__name__}.{own[0]} would never be called here. Wrap the env instead.")
+        overrides.refuse_replaced(given, ["act", "predict", "fit", "_preproc"], "Wrap the env instead.")
 
 
 def learn(

@@ -52,11 +52,9 @@ class Memory:
 
 
 def _require_stock(part: object, stock: type, methods: list[str]) -> None:
-    name = type(part).__name__
     if not isinstance(part, stock):
-        raise UserError(f"train() needs baselines' own {stock.__name__}, not a {name}.")
-    if replaced := overrides.replaced(type(part), methods):
-        raise UserError(f"{name}.{replaced[0]} would never be called here. Use baselines' own {stock.__name__}.")
+        raise UserError(f"train() needs baselines' own {stock.__name__}, not a {type(part).__name__}.")
+    overrides.refuse_replaced(part, methods, f"Use baselines' own {stock.__name__}.")
 
 
 def buffer_of(memory: Memory) -> ReplayBuffer:

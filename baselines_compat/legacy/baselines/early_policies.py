@@ -89,8 +89,7 @@ def describe(policy: Any, env: VecEnv) -> EarlyPolicy:
     made = policy(stand_in.session(), env.observation_space, env.action_space, env.num_envs, 1)
     if not isinstance(made, EarlyPolicy):
         raise UserError(f"policy must be one of baselines' own classes, such as CnnPolicy, not {type(made).__name__}.")
-    if replaced := overrides.replaced(type(made), ["step", "value"]):
-        raise UserError(f"{type(made).__name__}.{replaced[0]} would never be called here. Wrap the env instead.")
+    overrides.refuse_replaced(made, ["step", "value"], "Wrap the env instead.")
     return made
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from baselines_compat.envs.flatten import GOAL_KEYS
 from baselines_compat.envs.from_gymnasium import FromGymnasium
+from baselines_compat.support import user_code
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv
 
 _PACKAGE = "baselines_compat."
@@ -111,7 +112,7 @@ def _of_pipeline(view: Any) -> list[Layer]:
 def _layers_of(wrapper: Any) -> list[Layer]:
     """A wrapper counts as the first of its classes that has a part in playing."""
     for cls in type(wrapper).__mro__:
-        name, is_ours = cls.__name__, cls.__module__.startswith(_PACKAGE)
+        name, is_ours = cls.__name__, user_code.is_ours(cls.__module__)
         is_librarys = cls.__module__.startswith(_LIBRARIES)
         if stock := _STOCK_BY_PATH.get(f"{cls.__module__}:{name}"):
             if stock == "FlattenObservation":

@@ -2,6 +2,7 @@
 
 from baselines_compat.legacy.policies import general
 from baselines_compat.legacy.policies.code_words import words_of
+from baselines_compat.support.errors import UserError
 
 ACTING = ("step", "value", "proba_step")
 # The old classes called these to build or run a TensorFlow graph. Here only a policy that has one is asked.
@@ -34,3 +35,8 @@ def using_session(policy: type) -> list[str]:
 
 def needs_graph_later(policy: type) -> bool:
     return bool(using_session(policy) or unused_of_policy(policy))
+
+
+def refuse_replaced(obj: object, names: list[str], advice: str) -> None:
+    if found := replaced(type(obj), names):
+        raise UserError(f"{type(obj).__name__}.{found[0]} would never be called here. {advice}")

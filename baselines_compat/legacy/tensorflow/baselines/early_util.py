@@ -11,11 +11,20 @@ from baselines_compat.legacy.tensorflow.variables import scope_name, scope_vars
 Axis = int | Sequence[int] | None
 
 
-def _reduction(name: str) -> Callable[..., Tensor]:
-    return lambda x, axis=None, keepdims=False: getattr(tf, f"reduce_{name}")(x, axis, keepdims)
+def reduce_sum(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    return tf.reduce_sum(x, axis, keepdims)
 
 
-reduce_sum, reduce_mean, reduce_max, reduce_min = map(_reduction, ("sum", "mean", "max", "min"))
+def reduce_mean(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    return tf.reduce_mean(x, axis, keepdims)
+
+
+def reduce_max(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    return tf.reduce_max(x, axis, keepdims)
+
+
+def reduce_min(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    return tf.reduce_min(x, axis, keepdims)
 
 
 def var(x: Tensor, axis: Axis = None, keepdims: bool = False) -> Tensor:
