@@ -20,11 +20,7 @@ from baselines_compat.legacy.policies.bases import (
     TD3Policy,
 )
 from baselines_compat.legacy.tensorflow import layers as tf_layers
-from baselines_compat.legacy.tensorflow.activations import (
-    activation_name,
-    graph_activation,
-    is_stock_activation,
-)
+from baselines_compat.legacy.tensorflow.activations import activation_name, graph_activation, is_stock_activation
 from baselines_compat.legacy.tensorflow.api import Tensor, tf
 from baselines_compat.legacy.tensorflow.layers import nature_cnn
 from baselines_compat.legacy.tensorflow.stand_in import StandIn

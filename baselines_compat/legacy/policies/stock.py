@@ -93,4 +93,6 @@ DDPG_LnMlpPolicy = _stock(DDPG_FeedForwardPolicy, "LnMlpPolicy")
 DDPG_CnnPolicy = _stock(DDPG_FeedForwardPolicy, "CnnPolicy")
 DDPG_LnCnnPolicy = _stock(DDPG_FeedForwardPolicy, "LnCnnPolicy")
 
-STOCK: list[type[BasePolicy]] = [cls for cls in vars().values() if isinstance(cls, type) and cls.__module__ == __name__]
+STOCK: list[type[BasePolicy]] = [
+    cls for cls in globals().values() if isinstance(cls, type) and cls.__module__ == __name__
+]
