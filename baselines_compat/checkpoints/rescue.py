@@ -48,7 +48,7 @@ class FolderWatch:
     def _is_own(self, folder: Path) -> bool:
         return files.identity(folder) == self._identity and owner_of(folder) in (self._owner, None)
 
-    def loss(self) -> LostFolder | None:
+    def check(self) -> LostFolder | None:
         folder = self._folder
         if self._is_own(folder):
             return None
@@ -60,29 +60,29 @@ class FolderWatch:
 
     def require_own(self) -> None:
         """For a job that has nothing to save yet."""
-        if loss := self.loss():
-            raise UserError(f"{loss.cause} Choose a {self._flag} that is left alone.")
+        if lost := self.check():
+            raise UserError(f"{lost.cause} Choose a {self._flag} that is left alone.")
 
-    def agreed_loss(self, world: World) -> LostFolder | None:
+    def is_lost(self, world: World) -> bool:
         """For use between checkpoints, as it seldom looks. All ranks call this, and the next two, together."""
         is_due = time.monotonic() >= self._next_look
         if is_due:
             self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
-        return world.broadcast(self.loss() if world.rank == 0 and is_due else None)
+        return world.broadcast(world.rank == 0 and is_due and self.check() is not None)
 
-    def _present_loss(self, world: World) -> LostFolder | None:
-        return world.broadcast(self.loss() if world.rank == 0 else None)
+    def _check_together(self, world: World) -> LostFolder | None:
+        return world.broadcast(self.check() if world.rank == 0 else None)
 
     def save(self, world: World, steps: int, write: Callable[[], None], move_to: Callable[[Path], None]) -> None:
         """Write a checkpoint. If the folder is lost, first move to another, and afterwards end the job."""
-        if (loss := self._present_loss(world)) is None:
+        if (lost := self._check_together(world)) is None:
             try:
                 return write()
             except Exit:
                 time.sleep(_REMOVAL_SECONDS)
-                if (loss := self._present_loss(world)) is None:
+                if (lost := self._check_together(world)) is None:
                     raise
-        move_to(loss.new_folder)
+        move_to(lost.new_folder)
         write()
-        again = f"To continue, run the same command with {self._flag} {shlex.quote(str(loss.new_folder))}"
-        raise Exit(f"{loss.cause} The job has saved at {steps:,} steps, and ends. {again}", FAILED)
+        again = f"To continue, run the same command with {self._flag} {shlex.quote(str(lost.new_folder))}"
+        raise Exit(f"{lost.cause} The job has saved at {steps:,} steps, and ends. {again}", FAILED)

@@ -241,13 +241,13 @@ class LogFile(io.FileIO):
         is_missing = not (has_folder and self.path.exists())
         moved = files.present_path(self.fileno())
         if not is_missing and not self._is_anothers():
-            self._rebuild()
+            self._rebuild()  # A person has saved over it.
         elif is_missing and has_folder and not moved and monitor_names.is_further(self.path):
-            self._move_out(has_folder)
+            self._move_out(has_folder)  # A new monitor of the same path has cleared it away.
         elif is_missing and (has_folder or not moved) and waits and self._wait() < _MISSING_SECONDS:
             return
         elif moved and moved != self.path and not (self._is_launchers and has_folder):
-            self._go_on_in(moved)
+            self._go_on_in(moved)  # It has been moved, alone or with its folder.
             self._write_all(self.content(self.tell()))
             self._rebuild()
         elif is_missing and has_folder:

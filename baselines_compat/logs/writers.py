@@ -1,4 +1,7 @@
-"""Who has a log open. Each writer locks bytes far beyond the rows, since SMB forbids reading what is locked."""
+"""Who has a log open. Each writer locks bytes far beyond the rows, since SMB forbids reading what is locked.
+
+`filelock` cannot do this: these locks are shared, are on single bytes of the log itself, and are only asked about.
+"""
 
 import contextlib
 import fcntl

@@ -22,7 +22,7 @@ MOVED = {
     "legacy.files": "legacy.model_files",
     "legacy.models": "legacy.stable_baselines",
     "legacy.models.off_policies": "legacy.policies.off_policy",
-    "legacy.models.policies": "legacy.policies.general legacy.policies.stock",
+    "legacy.models.policies": "legacy.policies.stock legacy.policies.general",
     "legacy.models.policy_bases": "legacy.policies.bases",
     "legacy.models.policy_names": "legacy.policies.registry",
     "legacy.models.stock_policies": "legacy.policies.stock",

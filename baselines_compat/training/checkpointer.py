@@ -84,7 +84,7 @@ class Checkpointer(Hook):
             self._vote(urgent_only=True)
 
     def on_iteration(self, report: Report) -> None:
-        if report.crossed(_STEPS_PER_FOLDER_CHECK) and self._watch.agreed_loss(self._world):
+        if report.crossed(_STEPS_PER_FOLDER_CHECK) and self._watch.is_lost(self._world):
             self._save(is_taken=False)
         progress, long_iterations = report.progress, self._trainer.algorithm.long_iterations
         self._has_snapshot = long_iterations and self._wants_snapshot()

@@ -61,8 +61,8 @@ class KeepModels(Hook):
             require_finite(weights, report.progress.steps)
             with writing(self._algorithm.world):
                 if self._algorithm.world.rank == 0:
-                    loss = self._folder.watch.loss()
-                    folder = RunFolder(loss.new_folder) if loss else self._folder
+                    lost = self._folder.watch.check()
+                    folder = RunFolder(lost.new_folder) if lost else self._folder
                     self._model(weights).save(folder.model_at(report.progress.steps))
 
 

@@ -46,9 +46,9 @@ def test_a_killed_owner_is_waited_for(on_node, tmp_path):
 def test_a_requeued_job_takes_over_and_a_survivor_learns_of_it(on_node, tmp_path):
     first = on_node("one", tmp_path)
     watch = FolderWatch(tmp_path, first.owner, "--flag")
-    assert watch.loss() is None
+    assert watch.check() is None
     second = on_node("two", tmp_path, restarts=1)
-    assert "taken over by process" in watch.loss().cause
+    assert "taken over by process" in watch.check().cause
     first.release()
     assert folder_lock.owner_of(tmp_path) == second.owner
 

@@ -51,9 +51,9 @@ def test_between_checkpoints_the_folder_is_looked_at_by_the_clock_and_not_by_the
     now = [0]
     monkeypatch.setattr(rescue, "time", types.SimpleNamespace(monotonic=lambda: now[0]))
     watch = rescue.FolderWatch(tmp_path / "run", (held := FolderLock(tmp_path / "run", "--flag")).owner, "--flag")
-    assert watch.agreed_loss(World()) is None
+    assert not watch.is_lost(World())
     (tmp_path / "run").rename(tmp_path / "moved")
-    assert watch.agreed_loss(World()) is None
+    assert not watch.is_lost(World())
     now[0] = 10
-    assert watch.agreed_loss(World()).new_folder == tmp_path / "moved"
+    assert watch.is_lost(World()) and watch.check().new_folder == tmp_path / "moved"
     held.release()

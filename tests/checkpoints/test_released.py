@@ -2,12 +2,14 @@
 
 import importlib.util
 import json
+import pickle
 import shutil
 
 import numpy as np
 import pytest
 import stable_baselines
-from stable_baselines.common import make_vec_env
+from stable_baselines import sac
+from stable_baselines.common import make_vec_env, policies
 from stable_baselines.common.vec_env import VecNormalize
 
 from baselines_compat.logs.results import load_results
@@ -67,6 +69,22 @@ def test_runs_with_replay_resume_and_keep_their_rows(tmp_path):
             after = logs(folders[path])[log]
             assert after[: len(before)] == before and len(after) > len(before)
         assert int(logs(folders[path])["progress.csv"][-1]["n_updates"]) == len(range(152, 401, 4))
+
+
+def test_pickled_objects_are_found_where_they_have_moved():
+    stored = pickle.loads((PICKLES / "objects.pkl").read_bytes())
+    assert stored["statistics"].mean.tolist() == stored["answers"]["mean"]
+    np.testing.assert_allclose(stored["normalize"].normalize_obs(np.ones(3)), stored["answers"]["normalized"])
+    assert len(stored["replay"]) == 12 and stored["replay"].sample(2)[0].shape == (2, 3)
+    assert stored["policies"] == [policies.MlpPolicy, policies.FeedForwardPolicy, sac.MlpPolicy]
+    assert stored["activation"].__name__ == "relu"
+
+
+def test_a_pickled_model_answers_as_it_did_and_learns():
+    model, answer = pickle.loads((PICKLES / "model.pkl").read_bytes())
+    np.testing.assert_allclose(model.predict(np.ones(3), deterministic=True)[0], answer, rtol=1e-4)
+    model.set_env(make_vec_env("Pendulum-v0"))
+    assert model.learn(8, reset_num_timesteps=False).num_timesteps == 16
 
 
 def test_each_moved_module_leads_to_modules_that_exist():

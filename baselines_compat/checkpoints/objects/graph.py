@@ -21,7 +21,7 @@ from baselines_compat.checkpoints.objects.walk import Node, Walk, split
 _LONGEST_TEXT = 500
 
 
-class Loss(NamedTuple):
+class LostState(NamedTuple):
     """Something that a checkpoint cannot bring back."""
 
     description: str
@@ -30,7 +30,7 @@ class Loss(NamedTuple):
 
 class Capture(NamedTuple):
     state: dict[str, Packed]
-    losses: list[Loss]
+    losses: list[LostState]
     changes_globals: bool  # Whether a global variable or a class attribute has changed.
 
 
@@ -98,7 +98,7 @@ class Graph:
     def dated_folders(self, state: dict[str, Packed]) -> list[tuple[str, str]]:
         return restarts.dated_folders(unpack(state["start"]), self.start)
 
-    def restore(self, state: dict[str, Packed]) -> list[Loss]:
+    def restore(self, state: dict[str, Packed]) -> list[LostState]:
         """Returns whatever failed to come back, beyond what `capture` had listed."""
         before, saved = unpack(state["start"]), unpack(state["changes"])
         restarts.keep_clocks(before, self.start, saved)
@@ -106,7 +106,7 @@ class Graph:
             self._changed[key].update(saved[key]["fields"])
         failed = rebuild.apply(saved, {key: node.obj for key, node in self.start.items()}, self._classifier)
         in_training_env = {key for key, node in self.start.items() if node.place.in_training_env}
-        return [Loss(f"the state of {name}", key in in_training_env) for key, name in failed.items()]
+        return [LostState(f"the state of {name}", key in in_training_env) for key, name in failed.items()]
 
 
 def _memory_of(array: np.ndarray) -> np.ndarray:
@@ -149,9 +149,9 @@ def _is_lost(node: Node, entry: dict[str, Any] | None, is_new: bool) -> bool:
     return node.kinds == HIDDEN or (is_new and entry is None)
 
 
-def _loss(node: Node, is_new: bool) -> Loss:
+def _loss(node: Node, is_new: bool) -> LostState:
     cls = type(node.obj)
     reason = node.problem or ("which learn makes, so it will be missing" if is_new else "")
     is_lock = classes.module_of(cls) == "_thread"
     ends_episode = node.place.in_training_env and node.place.in_bare_env and not is_lock
-    return Loss(f"{node.place.label} ({', '.join(filter(None, [cls.__name__, reason]))})", ends_episode)
+    return LostState(f"{node.place.label} ({', '.join(filter(None, [cls.__name__, reason]))})", ends_episode)

@@ -20,7 +20,7 @@ _DESCRIPTIONS = ("baselines_compat.envs.registration:EnvSpec", "baselines_compat
 _OLDEST_CLOCK_SECONDS = 10 * 365 * 86400
 
 
-class Weight(enum.Enum):
+class Severity(enum.Enum):
     SETTING = "is always refused"
     CONSTANT = "is refused if the user has edited the script or its command"
     REMARK = "is only told"
@@ -28,14 +28,14 @@ class Weight(enum.Enum):
 
 class Difference(NamedTuple):
     description: str
-    weight: Weight
+    severity: Severity
 
 
 def differences(before: Start, now: dict[str, Node], saved: Entries) -> list[Difference]:
     for key, (cls, _) in before.items():
-        if key in saved and not (key in now and _is_of(now[key], cls)):
+        if key in saved and (key not in now or type(now[key].obj).__name__ != cls):
             # All the paths below it are bound to differ too.
-            gone = Difference(f"{key} was a {cls}, and is gone", Weight.SETTING)
+            gone = Difference(f"{key} was a {cls}, and is gone", Severity.SETTING)
             return [_first_other_class(before, now) or gone]
     found = []
     for key, id, old, new in _differing_fields(before, now):
@@ -50,8 +50,8 @@ def _edit(function: Node, before: dict[FieldId, str]) -> Difference:
     """Another number is another setting. Other edits may mend a crash, which must not cost the training."""
     name, steps = function.obj.__qualname__, field_id(kinds.Code, "steps")
     if before[steps] == function.fields[steps]:
-        return Difference(f"a number in {name} has been edited", Weight.SETTING)
-    return Difference(f"{name} has been edited", Weight.REMARK)
+        return Difference(f"a number in {name} has been edited", Severity.SETTING)
+    return Difference(f"{name} has been edited", Severity.REMARK)
 
 
 def _judge(node: Node, id: FieldId, old: str, new: str, is_saved: bool) -> Difference | None:
@@ -66,10 +66,10 @@ def _judge(node: Node, id: FieldId, old: str, new: str, is_saved: bool) -> Diffe
     if _is_path(old) or _is_path(new):
         earlier = literal_eval(old) if _is_text(old) else ""
         has_files = os.path.isfile(earlier) or (os.path.isdir(earlier) and os.listdir(earlier))
-        return Difference(f"{label} was {old}, whose files stay there", Weight.REMARK) if has_files else None
+        return Difference(f"{label} was {old}, whose files stay there", Severity.REMARK) if has_files else None
     values = "differs" if "#" in (old[0], new[0]) else f"was {old}, and is now {new}"
     # An argument that changes in training may also have been drawn at random before it.
-    return Difference(f"{label} {values}", Weight.SETTING if is_argument and not is_saved else Weight.CONSTANT)
+    return Difference(f"{label} {values}", Severity.SETTING if is_argument and not is_saved else Severity.CONSTANT)
 
 
 def keep_clocks(before: Start, now: dict[str, Node], saved: Entries) -> None:
@@ -88,13 +88,9 @@ def dated_folders(before: Start, now: dict[str, Node]) -> list[tuple[str, str]]:
 
 def _first_other_class(before: Start, now: dict[str, Node]) -> Difference | None:
     for key, (cls, _) in before.items():
-        if key in now and not _is_of(now[key], cls):
-            return Difference(f"{key} was a {cls}, and is now a {type(now[key].obj).__name__}", Weight.SETTING)
+        if key in now and (found := type(now[key].obj).__name__) != cls:
+            return Difference(f"{key} was a {cls}, and is now a {found}", Severity.SETTING)
     return None
-
-
-def _is_of(node: Node, name: str) -> bool:
-    return type(node.obj).__name__ == name
 
 
 def _differing_fields(before: Start, now: dict[str, Node]) -> Iterator[tuple[str, FieldId, str, str]]:

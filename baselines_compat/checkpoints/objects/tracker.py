@@ -11,7 +11,7 @@ import numpy as np
 
 from baselines_compat.checkpoints.objects import kinds, ownership
 from baselines_compat.checkpoints.objects.classification import Classifier
-from baselines_compat.checkpoints.objects.graph import Capture, Graph, Loss
+from baselines_compat.checkpoints.objects.graph import Capture, Graph, LostState
 from baselines_compat.checkpoints.objects.packing import Packed
 from baselines_compat.checkpoints.objects.restarts import Difference
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
@@ -106,7 +106,7 @@ class Tracker:
     def dated_folders(self, state: State) -> list[tuple[str, str]]:
         return self._collect(Graph.dated_folders, state)
 
-    def capture(self) -> tuple[State, list[Loss]]:
+    def capture(self) -> tuple[State, list[LostState]]:
         captures: dict[str, Capture] = self._everywhere(Graph.capture)
         losses = dict.fromkeys(loss for capture in captures.values() for loss in capture.losses)
         state: State = {key: capture.state for key, capture in captures.items()}
@@ -120,11 +120,11 @@ class Tracker:
     def compare(self, state: State) -> list[Difference]:
         return self._collect(Graph.compare, state)
 
-    def restore(self, state: State) -> list[Loss]:
+    def restore(self, state: State) -> list[LostState]:
         losses = self._collect(Graph.restore, state)
         if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
             shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"
-            losses.append(Loss(shared, ends_episode=False))
+            losses.append(LostState(shared, ends_episode=False))
         return losses
 
     def allow_early_resets(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from baselines_compat.legacy.common.log_files import ScopedConfigure
 from baselines_compat.legacy.common.mpi import mpi_weighted_mean
-from baselines_compat.logs import formats, logger, outputs
+from baselines_compat.logs import formats, logger
 from baselines_compat.parallel.world import Communicator
 
 
@@ -29,7 +29,7 @@ def scoped_configure(
 
 
 def make_output_format(format: str, ev_dir: str, log_suffix: str = "") -> formats.KVWriter:
-    return outputs.make_output_format(format, ev_dir, log_suffix)
+    return logger.make_output_format(format, ev_dir, log_suffix)
 
 
 def get_current() -> logger.Logger:

@@ -115,9 +115,8 @@ MODULES: dict[str, dict[str, str]] = {
     "logger": {
         "logs.logger": "DEBUG INFO WARN ERROR DISABLED Logger configure reset debug info warn error log logkv "
         "logkv_mean logkvs getkvs dumpkvs record_tabular dump_tabular get_dir get_level set_level profile "
-        "ProfileKV=profile_kv",
+        "ProfileKV=profile_kv make_output_format",
         "logs.formats": "KVWriter SeqWriter HumanOutputFormat JSONOutputFormat CSVOutputFormat",
-        "logs.outputs": "make_output_format",
         "logs.tensorboard": "TensorBoardOutputFormat summary_val valid_float_value",
         "legacy.common.log_files": "ScopedConfigure read_csv read_json read_tb",
         "parallel.launch": "mpi_rank_or_zero=rank",

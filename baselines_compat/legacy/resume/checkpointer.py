@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from baselines_compat.checkpoints.objects.graph import Loss
+from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
@@ -111,7 +111,7 @@ class ScriptCheckpointer(Checkpointer):
         objects, losses = self._tracker.capture()
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
-            losses.append(Loss("model.replay_buffer (it was replaced or edited during learn)", False))
+            losses.append(LostState("model.replay_buffer (it was replaced or edited during learn)", False))
         seed = self._trainer.algorithm.streams.seed
         own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start, "seed": seed}
         ended = self._has_ended or self._trainer.progress.finished

@@ -86,7 +86,7 @@ class ScriptFolder:
     def read_notes(self, learn: Path) -> Notes:
         with contextlib.suppress(FileNotFoundError, archive.DamagedFile):
             stored: dict[str, Any] = archive.read(learn / self._notes_name, KIND, VERSION)
-            logs = [*stored["logs"], *(str(self._working / log) for log in stored.get("relative_logs", ()))]
+            logs = [*stored["logs"], *(str(self._working / log) for log in stored["relative_logs"])]
             return Notes(logs, stored["board_number"], stored["weights"])
         return Notes([], None, "")
 

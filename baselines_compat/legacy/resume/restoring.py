@@ -3,8 +3,8 @@
 import dataclasses
 import os
 
-from baselines_compat.checkpoints.objects.graph import Loss
-from baselines_compat.checkpoints.objects.restarts import Weight
+from baselines_compat.checkpoints.objects.graph import LostState
+from baselines_compat.checkpoints.objects.restarts import Severity
 from baselines_compat.checkpoints.objects.tracker import State, Tracker
 from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.legacy.resume import dated_folders, settings
@@ -22,7 +22,7 @@ def check_continues(learn: NumberedCall, start: settings.Start, tracker: Tracker
     differences = tracker.compare(saved["objects"])
     if not (snapshot.steps or snapshot.shared["ended"]):
         # Before the first step, an env's unseeded state looks like a constant.
-        differences = [difference for difference in differences if difference.weight is Weight.SETTING]
+        differences = [difference for difference in differences if difference.severity is Severity.SETTING]
     verdict = settings.judge(saved["start"], start, differences)
     own_folders = _judge_dated_folders(learn, tracker, saved["objects"], verdict)
     if refused := learn.from_all_ranks(verdict.refused):
@@ -72,7 +72,7 @@ def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: S
     saved, has_ended = snapshot.envs[world.rank], snapshot.shared["ended"]
     with together(world):
         restore_parts(trainer, snapshot.shared, saved["envs"])
-        losses = [*map(Loss._make, saved["losses"]), *tracker.restore(saved["objects"])]
+        losses = [*map(LostState._make, saved["losses"]), *tracker.restore(saved["objects"])]
     trainer.algorithm.streams = dataclasses.replace(trainer.algorithm.streams, seed=saved["seed"])
     model._take_up_restored(learn.call)
     if has_ended and session.calls > MOST_NAMED:

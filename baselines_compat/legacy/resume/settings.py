@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects.restarts import Difference, Weight
+from baselines_compat.checkpoints.objects.restarts import Difference, Severity
 from baselines_compat.experience import demonstrations
 from baselines_compat.legacy.model_files import settings
 from baselines_compat.legacy.resume.call import Call
@@ -34,7 +34,7 @@ class Start(TypedDict):
     source: str  # A digest of the script's text.
     weights: str  # A digest too.
     threads: int
-    expert: str | None  # A digest of GAIL's data. Earlier checkpoints lack the key.
+    expert: str | None  # A digest of GAIL's data.
 
 
 class Verdict(NamedTuple):
@@ -104,10 +104,10 @@ def judge(before: Start, now: Start, in_objects: list[Difference]) -> Verdict:
     verdict = Verdict(_differences(before["settings"], now["settings"]), [], before["source"] != now["source"])
     # Where the script and its command are as they were, a difference may come from outside, as a process id does.
     is_deliberate = verdict.is_edited or before["settings"]["the command"] != now["settings"]["the command"]
-    refused = (Weight.SETTING, Weight.CONSTANT) if is_deliberate else (Weight.SETTING,)
+    refused = (Severity.SETTING, Severity.CONSTANT) if is_deliberate else (Severity.SETTING,)
     for difference in in_objects:
-        (verdict.refused if difference.weight in refused else verdict.noted).append(difference.description)
-    if before.get("expert") != now["expert"]:
+        (verdict.refused if difference.severity in refused else verdict.noted).append(difference.description)
+    if before["expert"] != now["expert"]:
         # An unedited script may have recorded its expert anew, in an env without a seed.
         (verdict.refused if is_deliberate else verdict.noted).append("expert_dataset holds other steps")
     if before["weights"] != now["weights"]:
