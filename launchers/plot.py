@@ -8,7 +8,6 @@ from pathlib import Path
 
 import matplotlib
 
-from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError

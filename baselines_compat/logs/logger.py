@@ -67,6 +67,7 @@ Logger.DEFAULT = Logger.CURRENT = Logger(None, [HumanOutputFormat(sys.stdout)])
 
 
 def make_output_format(_format: str, ev_dir: str, log_suffix: str = "") -> KVWriter:
+    """One output in the folder `ev_dir`: "stdout", "log", "csv", "json" or "tensorboard"."""
     os.makedirs(ev_dir, exist_ok=True)
     if _format == "stdout":
         return HumanOutputFormat(sys.stdout)

@@ -6,7 +6,6 @@ python -m launchers.report paper --latex table.tex --figures figures
 import argparse
 from pathlib import Path
 
-from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
