@@ -13,10 +13,10 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
-from launchers.report import curve_figure
-from launchers.report.flags import add_reading_flags
-from launchers.report.result import TRAINING
-from launchers.report.selection import remarks, select
+from launchers.report.output import curve_figure
+from launchers.report.reading.flags import add_reading_flags
+from launchers.report.reading.result import TRAINING
+from launchers.report.reading.selection import remarks, select
 
 
 def make_parser() -> argparse.ArgumentParser:

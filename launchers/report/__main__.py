@@ -12,10 +12,11 @@ from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, new_parser
 from launchers.evaluate.flags import add_playing_flags
-from launchers.report import findings, formats, notes
-from launchers.report.flags import add_reading_flags, path_pattern
-from launchers.report.result import EVALUATION, TRAINING
-from launchers.report.selection import Columns, LeftOut, select
+from launchers.report import findings
+from launchers.report.output import formats, notes
+from launchers.report.reading.flags import add_reading_flags, path_pattern
+from launchers.report.reading.result import EVALUATION, TRAINING
+from launchers.report.reading.selection import Columns, LeftOut, select
 
 
 def _add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -85,7 +86,7 @@ def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Non
             file.write(formats.WRITERS[name](report))
     paths = list(written.values())
     if args.figures:
-        from launchers.report import figures
+        from launchers.report.output import figures
 
         paths += figures.write(found, args.window, args.figures)
     if paths:

@@ -8,8 +8,8 @@ import numpy as np
 
 from launchers.presets.games import family_of, game_of, human_normalized
 from launchers.report.aggregates import Estimate, aggregates
-from launchers.report.result import Result, grouped
-from launchers.report.selection import Columns
+from launchers.report.reading.result import Result, grouped
+from launchers.report.reading.selection import Columns
 
 
 class Cell(NamedTuple):

@@ -23,7 +23,7 @@ from launchers.evaluate.subject import Subject, open_subject
 from launchers.evaluate.summary import Episode
 from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP, game_of
-from launchers.report.result import Result
+from launchers.report.reading.result import Result
 
 VERSION = 2
 # Episodes differ in length, so each rank plays several before it waits for the others.

@@ -21,14 +21,14 @@ from launchers.cli.arguments import within
 from launchers.presets.games import SETS
 from launchers.presets.table import PRESETS
 from launchers.sweep import edits, grid, local, sbatch, status
-from launchers.sweep.of_script import ScriptSweep
+from launchers.sweep.checks.of_script import ScriptSweep
 from launchers.sweep.placing import place
 from launchers.sweep.queue import OWN_FOLDER
 from launchers.sweep.request import Request
 from launchers.sweep.run import OVERWRITES, Run, runs_in
 
 if TYPE_CHECKING:
-    from launchers.sweep.of_launcher import LauncherSweep
+    from launchers.sweep.checks.of_launcher import LauncherSweep
 
 _USAGE = "%(prog)s (LAUNCHER | SCRIPT.py | -m MODULE) --over NAME=V,... --log-dir FOLDER [FLAGS] [-- FLAGS]"
 _EPILOG = f"""The launchers are {", ".join(PRESETS)}. Any other flag, and all that follows --, goes to every run. In a
@@ -84,7 +84,7 @@ def _subject(args: argparse.Namespace, words: list[str]) -> "LauncherSweep | Scr
     if name in PRESETS:
         if args.cwd or args.no_check or args.allow_overwrites:
             raise UserError("--cwd, --no-check and --allow-overwrites are for scripts, and not for a launcher.")
-        from launchers.sweep.of_launcher import LauncherSweep  # It loads torch, which --status does without.
+        from launchers.sweep.checks.of_launcher import LauncherSweep  # It loads torch, which --status does without.
 
         return LauncherSweep(PRESETS[name](), words[1:])
     runner_flags = ("-m", "--every-rank", "--spread", "--checkpoint-every")

@@ -97,14 +97,10 @@ def submit(runs: list[Run], log_dir: Path, request: Request, at_once: int | None
             print(remarks, end="", file=sys.stderr)
             yield f"Submitted array {job} with {counted(own)}."
             left, before = left[size:], {job} if at_once else set()
-        elif len(own) > 1 and _OVER_A_LIMIT.search(remarks):
+        elif (is_over_a_limit := _OVER_A_LIMIT.search(remarks)) and len(own) > 1:
             size = len(own) // 2  # Not every kind of limit can be looked up.
         else:
-            cause = (
-                "The site's limits admit no further job"
-                if _OVER_A_LIMIT.search(remarks)
-                else "sbatch refused the array"
-            )
+            cause = "The site's limits admit no further job" if is_over_a_limit else "sbatch refused the array"
             raise Exit(
                 f"{cause}, which leaves {counted(left)} of {len(runs)} to submit. "
                 f"The same command goes on with them later.\n{remarks.strip()}",

@@ -10,7 +10,7 @@ from baselines_compat import envs
 from baselines_compat.logs import description
 from launchers.presets.gym import Gym
 from launchers.sweep import grid, local
-from launchers.sweep.of_launcher import LauncherSweep
+from launchers.sweep.checks.of_launcher import LauncherSweep
 from launchers.sweep.placing import place
 from launchers.sweep.request import Request
 from launchers.sweep.run import Run, Task

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from launchers.sweep import sandbox
+from launchers.sweep.checks import sandbox
 from tests.launchers.sweep.commands import sweep
 
 HARM = """

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from launchers.cli.arguments import within
-from launchers.report.paths import seed_pattern
+from launchers.report.reading.paths import seed_pattern
 
 
 def path_pattern(text: str) -> str:

@@ -15,7 +15,8 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from launchers.slurm import old_script
-from launchers.sweep import grid, sandbox
+from launchers.sweep import grid
+from launchers.sweep.checks import sandbox
 from launchers.sweep.run import FOLDER, OVERWRITES, Run, Task, script_environment
 
 
@@ -66,7 +67,7 @@ class ScriptSweep:
             asked = {"command": self._script + first, "fixed": self._fixed, "combinations": combinations}
             request.write_text(json.dumps(asked | {"folder": str(folder), "home": os.getcwd()}))
             probe = subprocess.Popen(
-                [sys.executable, "-m", "launchers.sweep.probe", request, reply],
+                [sys.executable, "-m", "launchers.sweep.checks.probe", request, reply],
                 cwd=self._cwd or folder,
                 env=script_environment(os.getcwd(), folder),
                 stdin=subprocess.DEVNULL,

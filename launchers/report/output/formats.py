@@ -15,7 +15,7 @@ from launchers.presets.games import family_of, game_of
 from launchers.report import aggregates
 from launchers.report.aggregates import Estimate
 from launchers.report.findings import Cell, Column, Findings
-from launchers.report.selection import LeftOut
+from launchers.report.reading.selection import LeftOut
 
 VERSION = 1
 TITLES = {"median": "Median", "mean": "Mean", "iqm": "IQM"}

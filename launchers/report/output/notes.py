@@ -6,10 +6,11 @@ from typing import Any
 
 from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, SOURCE, family_of, game_of
-from launchers.report import aggregates, circumstances
+from launchers.report import aggregates
 from launchers.report.findings import Column, Findings
-from launchers.report.result import EVALUATION, TRAINING, Result, grouped
-from launchers.report.selection import LeftOut, remarks
+from launchers.report.reading import circumstances
+from launchers.report.reading.result import EVALUATION, TRAINING, Result, grouped
+from launchers.report.reading.selection import LeftOut, remarks
 
 
 def _listed(items: Iterable[Any]) -> str:
@@ -72,24 +73,17 @@ def _missing_seeds(findings: Findings) -> Iterator[str]:
         if len(cell.results) < len(fullest):
             expected = _seeds(column.results) + (_seeds(fullest) if _seeds(column.results) else [])
             lacking = [seed for seed in dict.fromkeys(expected) if seed not in _seeds(cell.results)]
-            gap = f"has {len(cell.results)} of {len(fullest)} runs" + f", without seed {_listed(lacking)}," * bool(
-                lacking
-            )
+            without = f", without seed {_listed(lacking)}," if lacking else ""
+            gap = f"has {len(cell.results)} of {len(fullest)} runs{without}"
             gaps.setdefault((column.label, gap), []).append(env_id)
     for (label, gap), env_ids in gaps.items():
         yield f"{label} {gap} on {_listed(env_ids)}."
 
 
 def _differences(what: str, columns: list[Column], describe: Callable[[Column], str]) -> Iterator[str]:
-    labels: dict[str, list[str]] = {}
-    for column in columns:
-        labels.setdefault(describe(column), []).append(column.label)
-    if len(labels) > 1:
-        yield (
-            f"The settings differ in {what}: "
-            + "; ".join(f"{text} for {_listed(own)}" for text, own in labels.items())
-            + "."
-        )
+    if len(alike := grouped(columns, describe)) > 1:
+        kinds = (f"{text} for {_listed(column.label for column in own)}" for text, own in alike.items())
+        yield f"The settings differ in {what}: {'; '.join(kinds)}."
 
 
 def _protocols(columns: list[Column]) -> Iterator[str]:

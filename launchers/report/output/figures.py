@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from baselines_compat.support import files
 from launchers.report import aggregates
-from launchers.report.curve_figure import PAGE_INCHES, STYLE, Styles, add_legend, learning_curves, styles_of
 from launchers.report.findings import Column, Findings
-from launchers.report.formats import TITLES
+from launchers.report.output.curve_figure import PAGE_INCHES, STYLE, Styles, add_legend, learning_curves, styles_of
+from launchers.report.output.formats import TITLES
 
 KINDS = ("pdf", "png")
 

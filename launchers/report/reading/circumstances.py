@@ -5,7 +5,7 @@ from typing import Any
 
 from baselines_compat.support.errors import UserError
 from launchers.presets.games import game_of
-from launchers.report.result import Result, grouped
+from launchers.report.reading.result import Result, grouped
 
 
 def fill_in_defaults(results: list[Result]) -> None:

@@ -12,6 +12,7 @@ EVALUATION, TRAINING = "evaluation", "training"
 # Steps that were counted in monitors are taken for equal to others within this share.
 STEP_TOLERANCE = 0.05
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -49,8 +50,8 @@ class Result:
         return TRAINING if self.model is None else EVALUATION
 
 
-def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(groups)

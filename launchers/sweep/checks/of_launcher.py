@@ -17,7 +17,8 @@ from launchers.job import flags, limits, settings
 from launchers.job.opening import try_out
 from launchers.presets.base import Preset
 from launchers.presets.gym import Gym
-from launchers.sweep import grid, sandbox
+from launchers.sweep import grid
+from launchers.sweep.checks import sandbox
 from launchers.sweep.run import Run, Task
 
 

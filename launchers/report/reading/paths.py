@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from launchers.presets.games import game_of
-from launchers.report.result import Result, grouped
+from launchers.report.reading.result import Result, grouped
 
 ENV, SEED = "{env}", "{seed}"
 NO_SEEDS = "none"

@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from baselines_compat.logs.curves import mean_and_band
 from launchers.presets.games import game_of
-from launchers.report.selection import Columns
+from launchers.report.reading.selection import Columns
 
 PAGE_INCHES = 6.75
 _MOST_PANELS_ACROSS = 6

@@ -11,7 +11,8 @@ from typing import IO, Any, NoReturn
 from baselines_compat import __main__ as runner
 from baselines_compat.envs.registration import EnvSpec
 from baselines_compat.swept_run import code_record
-from launchers.sweep import grid, sandbox
+from launchers.sweep import grid
+from launchers.sweep.checks import sandbox
 from launchers.sweep.run import FOLDER, comparable
 
 _PARSING = {name: getattr(argparse.ArgumentParser, name) for name in ("parse_args", "parse_known_args")}

@@ -16,8 +16,8 @@ from baselines_compat.logs.results import monitor_files
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.presets.games import USUAL_SKIP
-from launchers.report import monitors, paths
-from launchers.report.result import EVALUATION, STEP_TOLERANCE, Result
+from launchers.report.reading import monitors, paths
+from launchers.report.reading.result import EVALUATION, STEP_TOLERANCE, Result
 from launchers.sweep.run import RECORD, Run, saved_steps
 
 _MONITOR_ENDINGS = (EXTENSION, "monitor.json")

@@ -14,9 +14,9 @@ from tqdm import tqdm
 
 from baselines_compat.atari import PROTOCOLS
 from baselines_compat.support.errors import UserError
-from launchers.report import circumstances, paths
-from launchers.report.reading import AmbiguousFile, find_runs, read_run
-from launchers.report.result import Result, grouped
+from launchers.report.reading import circumstances, paths
+from launchers.report.reading.folders import AmbiguousFile, find_runs, read_run
+from launchers.report.reading.result import Result, grouped
 
 Columns = dict[str, list[Result]]
 LeftOut = dict[Path, str]

@@ -1,0 +1,1 @@
+"""Finding runs, reading their logs, and deciding which count and in which column. `plot` uses this too."""
