@@ -69,13 +69,12 @@ class Opening:
                 folder = self._lock(self._path or new_path(self._label, self._asked.seed))
                 if folder.read_description()[0] is not None:
                     raise UserError(f"Another job has just begun a run in {folder.path}. Use another --log-dir.")
-        return folder.path, self._owner
+        return folder.path, self._folder_lock.owner
 
     def _lock(self, path: Path) -> RunFolder:
         self._folder = RunFolder(path)
-        lock = self._folder.lock()
-        self._cleanup.callback(lock.release)
-        self._owner = lock.owner
+        self._folder_lock = self._folder.lock()  # It holds only while there is a reference to it.
+        self._cleanup.callback(self._folder_lock.release)
         return self._folder
 
     @contextlib.contextmanager
