@@ -31,6 +31,7 @@ _READ_IN_PLACE = re.compile(
     r"gym\.(make|(envs\.(registration\.)?)?register|wrappers\.(?!TimeLimit)\w+|(logger|error|version)\.\w+)"
     r"|gym\.envs\.classic_control\.rendering\.\w+"
     r"|stable_baselines\.\w+"
+    r"|stable_baselines\.common\.buffers\.Memory"  # rl-baselines-zoo adds this name, for its oldest pickles.
     r"|baselines\.[\w.]+\.learn"
 )
 _GYMS = ("baselines_compat.envs.", "baselines_compat.legacy.gym.")

@@ -51,6 +51,13 @@ def test_an_envs_tables_and_functions_can_be_patched_and_put_back():
     assert len({gym.make("Blackjack-v0").reset() for _ in range(20)}) > 1
 
 
+def test_the_zoo_may_add_the_name_that_its_oldest_pickles_have(monkeypatch):
+    from stable_baselines.common import buffers
+
+    monkeypatch.setattr(buffers, "Memory", buffers.ReplayBuffer, raising=False)
+    assert pickle.loads(b"cstable_baselines.common.buffers\nMemory\n.") is buffers.ReplayBuffer
+
+
 def test_the_plotters_window_can_be_set(monkeypatch):
     from matplotlib import pyplot
 
