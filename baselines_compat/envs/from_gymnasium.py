@@ -25,11 +25,6 @@ def _parameters(method: Any) -> Mapping[str, inspect.Parameter]:
         return {}
 
 
-def _accepts(method: Any, name: str) -> bool:
-    parameters = _parameters(method)
-    return name in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-
-
 def as_old(env: Any) -> Any:
     """`env` itself, unless it may have today's API. The adapter then goes by what the env returns."""
     bare = getattr(env, "unwrapped", env)
@@ -60,7 +55,8 @@ class FromGymnasium(Env):
 
     def __init__(self, env: Any) -> None:
         vars(self).update(_inner=env, _bare=getattr(env, "unwrapped", env), _next_seed=None)
-        if not _accepts(env.reset, "seed"):
+        parameters = _parameters(env.reset).values()
+        if not any(each.name == "seed" or each.kind is each.VAR_KEYWORD for each in parameters):
             self._takes_seed = False
         if type(env).__module__.startswith("gym."):  # A real gym's env checker needs a name that numpy 2 dropped.
             vars(np).setdefault("bool8", np.bool_)

@@ -38,10 +38,9 @@ def row(env_id: str) -> dict[str, Any] | None:
     """The arguments of `register` for an id that another registry has."""
     for library, registry in _registries(env_id).items():
         if (spec := registry.get(env_id)) is not None:
-            copied = {
-                name: getattr(spec, name) for name in ("max_episode_steps", "reward_threshold", "nondeterministic")
-            }
-            return {"id": env_id, "entry_point": functools.partial(_make, library, spec), **copied}
+            copied = ("max_episode_steps", "reward_threshold", "nondeterministic")
+            make = functools.partial(_make, library, spec)
+            return {"id": env_id, "entry_point": make} | {name: getattr(spec, name) for name in copied}
     return None
 
 

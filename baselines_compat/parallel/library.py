@@ -49,13 +49,6 @@ def _advice(error: Exception) -> str:
     return f"mpi4py found no MPI library ({cause}). Load your site's MPI module, or run: pip install mpich"
 
 
-def for_large_pickles(comm: Any) -> Any:
-    """The same communicator, whose `gather` and `bcast` take objects of any size."""
-    from mpi4py.util import pkl5  # Importing it loads MPI.
-
-    return pkl5.Intracomm(comm)
-
-
 def leave(status: int) -> NoReturn:
     """Finalise MPI and exit, with none of Python's clean-up.
 

@@ -44,35 +44,34 @@ def _find(pattern: str, *subject: str) -> str:
     return found[1].strip() if found else ""
 
 
+def _find_if_told(pattern: str, *subject: str) -> str:
+    """The same, and nothing where `scontrol` fails."""
+    try:
+        return _find(pattern, *subject)
+    except UserError:
+        return ""
+
+
 def record() -> dict[str, str]:
     """This job's fields in `scontrol show job`, or none if SLURM does not tell.
 
     Each value ends at its first space or colon, and those that are 0 are left out.
     """
     job = os.environ.get("SLURM_JOB_ID", "")
-    try:
-        # The id of an array's last task shows the other tasks too.
-        own = _find(rf"^(JobId={re.escape(job)} .*(?:\n .*)*)", "job", job)
-    except UserError:
-        return {}
+    # The id of an array's last task shows the other tasks too.
+    own = _find_if_told(rf"^(JobId={re.escape(job)} .*(?:\n .*)*)", "job", job)
     fields = re.findall(r"(?<!\S)(\w+)[^\s=]*=([^\s:]*)", own)
     return {key: value for key, value in fields if value != "0"}
 
 
 def site_setting(key: str) -> str:
     """A value of the cluster's configuration, or nothing if SLURM does not tell."""
-    try:
-        return _find(rf"^{key} *=(.*)", "config")
-    except UserError:
-        return ""
+    return _find_if_told(rf"^{key} *=(.*)", "config")
 
 
 def is_preempted() -> bool:
     """Whether SLURM has chosen this job to make way for another."""
-    try:
-        return _find(r"\bPreemptTime=(\S+)", "job", name()) not in ("", "None")
-    except UserError:
-        return False
+    return _find_if_told(r"\bPreemptTime=(\S+)", "job", name()) not in ("", "None")
 
 
 def comment() -> str:

@@ -75,8 +75,10 @@ class MpiWorld(World):
         global _heartbeats
         self._mpi, self.comm = library.load(), comm
         self.rank, self.size = comm.Get_rank(), comm.Get_size()
+        from mpi4py.util import pkl5  # Importing it loads MPI.
+
         # MPI counts bytes in 32 bits, so a plain communicator cannot send a pickle of 2 GiB.
-        self._objects = library.for_large_pickles(comm)
+        self._objects = pkl5.Intracomm(comm)
         self._spin_seconds = 0.0
         is_whole = self.size == self._mpi.COMM_WORLD.Get_size()
         self._heartbeats = _heartbeats if is_whole else None

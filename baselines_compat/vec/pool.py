@@ -90,7 +90,7 @@ class Pool:
 
     def wait(self) -> list[Reply]:
         """The replies, in the order asked. All are read before an env's exception is raised, so the pool works on."""
-        timeouts.awaited = self._first_awaited
+        timeouts.awaited = lambda: next(map(self._name, self._awaited()), "the workers")
         try:
             self._gather()
         finally:
@@ -115,9 +115,6 @@ class Pool:
 
     def _awaited(self) -> list[int]:
         return [worker for worker in self._asked if worker not in self._replies]
-
-    def _first_awaited(self) -> str:
-        return next(map(self._name, self._awaited()), "the workers")
 
     def _receive(self, worker: int) -> None:
         try:

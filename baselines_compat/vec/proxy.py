@@ -5,19 +5,19 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.envs.core import Env
 from baselines_compat.vec import pickling
 
 Path = tuple[str, ...]
 
 
-def _follow(env: Env, path: Path) -> Any:
-    return functools.reduce(getattr, path, env)
+def _apply(proxy: "EnvProxy", function: Callable[[Any], Any]) -> Any:
+    """`function` of the object that the proxy stands for, run in its worker."""
+    path = proxy._path  # The proxy itself cannot travel.
+    return proxy._run(lambda env: function(functools.reduce(getattr, path, env)))
 
 
-def _fetch(path: Path, env: Env) -> tuple[bool, Any]:
-    """Whether the attribute is data that can travel, and if so, itself. Methods and inner envs must stay."""
-    value = _follow(env, path)
+def _if_data(value: Any) -> tuple[bool, Any]:
+    """Whether the value is data that can travel, and if so, itself. Methods and inner envs must stay."""
     if inspect.isroutine(value) or hasattr(value, "step"):
         return False, None
     try:
@@ -39,24 +39,19 @@ class EnvProxy:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        path = (*self._path, name)
-        travels, value = self._run(functools.partial(_fetch, path))
-        return value if travels else EnvProxy(self._run, path)
+        travels, value = _apply(self, lambda owner: _if_data(getattr(owner, name)))
+        return value if travels else EnvProxy(self._run, (*self._path, name))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        path = self._path
-        self._run(lambda env: setattr(_follow(env, path), name, value))
+        _apply(self, lambda owner: setattr(owner, name, value))
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
-        path = self._path
-        return self._run(lambda env: _follow(env, path)(*args, **kwargs))
+        return _apply(self, lambda method: method(*args, **kwargs))
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """The remote object's class, so that `isinstance` sees through the proxy."""
-        path = self._path
-        return self._run(lambda env: type(_follow(env, path)))
+        return _apply(self, type)
 
     def __repr__(self) -> str:
-        path = self._path
-        return self._run(lambda env: str(_follow(env, path)))
+        return _apply(self, str)

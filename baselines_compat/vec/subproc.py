@@ -156,9 +156,6 @@ class SubprocVecEnv(VecEnv):
         """`function(env)` for the chosen envs, run in their workers."""
         wanted = self._get_indices(indices)
         groups = {worker: [i for i in wanted if i in share] for worker, share in enumerate(self._pool.shares)}
-        groups = {worker: group for worker, group in groups.items() if group}
-        replies = self._pool.call({worker: ("apply", group, function) for worker, group in groups.items()})
-        results: dict[int, Any] = {}
-        for group, (values, _) in zip(groups.values(), replies, strict=True):
-            results.update(zip(group, values, strict=True))
+        replies = self._pool.call({worker: ("apply", group, function) for worker, group in groups.items() if group})
+        results = {index: value for by_index, _ in replies for index, value in by_index.items()}
         return [results[index] for index in wanted]

@@ -94,10 +94,10 @@ class Worker:
         return infos, columns + batch.stack(self._space, observations)
 
     def apply(self, indices: Sequence[int], function: Callable[[Any], Any]) -> Reply:
-        results = []
+        results = {}
         for index in indices:
             self._streams[index].use()
-            results.append(function(self._turn_to(index)))
+            results[index] = function(self._turn_to(index))
             self._may_draw[index] = not independence.is_independent(self._envs[index])
         return results, ()
 

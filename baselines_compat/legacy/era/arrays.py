@@ -76,11 +76,8 @@ def asarray(a: Any, dtype: Any = None, *args: Any, **options: Any) -> np.ndarray
 
 
 def asanyarray(a: Any, dtype: Any = None, *args: Any, **options: Any) -> np.ndarray:
-    return (
-        _TODAY.asanyarray(a, dtype, *args, **options)
-        if isinstance(a, np.ndarray)
-        else asarray(a, dtype, *args, **options)
-    )
+    convert = _TODAY.asanyarray if isinstance(a, np.ndarray) else asarray
+    return convert(a, dtype, *args, **options)
 
 
 def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from baselines_compat.legacy.era import own
 from baselines_compat.legacy.era.frames import parts, values
+from baselines_compat.support.errors import UserError
 
 _WITH_INPLACE = "fillna ffill bfill interpolate replace clip where mask".split()
 _OPERATORS = [f"__i{name}__" for name in "add sub mul truediv floordiv mod pow and or xor".split()]
@@ -75,7 +76,11 @@ def _write_through(part: Any, write: Callable[[], Any]) -> Any:
     if part.shape != shape or (_dtypes(part) != dtypes and not is_column):
         parts.unlink(part)
     elif not was_in_step:
-        raise parts.out_of_step()
+        raise UserError(
+            "This writes to a part of a table that has changed since the part was taken. Before pandas 3, that may "
+            "have changed the table too. To change the table, assign to table.loc[rows, column]. Otherwise, take a "
+            ".copy()."
+        )
     else:
         _write_through(table, lambda: _put_back(part, table, origin, is_column))
     return result

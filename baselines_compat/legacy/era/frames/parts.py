@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from baselines_compat.support.errors import UserError
-
 _ORIGIN = "_era_origin"
 
 
@@ -60,10 +58,3 @@ def link(part: Any, whole: Any, indexer: str | None, key: Any) -> None:
 
 def unlink(part: Any) -> None:
     vars(part).pop(_ORIGIN, None)
-
-
-def out_of_step() -> UserError:
-    return UserError(
-        "This writes to a part of a table that has changed since the part was taken. Before pandas 3, that may have "
-        "changed the table too. To change the table, assign to table.loc[rows, column]. Otherwise, take a .copy()."
-    )

@@ -7,7 +7,7 @@ array. So a table whose array the script has is *exposed*: its copies are real, 
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,21 +25,15 @@ def is_exposed(table: Any) -> bool:
 
 def view_of(table: Any, take: Callable[[], Any]) -> Any:
     """The part that `take` gives of an exposed table, in the same memory and without pandas' knowing."""
-    with _hidden(table):
+    vars(table).pop(_EXPOSED, None)
+    try:
         part = take()
+    finally:
+        vars(table)[_EXPOSED] = True
     if isinstance(part, pd.Series | pd.DataFrame):
         part._mgr = part._mgr.apply(lambda array: array)
         vars(part)[_EXPOSED] = True
     return part
-
-
-@contextlib.contextmanager
-def _hidden(table: Any) -> Iterator[None]:
-    vars(table).pop(_EXPOSED, None)
-    try:
-        yield
-    finally:
-        vars(table)[_EXPOSED] = True
 
 
 def _expose(part: Any) -> None:
