@@ -8,7 +8,6 @@ from torch.nn.functional import mse_loss
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag, value_at
 from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
-from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.optimization.optimizer import RMSProp
@@ -59,9 +58,6 @@ class A2C(OnPolicy[A2CConfig]):
         self.optimizer = RMSProp(
             network.parameters(), world, config.alpha, config.epsilon, config.momentum, one_copy=config.one_copy
         )
-
-    def shared_state(self) -> StateByName:
-        return super().shared_state() | {"optimizer": self.optimizer}
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         network, config = self.network, self.config

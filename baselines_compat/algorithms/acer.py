@@ -16,8 +16,7 @@ from torch.nn.functional import mse_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, OwnPolicy
-from baselines_compat.algorithms.state import StateByName
+from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, OwnPolicy, memory_array
 from baselines_compat.algorithms.statistics import explained_variance
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.ring import Ring
@@ -118,6 +117,7 @@ def retrace(rewards: Tensor, discounts: Tensor, q_taken: Tensor, values: Tensor,
 
 class ACER(OnPolicy[ACERConfig]):
     saved_as = "ACER"
+    shared_parts = ("average", "optimizer")
     defaults = {
         "small": ACERConfig(),
         "atari": ACERConfig(buffer_size=400_000, replay_start=80_000, anneal=False, one_copy=True),
@@ -151,11 +151,8 @@ class ACER(OnPolicy[ACERConfig]):
     def rings(self) -> list[Ring]:
         return list(self._rings)
 
-    def shared_state(self) -> StateByName:
-        return super().shared_state() | {"average": self.average, "optimizer": self.optimizer}
-
     def _act_by(self, policy: OwnPolicy, observations: np.ndarray, starts: np.ndarray) -> Decision:
-        state = None if self.memory is None else self.memory.cpu().numpy()
+        state = memory_array(self.memory)
         decision = super()._act_by(policy, observations, starts)
         logits = self.network.floats(policy.proba_step(observations, state, starts)).log()
         return decision._replace(extras={**decision.extras, "outputs": logits})

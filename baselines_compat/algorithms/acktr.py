@@ -12,7 +12,6 @@ from baselines_compat.algorithms.a2c import OneStepConfig, actor_critic_loss
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag
 from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
-from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.streams import Purpose
@@ -86,9 +85,6 @@ class ACKTR(OnPolicy[ACKTRConfig]):
     def __init__(self, network: ActorCritic, config: ACKTRConfig, world: World) -> None:
         super().__init__(network, config, world)
         self.optimizer = Kfac(network.labelled_parameters(), world, channel_bias=config.channel_bias)
-
-    def shared_state(self) -> StateByName:
-        return super().shared_state() | {"optimizer": self.optimizer}
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         floats, lstm_state = self.network.floats, rollout.lstm_state

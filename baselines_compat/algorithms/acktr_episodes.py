@@ -71,7 +71,8 @@ def _log_likelihood(distribution: Gaussian, means: Tensor, actions: Tensor) -> T
 class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
     """An iteration is one step, and most of them only add to the batch."""
 
-    steps_per_iteration = 1
+    shared_parts = ("actor_optimizer", "critic_optimizer")
+    shared_numbers = ("updates", "learning_rate")
 
     def __init__(self, network: EpisodicNetwork, config: EpisodicACKTRConfig, world: World) -> None:
         super().__init__(network, config, world)
@@ -85,20 +86,15 @@ class EpisodicACKTR(Algorithm[EpisodicNetwork, EpisodicACKTRConfig]):
         super().attach(env, streams)
         (self._stream,) = streams.per_env(Purpose.ACTIONS)
 
-    def shared_state(self) -> StateByName:
-        optimizers: StateByName = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
-        return super().shared_state() | optimizers
-
     def env_state(self, env: int) -> StateByName:
         return {"stream": self._stream}
 
     def state_dict(self) -> dict[str, Any]:
         batch = {name: np.array(column) for name, column in self._batch.items()}
-        return super().state_dict() | {"learning_rate": self.learning_rate, "batch": batch}
+        return super().state_dict() | {"batch": batch}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.learning_rate = state["learning_rate"]
         self._batch = {name: list(column) for name, column in state["batch"].items()}
 
     @torch.no_grad()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -39,6 +39,9 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
     saved_as: ClassVar[str]
     # Whether an iteration takes so long that each is logged, and that a stop must not wait for its end.
     long_iterations: ClassVar[bool] = False
+    # The attributes that a checkpoint holds beside the network: parts with a state of their own, and plain numbers.
+    shared_parts: ClassVar[tuple[str, ...]] = ()
+    shared_numbers: ClassVar[tuple[str, ...]] = ("updates",)
 
     def __init__(self, network: NetworkT, config: ConfigT, world: World) -> None:
         self.network = network
@@ -56,7 +59,7 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
 
     @property
     def steps_per_iteration(self) -> int:
-        raise NotImplementedError
+        return 1
 
     def attach(self, env: VecEnv, streams: Streams) -> None:
         """Make whatever belongs to each env. This comes before the first `act`."""
@@ -88,14 +91,16 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
         return dict(zip(metrics, self.world.mean(list(metrics.values())).tolist(), strict=True))
 
     def shared_state(self) -> StateByName:
-        return {"network": self.network, "algorithm": self}
+        own = {name: getattr(self, name) for name in self.shared_parts}
+        return {"network": self.network, "algorithm": self, **own}
 
     def rings(self) -> list[Ring]:
         """Each env's replay, if there is any. A checkpoint writes only what is new in it."""
         return []
 
-    def state_dict(self) -> dict[str, int]:
-        return {"updates": self.updates}
+    def state_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.shared_numbers}
 
-    def load_state_dict(self, state: dict[str, int]) -> None:
-        self.updates = state["updates"]
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for name in self.shared_numbers:
+            setattr(self, name, state[name])

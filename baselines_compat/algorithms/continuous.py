@@ -9,12 +9,7 @@ import numpy as np
 from baselines_compat.algorithms.config import flag
 from baselines_compat.algorithms.off_policy import OffPolicy, OffPolicyConfig
 from baselines_compat.algorithms.state import StateByName
-from baselines_compat.experience.noise import (
-    ActionNoise,
-    NormalActionNoise,
-    OrnsteinUhlenbeckActionNoise,
-    check_action_noise,
-)
+from baselines_compat.experience.noise import ActionNoise, check_action_noise, launcher_noise
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.replay import Replay
 from baselines_compat.experience.segment import Decision
@@ -43,6 +38,7 @@ ConfigT = TypeVar("ConfigT", bound=ContinuousConfig)
 class Continuous(OffPolicy[NetworkT, ConfigT]):
     """Acts at random until learning starts, and then by the policy with any noise added."""
 
+    shared_parts = ("actor_optimizer", "critic_optimizer")
     actor_optimizer: Optimizer
     critic_optimizer: Optimizer
     learning_rate: float  # That of the latest gradient step, where one schedule serves all networks.
@@ -55,15 +51,9 @@ class Continuous(OffPolicy[NetworkT, ConfigT]):
         self._noises = list(map(self._make_noise, self.exploration_streams)) if self.config.noise_std else []
 
     def _make_noise(self, stream: np.random.Generator) -> ActionNoise:
-        mean, std = np.zeros(self.network.actions), self.config.noise_std
-        # With a time step of 1, as in DDPG's paper.
-        noise = OrnsteinUhlenbeckActionNoise(mean, std, dt=1) if self.config.ou_noise else NormalActionNoise(mean, std)
+        noise = launcher_noise(self.network.actions, self.config.noise_std, self.config.ou_noise)
         noise.stream = stream
         return noise
-
-    def shared_state(self) -> StateByName:
-        optimizers: StateByName = {"actor_optimizer": self.actor_optimizer, "critic_optimizer": self.critic_optimizer}
-        return super().shared_state() | optimizers
 
     def env_state(self, env: int) -> StateByName:
         noise: StateByName = {"action_noise": self._noises[env]} if self._noises else {}

@@ -11,7 +11,6 @@ from torch.nn.functional import softplus
 from baselines_compat.algorithms import minibatches
 from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.trpo import TRPO, TRPOConfig
 from baselines_compat.envs.spaces import Space
 from baselines_compat.experience.demonstrations import Batch, Demonstrations, fitted
@@ -70,6 +69,8 @@ class GAIL(TRPO):
     """Without a discriminator and an expert of the caller's, it makes them from the Config."""
 
     saved_as = "GAIL"
+    shared_parts = (*TRPO.shared_parts, "discriminator", "discriminator_optimizer")
+    shared_numbers = ("updates", "policy_steps")
     defaults = {domain: GAILConfig(**vars(config)) for domain, config in TRPO.defaults.items()}
     config: GAILConfig
 
@@ -94,20 +95,6 @@ class GAIL(TRPO):
         if not self._is_seeded:
             self.discriminator.initialize(streams.seed)
         self.discriminator.broadcast_weights(self.world)
-
-    def shared_state(self) -> StateByName:
-        own: StateByName = {
-            "discriminator": self.discriminator,
-            "discriminator_optimizer": self.discriminator_optimizer,
-        }
-        return super().shared_state() | own
-
-    def state_dict(self) -> dict[str, int]:
-        return super().state_dict() | {"policy_steps": self.policy_steps}
-
-    def load_state_dict(self, state: dict[str, int]) -> None:
-        super().load_state_dict(state)
-        self.policy_steps = state["policy_steps"]
 
     def update(self, segment: Segment, progress: Progress, interrupt: Interrupt) -> Metrics:
         self.rewards = self._rewards(segment)

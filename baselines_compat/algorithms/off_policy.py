@@ -116,10 +116,6 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
             layer_norm=config.layer_norm,
         )
 
-    @property
-    def steps_per_iteration(self) -> int:
-        return 1
-
     def attach(self, env: VecEnv, streams: Streams, replay: Replay | None = None) -> None:
         """`replay` takes the place of the buffers that the Config describes."""
         super().attach(env, streams)

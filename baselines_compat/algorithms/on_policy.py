@@ -1,7 +1,7 @@
 """What the on-policy algorithms share: acting with an actor-critic, and estimating advantages."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -65,7 +65,7 @@ def generalized_advantages(
     return advantages
 
 
-def _as_array(memory: Tensor | None) -> np.ndarray | None:
+def memory_array(memory: Tensor | None) -> np.ndarray | None:
     return None if memory is None else memory.cpu().numpy()
 
 
@@ -81,8 +81,9 @@ class OwnPolicy(Protocol):
 
 
 class OnPolicy(Algorithm[ActorCritic, ConfigT]):
-    """A subclass makes its optimiser, and defines `learn`."""
+    """A subclass makes its `optimizer`, and defines `learn`."""
 
+    shared_parts: ClassVar[tuple[str, ...]] = ("optimizer",)
     own_policy: OwnPolicy | None = None
     # What the weights that played the latest rollout made of it. The values have one more step.
     latest_values: np.ndarray
@@ -144,7 +145,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         return results | {"actions": network.distribution.sample(results["outputs"], noise)}
 
     def _act_by(self, policy: OwnPolicy, observations: np.ndarray, starts: np.ndarray) -> Decision:
-        actions, values, state, negative_log_probs = policy.step(observations, _as_array(self.memory), starts)
+        actions, values, state, negative_log_probs = policy.step(observations, memory_array(self.memory), starts)
         floats = self.network.floats
         if self.memory is not None:
             self.memory = floats(state)
@@ -199,7 +200,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
 
     def values_of(self, observations: np.ndarray, memory: Tensor | None, starts: np.ndarray) -> np.ndarray:
         if self.own_policy is not None:
-            return np.asarray(self.own_policy.value(observations, _as_array(memory), starts), np.float32)
+            return np.asarray(self.own_policy.value(observations, memory_array(memory), starts), np.float32)
         _, values = self.network(self.network.tensor(observations), self._lstm_state(memory, starts))
         return values.cpu().numpy()
 

@@ -13,7 +13,6 @@ from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import Schedule, flag, value_at
 from baselines_compat.algorithms.minibatches import check_equal_shares
 from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
-from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -86,9 +85,6 @@ class PPO(OnPolicy[PPOConfig]):
     def __init__(self, network: ActorCritic, config: PPOConfig, world: World) -> None:
         super().__init__(network, config, world)
         self.optimizer = Adam(network.parameters(), world, config.adam_epsilon, config.one_copy)
-
-    def shared_state(self) -> StateByName:
-        return super().shared_state() | {"optimizer": self.optimizer}
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         network, config = self.network, self.config

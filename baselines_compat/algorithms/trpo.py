@@ -13,7 +13,6 @@ from baselines_compat.algorithms.base import Interrupt, Metrics
 from baselines_compat.algorithms.config import flag
 from baselines_compat.algorithms.minibatches import check_equal_shares
 from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
-from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -66,9 +65,6 @@ class TRPO(OnPolicy[TRPOConfig]):
         super().__init__(network, config, world)
         self.policy_parameters = network.policy_parameters()
         self.optimizer = Adam(network.value_parameters(), world)
-
-    def shared_state(self) -> StateByName:
-        return super().shared_state() | {"optimizer": self.optimizer}
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         losses = self._losses_against_now(rollout)

@@ -72,6 +72,12 @@ class OrnsteinUhlenbeckActionNoise(NormalActionNoise):
         self.noise_prev = state["noise"]
 
 
+def launcher_noise(actions: int, std: float, is_ornstein_uhlenbeck: bool) -> ActionNoise:
+    """The process has a time step of 1, as in DDPG's paper."""
+    mean = np.zeros(actions)
+    return OrnsteinUhlenbeckActionNoise(mean, std, dt=1) if is_ornstein_uhlenbeck else NormalActionNoise(mean, std)
+
+
 def check_action_noise(noise: Any, actions: int) -> None:
     """Draws nothing, since that would change a seeded run."""
     if isinstance(noise, type) or not (callable(noise) and hasattr(noise, "reset")):

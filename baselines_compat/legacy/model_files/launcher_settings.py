@@ -1,10 +1,9 @@
 """A launcher's settings, in the spelling of the old class that loads its model."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from baselines_compat.atari.protocol import Protocol
 from baselines_compat.checkpoints.model_file import ModelFile
@@ -38,11 +37,8 @@ def _trpo(flags: Settings, file: ModelFile) -> Settings:
 
 
 def _action_noise(flags: Settings, file: ModelFile) -> Settings:
-    mean, std = np.zeros(file.action_space.shape).ravel(), flags["noise_std"]
-    made = (
-        noise.OrnsteinUhlenbeckActionNoise(mean, std, dt=1) if flags["ou_noise"] else noise.NormalActionNoise(mean, std)
-    )
-    return {"action_noise": encode(made) if std else None}
+    made = noise.launcher_noise(math.prod(file.action_space.shape), flags["noise_std"], flags["ou_noise"])
+    return {"action_noise": encode(made) if flags["noise_std"] else None}
 
 
 def _ddpg(flags: Settings, file: ModelFile) -> Settings:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.algorithms.on_policy import memory_array
 from baselines_compat.experience.collector import Collector
 from baselines_compat.vec import VecEnv
 
@@ -27,8 +28,7 @@ class Runner(Collector):
 
     @property
     def states(self) -> np.ndarray | None:
-        memory = self.model.learner.memory
-        return None if memory is None else memory.cpu().numpy()
+        return memory_array(self.model.learner.memory)
 
     @property
     def n_envs(self) -> int:
