@@ -139,10 +139,8 @@ def read(
     `for_old` has more of them, which count only for the old library's files.
     """
     source, given = find(source), (custom_objects or {}) | (kwargs or {})
-    data, name = (
-        old_pickles.contents(source),
-        getattr(source, "name", "The file" if hasattr(source, "read") else source),
-    )
+    data = old_pickles.contents(source)
+    name = getattr(source, "name", "The file" if hasattr(source, "read") else source)
     try:
         file = _open(data, name, given, for_old or {})
         notes = _decode_settings(file, name, given)

@@ -23,19 +23,75 @@ def _numbered(stem: str, index: int) -> str:
     return f"{stem}_{index}" if index else stem
 
 
+@dataclasses.dataclass
 class Namer:
-    """Each method yields old names, with views that write through to the weights."""
+    """A model's parts each yield their old names, with views that write through to the weights."""
 
-    def __init__(
-        self, architecture: Architecture, weights: dict[str, np.ndarray], spare: dict[str, np.ndarray]
-    ) -> None:
-        self.architecture, self.weights, self._spare = architecture, weights, spare
+    algorithm: str
+    architecture: Architecture
+    settings: Mapping[str, Any]
+    weights: dict[str, np.ndarray]
+    spare: dict[str, np.ndarray]
 
-    def spare(self, name: str, like: Any) -> Named:
+    def views(self) -> dict[str, np.ndarray]:
+        """Any array that `spare` lacks is added to it."""
+        named = {f"{name}:0": view for name, view in self.model()}
+        return named | {name: array for name, array in self.spare.items() if name not in named}
+
+    def model(self) -> Named:
+        kind = self.architecture.kind
+        if kind == "dqn":
+            yield from self.unused(EPSILON.removesuffix(":0"), 0)
+        if self.architecture.blueprint is not None:
+            yield from self.translated()
+        elif kind == "dqn":
+            yield from self.q_values("deepq/model", "online")
+            yield from self.q_values("deepq/target_q_func/model", "target")
+        elif kind == "actor_critic":
+            yield from self.actor_critic()
+            for name, view in self.actor_critic() if self.algorithm in ("TRPO", "GAIL") else ():
+                yield from self.unused(f"oldpi/{name}", view)
+        else:
+            yield from self.continuous()
+        if "encoder.normalizer.count" in self.weights and kind != "dqn":
+            yield from self.statistics("input/obs_rms", "encoder.normalizer")
+        if self.settings.get("normalize_returns") and kind == "ddpg":
+            yield from self.statistics("input/ret_rms", "returns")
+
+    def translated(self) -> Named:
+        """A script's own variables have kept their names. What the algorithm added to them is named as usual."""
+        from baselines_compat.tf_graphs.blueprint import Blueprint
+        from baselines_compat.tf_graphs.networks.base import old_views
+
+        blueprint = self.architecture.blueprint
+        assert isinstance(blueprint, Blueprint)
+        views = old_views(blueprint, self.weights)
+        own = [(name.removesuffix(":0"), views[name]) for name in blueprint.groups["parameters"]]
+        yield from ((name, view) for name, view in own if not name.startswith("target/"))
+        yield from self.temperature()
+        yield from ((name, view) for name, view in own if name.startswith("target/"))
+
+    def continuous(self) -> Named:
+        yield from self.actor("model/pi", "actor")
+        yield from self.critics("model", "critics")
+        yield from self.temperature()
+        if self.architecture.kind == "ddpg" and self.settings.get("param_noise") is not None:
+            for scope in ("noise", "noise_adapt"):
+                for name, view in self.actor(f"{scope}/pi", "actor"):
+                    yield from self.unused(name, view)
+        if self.architecture.kind != "sac":
+            yield from self.actor("target/pi", "target_actor")
+        yield from self.critics("target", "target_critics")
+
+    def temperature(self) -> Named:
+        if self.architecture.kind == "sac" and str(self.settings.get("ent_coef")).startswith("auto"):
+            yield "model/log_ent_coef", self.weights["log_ent_coef"]
+
+    def unused(self, name: str, like: Any) -> Named:
         """An array that the old graph had, and that nothing here uses."""
-        if f"{name}:0" not in self._spare or self._spare[f"{name}:0"].shape != np.shape(like):
-            self._spare[f"{name}:0"] = np.array(like, np.float32)
-        yield name, self._spare[f"{name}:0"]
+        if f"{name}:0" not in self.spare or self.spare[f"{name}:0"].shape != np.shape(like):
+            self.spare[f"{name}:0"] = np.array(like, np.float32)
+        yield name, self.spare[f"{name}:0"]
 
     def dense(self, scope: str, key: str, names: str = "w b", norm: str = "") -> Named:
         kernel, bias = names.split()
@@ -92,8 +148,8 @@ class Namer:
         if is_used:
             yield from self.dense(scope, key)
         else:
-            yield from self.spare(f"{scope}/w", np.zeros((self.weights[f"{key}.weight"].shape[1], outputs)))
-            yield from self.spare(f"{scope}/b", np.zeros(outputs))
+            yield from self.unused(f"{scope}/w", np.zeros((self.weights[f"{key}.weight"].shape[1], outputs)))
+            yield from self.unused(f"{scope}/b", np.zeros(outputs))
 
     def q_values(self, scope: str, key: str) -> Named:
         shape = self.architecture
@@ -132,77 +188,8 @@ def _hidden(sizes: tuple[int, ...]) -> list[str]:
     return [f"fc{index}" for index in range(len(sizes))]
 
 
-def _continuous(namer: Namer, settings: Mapping[str, Any]) -> Named:
-    kind = namer.architecture.kind
-    yield from namer.actor("model/pi", "actor")
-    yield from namer.critics("model", "critics")
-    if kind == "sac" and str(settings.get("ent_coef")).startswith("auto"):
-        yield "model/log_ent_coef", namer.weights["log_ent_coef"]
-    if kind == "ddpg" and settings.get("param_noise") is not None:
-        for scope in ("noise", "noise_adapt"):
-            for name, view in namer.actor(f"{scope}/pi", "actor"):
-                yield from namer.spare(name, view)
-    if kind != "sac":
-        yield from namer.actor("target/pi", "target_actor")
-    yield from namer.critics("target", "target_critics")
-    yield from _statistics(namer, settings)
-
-
-def _statistics(namer: Namer, settings: Mapping[str, Any]) -> Named:
-    if "encoder.normalizer.count" in namer.weights:
-        yield from namer.statistics("input/obs_rms", "encoder.normalizer")
-    if settings.get("normalize_returns"):
-        yield from namer.statistics("input/ret_rms", "returns")
-
-
-def _translated(algorithm: str, namer: Namer, settings: Mapping[str, Any]) -> Named:
-    """A script's own variables have kept their names. What the algorithm added to them is named as usual."""
-    from baselines_compat.tf_graphs.blueprint import Blueprint
-    from baselines_compat.tf_graphs.networks.base import old_views
-
-    blueprint = namer.architecture.blueprint
-    assert isinstance(blueprint, Blueprint)
-    views = old_views(blueprint, namer.weights)
-    own = [(name.removesuffix(":0"), views[name]) for name in blueprint.groups["parameters"]]
-    if algorithm == "DQN":
-        yield from namer.spare(EPSILON.removesuffix(":0"), 0)
-    yield from ((name, view) for name, view in own if not name.startswith("target/"))
-    if algorithm == "SAC" and str(settings.get("ent_coef")).startswith("auto"):
-        yield "model/log_ent_coef", namer.weights["log_ent_coef"]
-    yield from ((name, view) for name, view in own if name.startswith("target/"))
-    yield from _statistics(namer, settings)
-
-
-def _all(algorithm: str, namer: Namer, settings: Mapping[str, Any]) -> Named:
-    if namer.architecture.blueprint is not None:
-        yield from _translated(algorithm, namer, settings)
-    elif namer.architecture.kind == "dqn":
-        yield from namer.spare(EPSILON.removesuffix(":0"), 0)
-        yield from namer.q_values("deepq/model", "online")
-        yield from namer.q_values("deepq/target_q_func/model", "target")
-    elif namer.architecture.kind != "actor_critic":
-        yield from _continuous(namer, settings)
-    else:
-        yield from namer.actor_critic()
-        for name, view in namer.actor_critic() if algorithm in ("TRPO", "GAIL") else ():
-            yield from namer.spare(f"oldpi/{name}", view)
-        yield from _statistics(namer, {})
-
-
-def views(
-    algorithm: str,
-    architecture: Architecture,
-    settings: Mapping[str, Any],
-    weights: dict[str, np.ndarray],
-    spare: dict[str, np.ndarray],
-) -> dict[str, np.ndarray]:
-    """Any array that `spare` lacks is added to it."""
-    named = {f"{name}:0": view for name, view in _all(algorithm, Namer(architecture, weights, spare), settings)}
-    return named | {name: array for name, array in spare.items() if name not in named}
-
-
 def views_of(file: ModelFile) -> dict[str, np.ndarray]:
-    return views(file.algorithm, file.architecture, file.settings, file.weights, file.spare)
+    return Namer(file.algorithm, file.architecture, file.settings, file.weights, file.spare).views()
 
 
 def with_action_values(file: ModelFile) -> ModelFile:

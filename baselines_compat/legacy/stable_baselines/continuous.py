@@ -14,14 +14,13 @@ from baselines_compat.algorithms.config import Schedule, value_at
 from baselines_compat.algorithms.continuous import Continuous
 from baselines_compat.experience.noise import ActionNoise
 from baselines_compat.legacy.policies.general import Policy
-from baselines_compat.legacy.stable_baselines import constants, envs
+from baselines_compat.legacy.stable_baselines import constants
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.off_policy import OffPolicyRLModel, StepHook
 from baselines_compat.legacy.stable_baselines.training import Folder, LearnCall
 from baselines_compat.networks.continuous import ContinuousNetwork, SACNetwork
 from baselines_compat.support.errors import FailedCheck, UserError
 from baselines_compat.support.notices import say_once
-from baselines_compat.training.trainer import Trainer
 
 
 class ContinuousModel(OffPolicyRLModel):
@@ -41,7 +40,9 @@ class ContinuousModel(OffPolicyRLModel):
             raise UserError(f"{self.ALGORITHM} gives no probabilities of actions.")
         warnings.warn(f"{self.ALGORITHM} gives no probabilities of actions, so this is None.", stacklevel=2)
 
-    def _draw(self, batch: np.ndarray) -> np.ndarray:
+    def _act(self, batch: np.ndarray, deterministic: bool) -> np.ndarray:
+        if deterministic:
+            return self.network.act(batch)
         explores = self.learner.policy_actions if isinstance(self.learner, Continuous) else self.network.unit_actions
         return self.network.to_env(self._with_noise(explores(batch)))
 
@@ -49,39 +50,8 @@ class ContinuousModel(OffPolicyRLModel):
         return actions if self.action_noise is None else np.clip(actions + self.action_noise(), -1, 1)
 
 
-class _Twinned(ContinuousModel):
-    """Takes `gradient_steps` at every `train_freq`-th step, after `learning_starts` random ones."""
-
-    LOG_INTERVAL = 4
-    UNLOGGED: tuple[str, ...] = ()  # Metrics that the old class did not log.
-    learning_rate: Schedule
-    train_freq: int
-    gradient_steps: int
-
-    def _prepare(self, call: LearnCall) -> None:
-        super()._prepare(call)
-        constants.make_callable(self, "learning_rate")
-
-    def _shared_settings(self) -> dict[str, Any]:
-        names = "gamma learning_rate learning_starts train_freq gradient_steps tau action_noise random_exploration"
-        return self._same_named(names) | {"old_cadence": True, "random_action": self.action_space.sample}
-
-    def _configured_learner(self, call: LearnCall) -> Algorithm:
-        learner = super()._configured_learner(call)
-        assert isinstance(learner, Continuous)
-        learner.own_step = self._own_step if self._replaces("step") else None
-        return learner
-
-    def _own_step(self, batch: np.ndarray, deterministic: bool = False) -> np.ndarray:
-        """The actions of the script's own `step`, from -1 to 1."""
-        raise NotImplementedError
-
-    def _hook(self, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> StepHook:
-        return _Hook(self, call, trainer, env)
-
-
 class _Hook(StepHook):
-    model: _Twinned
+    model: "_Twinned"
 
     def ends_rollout(self) -> bool:
         return self.model.num_timesteps % self.model.train_freq == 0
@@ -104,6 +74,35 @@ class _Hook(StepHook):
         clocks = {"fps": int(self.progress.steps / call.seconds), "time_elapsed": int(call.seconds)}
         episodes = call.means("ep_rewmean", "eplenmean")
         return episodes | counts | clocks | self.losses | {"total timesteps": self.model.num_timesteps}
+
+
+class _Twinned(ContinuousModel):
+    """Takes `gradient_steps` at every `train_freq`-th step, after `learning_starts` random ones."""
+
+    LOG_INTERVAL = 4
+    HOOK = _Hook
+    UNLOGGED: tuple[str, ...] = ()  # Metrics that the old class did not log.
+    learning_rate: Schedule
+    train_freq: int
+    gradient_steps: int
+
+    def _prepare(self, call: LearnCall) -> None:
+        super()._prepare(call)
+        constants.make_callable(self, "learning_rate")
+
+    def _shared_settings(self) -> dict[str, Any]:
+        names = "gamma learning_rate learning_starts train_freq gradient_steps tau action_noise random_exploration"
+        return self._same_named(names) | {"old_cadence": True, "random_action": self.action_space.sample}
+
+    def _configured_learner(self, call: LearnCall) -> Algorithm:
+        learner = super()._configured_learner(call)
+        assert isinstance(learner, Continuous)
+        learner.own_step = self._own_step if self._replaces("step") else None
+        return learner
+
+    def _own_step(self, batch: np.ndarray) -> np.ndarray:
+        """The actions of the script's own `step`, from -1 to 1."""
+        return np.array(self.policy_tf.step(batch))
 
 
 @dataclass(eq=False, repr=False)
@@ -206,9 +205,6 @@ class TD3(_Twinned):
     full_tensorboard_log: bool = False
     seed: int | None = None
     n_cpu_tf_sess: int | None = None
-
-    def _own_step(self, batch: np.ndarray, deterministic: bool = False) -> np.ndarray:
-        return np.array(self.policy_tf.step(batch))
 
     def _act(self, batch: np.ndarray, deterministic: bool) -> np.ndarray:
         if not self._replaces("step"):

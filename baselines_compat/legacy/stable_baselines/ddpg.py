@@ -26,8 +26,73 @@ from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.hooks import Report
 from baselines_compat.training.normalization import count_observations
-from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv, spread
+
+
+class _Hook(StepHook):
+    """A cycle is a rollout, a round of gradient steps, and some steps of any evaluation env."""
+
+    model: "DDPG"
+
+    def on_start(self) -> None:
+        eval_env = self.model.eval_env
+        self._eval_env = None if eval_env is None else envs.require_one(envs.as_vector(eval_env), "eval_env")
+        if self._eval_env is not None:
+            compatibility.check_eval_env(self.model, self._eval_env)
+        self._eval_observations = None if self._eval_env is None else self._eval_env.reset()
+        self._eval_returns = [0.0]
+        self._earlier_evals = 0  # The episodes that ended before the latest evaluation.
+        super().on_start()
+
+    def on_segment(self, segment: Segment) -> None:
+        if self.model.render and self.call.world.rank == 0:
+            self.env.render()
+        super().on_segment(segment)
+        count_observations(self.model.network, segment, self.call.world)
+
+    def ends_rollout(self) -> bool:
+        return (self.progress.steps + 1) % self.model.nb_rollout_steps == 0
+
+    def end_round(self, metrics: Metrics) -> None:
+        if metrics:
+            self.losses = {"train/loss_actor": metrics["policy_loss"], "train/loss_critic": metrics["qf_loss"]}
+        if self._eval_env is not None:
+            self._evaluate(self._eval_env)
+
+    def on_iteration(self, report: Report) -> None:
+        """The row comes last, to count an episode that ends with the rollout."""
+        super().on_iteration(report)
+        # Scripts often make only one rank verbose.
+        if self._rollout_ended and self.call.world.any(
+            self.call.due(self.progress.steps // self.model.nb_rollout_steps)
+        ):
+            rows = self.call.world.allgather(self._row())
+            names = dict.fromkeys(name for row in rows for name in row)
+            self.call.log({name: statistics.mean(row[name] for row in rows if name in row) for name in names})
+
+    def _evaluate(self, env: VecEnv) -> None:
+        self._earlier_evals = len(self._eval_returns) - 1
+        for _ in range(self.model.nb_eval_steps):
+            actions = self.model.network.act(np.asarray(self._eval_observations))
+            self._eval_observations, rewards, dones, _ = env.step(actions)
+            self._eval_returns[-1] += float(rewards[0])
+            if dones[0]:
+                self._eval_returns.append(0.0)
+            if self.model.render_eval:
+                env.render()
+
+    def _row(self) -> Metrics:
+        seconds, ended, evaluated = self.call.seconds, self.returns[:-1], self._eval_returns[:-1]
+        row = {"total/steps": self.model.num_timesteps, "total/episodes": len(ended), "total/duration": seconds}
+        row["total/steps_per_second"] = self.progress.steps / seconds
+        for name, latest, history in (("rollout", ended, ended), ("eval", evaluated[self._earlier_evals :], evaluated)):
+            if latest:
+                row[f"{name}/return"] = float(np.mean(latest))
+            if history:
+                row[f"{name}/return_history"] = float(np.mean(history[-100:]))
+                row[f"{name}/episodes"] = len(latest)
+        noise = {} if self.model.param_noise is None else self.model.param_noise.get_stats()
+        return row | self.losses | noise | self.success_rate()
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -40,6 +105,7 @@ class DDPG(ContinuousModel):
     ALGORITHM = "DDPG"
     KIND = "ddpg"
     LEARNER = ddpg.DDPG
+    HOOK = _Hook
     READ_AT_SETUP = (*ContinuousModel.READ_AT_SETUP, "normalize_observations", "observation_range", "memory_limit")
     READ_AT_START = (*ContinuousModel.READ_AT_START, "param_noise", "eval_env")
 
@@ -118,72 +184,3 @@ class DDPG(ContinuousModel):
         self, obs_t: np.ndarray, action: np.ndarray, reward: float, obs_tp1: np.ndarray, done: bool, info: Info
     ) -> None:
         super().replay_buffer_add(obs_t, action, reward * self.reward_scale, obs_tp1, done, info)
-
-    def _hook(self, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> StepHook:
-        return _Hook(self, call, trainer, env)
-
-
-class _Hook(StepHook):
-    """A cycle is a rollout, a round of gradient steps, and some steps of any evaluation env."""
-
-    model: DDPG
-
-    def on_start(self) -> None:
-        eval_env = self.model.eval_env
-        self._eval_env = None if eval_env is None else envs.require_one(envs.as_vector(eval_env), "eval_env")
-        if self._eval_env is not None:
-            compatibility.check_eval_env(self.model, self._eval_env)
-        self._eval_observations = None if self._eval_env is None else self._eval_env.reset()
-        self._eval_returns = [0.0]
-        self._earlier_evals = 0  # The episodes that ended before the latest evaluation.
-        super().on_start()
-
-    def on_segment(self, segment: Segment) -> None:
-        if self.model.render and self.call.world.rank == 0:
-            self.env.render()
-        super().on_segment(segment)
-        count_observations(self.model.network, segment, self.call.world)
-
-    def ends_rollout(self) -> bool:
-        return (self.progress.steps + 1) % self.model.nb_rollout_steps == 0
-
-    def end_round(self, metrics: Metrics) -> None:
-        if metrics:
-            self.losses = {"train/loss_actor": metrics["policy_loss"], "train/loss_critic": metrics["qf_loss"]}
-        if self._eval_env is not None:
-            self._evaluate(self._eval_env)
-
-    def on_iteration(self, report: Report) -> None:
-        """The row comes last, to count an episode that ends with the rollout."""
-        super().on_iteration(report)
-        # Scripts often make only one rank verbose.
-        if self._rollout_ended and self.call.world.any(
-            self.call.due(self.progress.steps // self.model.nb_rollout_steps)
-        ):
-            rows = self.call.world.allgather(self._row())
-            names = dict.fromkeys(name for row in rows for name in row)
-            self.call.log({name: statistics.mean(row[name] for row in rows if name in row) for name in names})
-
-    def _evaluate(self, env: VecEnv) -> None:
-        self._earlier_evals = len(self._eval_returns) - 1
-        for _ in range(self.model.nb_eval_steps):
-            actions = self.model.network.act(np.asarray(self._eval_observations))
-            self._eval_observations, rewards, dones, _ = env.step(actions)
-            self._eval_returns[-1] += float(rewards[0])
-            if dones[0]:
-                self._eval_returns.append(0.0)
-            if self.model.render_eval:
-                env.render()
-
-    def _row(self) -> Metrics:
-        seconds, ended, evaluated = self.call.seconds, self.returns[:-1], self._eval_returns[:-1]
-        row = {"total/steps": self.model.num_timesteps, "total/episodes": len(ended), "total/duration": seconds}
-        row["total/steps_per_second"] = self.progress.steps / seconds
-        for name, latest, history in (("rollout", ended, ended), ("eval", evaluated[self._earlier_evals :], evaluated)):
-            if latest:
-                row[f"{name}/return"] = float(np.mean(latest))
-            if history:
-                row[f"{name}/return_history"] = float(np.mean(history[-100:]))
-                row[f"{name}/episodes"] = len(latest)
-        noise = {} if self.model.param_noise is None else self.model.param_noise.get_stats()
-        return row | self.losses | noise | self.success_rate()

@@ -14,14 +14,36 @@ from baselines_compat.legacy.common.buffers import PrioritizedReplayBuffer, Repl
 from baselines_compat.legacy.common.schedules import LinearSchedule
 from baselines_compat.legacy.model_files.weight_names import EPSILON
 from baselines_compat.legacy.policies.general import Policy
-from baselines_compat.legacy.stable_baselines import envs, inputs
+from baselines_compat.legacy.stable_baselines import inputs
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.off_policy import OffPolicyRLModel, StepHook
 from baselines_compat.legacy.stable_baselines.training import Folder, LearnCall
 from baselines_compat.networks.q_network import QNetwork
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
-from baselines_compat.training.trainer import Trainer
+
+
+class _Hook(StepHook):
+    model: "DQN"
+
+    def on_step(self, step: Step) -> None:
+        if not self.model.param_noise:
+            self.model._spare[EPSILON] = np.array(step.decision.extras["epsilon"], np.float32)
+        super().on_step(step)
+
+    def ends_rollout(self) -> bool:
+        model = self.model
+        due = model.num_timesteps > model.learning_starts and model.num_timesteps % model.train_freq == 0
+        # The latest step is not in the buffer yet.
+        return due and model.replay_buffer.can_sample(model.batch_size - 1)
+
+    def end_round(self, metrics: Metrics) -> None:
+        if "td_loss" in metrics:
+            self.losses = {"loss": metrics["td_loss"]}
+
+    def episode_row(self) -> Metrics:
+        steps = self.model.num_timesteps
+        return {"steps": steps, "% time spent exploring": int(100 * self.model.exploration.value(steps))}
 
 
 class _QModel(OffPolicyRLModel):
@@ -38,6 +60,7 @@ class DQN(_QModel):
     ALGORITHM = "DQN"
     KIND = "dqn"
     LEARNER = dqn.DQN
+    HOOK = _Hook
     UNTRACKED = (*_QModel.UNTRACKED, "_used_buffer")
     _used_buffer = None
     READ_AT_START = (
@@ -150,29 +173,3 @@ class DQN(_QModel):
 
     def _beta_at(self, timestep: int) -> float:
         return self.beta_schedule.value(timestep)
-
-    def _hook(self, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> StepHook:
-        return _Hook(self, call, trainer, env)
-
-
-class _Hook(StepHook):
-    model: DQN
-
-    def on_step(self, step: Step) -> None:
-        if not self.model.param_noise:
-            self.model._spare[EPSILON] = np.array(step.decision.extras["epsilon"], np.float32)
-        super().on_step(step)
-
-    def ends_rollout(self) -> bool:
-        model = self.model
-        due = model.num_timesteps > model.learning_starts and model.num_timesteps % model.train_freq == 0
-        # The latest step is not in the buffer yet.
-        return due and model.replay_buffer.can_sample(model.batch_size - 1)
-
-    def end_round(self, metrics: Metrics) -> None:
-        if "td_loss" in metrics:
-            self.losses = {"loss": metrics["td_loss"]}
-
-    def episode_row(self) -> Metrics:
-        steps = self.model.num_timesteps
-        return {"steps": steps, "% time spent exploring": int(100 * self.model.exploration.value(steps))}

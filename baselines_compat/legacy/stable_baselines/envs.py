@@ -159,13 +159,9 @@ def _check_members(env: Any) -> None:
                     break
 
 
-def _has_same_form(own: Space, given: Space) -> bool:
-    return kind_of(own) == kind_of(given) and own.shape == given.shape
-
-
 def _is_same(own: Space, given: Space) -> bool:
     """Some envs have since gained bounds where they had none."""
-    if not _has_same_form(own, given):
+    if kind_of(own) != kind_of(given) or own.shape != given.shape:
         return False
     if kind_of(own) == "Box":
         bounds = [np.array(attrgetter("low", "high")(space), float) for space in (own, given)]

@@ -63,10 +63,9 @@ class HER:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "goal_selection_strategy":
-            known = STRATEGIES
-            value = known.get(value, value)
-            if value not in known.values():
-                raise FailedCheck(f"goal_selection_strategy is one of {', '.join(known)}, not {value!r}.")
+            value = STRATEGIES.get(value, value)
+            if value not in STRATEGIES.values():
+                raise FailedCheck(f"goal_selection_strategy is one of {', '.join(STRATEGIES)}, not {value!r}.")
         if name in ("n_sampled_goal", "goal_selection_strategy"):
             # A callback sees the inner model, and what it saves must open as HER.
             self.model._also_saved[name] = value if name == "n_sampled_goal" else value.name.lower()

@@ -1,7 +1,7 @@
 """The off-policy classes: their replay buffer as scripts know it, and the hook that calls back and logs."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ class OffPolicyRLModel(BaseRLModel):
     holds raw values if `VecNormalize` is the outermost wrapper.
     """
 
+    HOOK: ClassVar[type["StepHook"]]
     UNTRACKED = (*BaseRLModel.UNTRACKED, "_buffer_size_read", "_prepared_with")
     READ_AT_START = (*BaseRLModel.READ_AT_START, "buffer_size")
     _buffer_size_read: int | None = None
@@ -61,10 +62,7 @@ class OffPolicyRLModel(BaseRLModel):
         return actions if batched else actions[0], None
 
     def _act(self, batch: np.ndarray, deterministic: bool) -> np.ndarray:
-        return self.network.act(batch) if deterministic else self._draw(batch)
-
-    def _draw(self, batch: np.ndarray) -> np.ndarray:
-        return self.network.act(batch, self._stream)
+        return self.network.act(batch, None if deterministic else self._stream)
 
     def _replay_normalizer(self) -> VecNormalize | None:
         """The `VecNormalize` whose raw values the buffer holds. There is none if a wrapper outside it changes them."""
@@ -120,7 +118,7 @@ class OffPolicyRLModel(BaseRLModel):
         assert isinstance(learner, OffPolicy)
         learner.attach(env, self._new_streams(call.world), ScriptReplay(self, call))
         trainer = Trainer(learner, Collector(env, call.world.rank), self._progress(call))
-        trainer.hooks.append(self._hook(call, trainer, env))
+        trainer.hooks.append(self.HOOK(self, call, trainer, env))
         return trainer
 
     def _restart_episodes(self, trainer: Trainer) -> None:
@@ -147,9 +145,6 @@ class OffPolicyRLModel(BaseRLModel):
 
     def _progress(self, call: LearnCall) -> Progress:
         return Progress(call.total, stride=1, earlier=self.num_timesteps)
-
-    def _hook(self, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> "StepHook":
-        raise NotImplementedError
 
 
 class ScriptReplay:

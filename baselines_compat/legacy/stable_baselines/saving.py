@@ -108,7 +108,7 @@ class Saved:
         return present if self._learnt_in or not self._is_from_file or present.has_statistics else None
 
     def _old_views(self, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return weight_names.views(self.ALGORITHM, self.network.architecture, vars(self), weights, self._spare)
+        return weight_names.Namer(self.ALGORITHM, self.network.architecture, vars(self), weights, self._spare).views()
 
     def get_parameters(self) -> OrderedDict:
         """Copies of the weights, with TensorFlow's names and layouts."""

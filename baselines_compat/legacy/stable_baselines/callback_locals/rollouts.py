@@ -258,7 +258,9 @@ class A2CView(ValuesView):
     def values(self) -> np.ndarray:
         return flat(self.mb_values) if self._has_ended else super().values
 
-    def _returns(self) -> np.ndarray:
+    @property
+    def rewards(self) -> np.ndarray:
+        """A2C gave this name to the returns."""
         segment, learner = known(self._ended), self._trainer.algorithm
         is_pending = self._has_ended and not self._is_learnt
         values = np.array(self._values(self._steps + 1)) if is_pending else learner.latest_values
@@ -267,27 +269,19 @@ class A2CView(ValuesView):
         return flat(generalized_advantages(segment, values, cut_off, config.gamma, config.lam) + values[:-1])
 
     @property
-    def rewards(self) -> np.ndarray:
-        """A2C gave this name to the returns."""
-        return self._returns()
-
-    @property
     def rollout(self) -> tuple:
-        batches = (self._returns(), self.masks, self.actions, self.values)
+        batches = (self.rewards, self.masks, self.actions, self.values)
         return self.obs, self.mb_states, *batches, self.ep_infos, self.true_reward
 
 
 class ACKTRView(A2CView):
     CARRIED = (*A2CView.CARRIED, "returns")
     BATCHED = ("obs", "actions")
+    returns = A2CView.rewards
 
     def after_update(self, metrics: Metrics) -> None:
         super().after_update(metrics)
         self._waiting["policy_loss"] -= self._model.ent_coef * metrics["policy_entropy"]
-
-    @property
-    def returns(self) -> np.ndarray:
-        return self._returns()
 
 
 class ACERView(RunnerView):
