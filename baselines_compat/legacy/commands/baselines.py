@@ -70,8 +70,6 @@ def _learn_acktr(env: Any, steps: int, args: Namespace, **settings: Any) -> None
 
 
 _normalized = functools.partial(recipes.mujoco_for_ppo2, VecNormalize)
-
-
 _PPO1_MLP = _on_ranks(mpi_learners.learn_ppo1, mpi_policies.MlpPolicy, hid_size=64, num_hid_layers=2)
 _CHECKPOINTS = {"checkpoint_freq": 10_000, "checkpoint_path": None}
 _NOT_ANNEALED = {"anneal_clip": False}

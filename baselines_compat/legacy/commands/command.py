@@ -1,14 +1,17 @@
-"""What the old `run_atari`, `run_mujoco`, `run_robotics` and `run_humanoid` modules have in common."""
+"""What the old commands have in common: their log, `--play`, and the form of modules such as `run_atari`."""
 
 import argparse
 import dataclasses
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from baselines_compat import cmd_util
 from baselines_compat.legacy.baselines import logger, variables
-from baselines_compat.legacy.commands.playing import play
+from baselines_compat.legacy.stable_baselines import envs
+from baselines_compat.logs.logger import log
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
 
@@ -33,6 +36,22 @@ def start_log(folder: str | None = None, **kwargs: Any) -> None:
     if launch.rank():
         kwargs["format_strs"] = []
     logger.configure(folder, **kwargs)
+
+
+def play(model: Any, env: Any) -> NoReturn:
+    """Show the model until the user stops it, and print each episode's return. `model.step` is baselines'."""
+    log("Playing the trained model")
+    env = envs.as_vector(env)
+    observations, state = env.reset(), model.initial_state
+    dones, returns = np.zeros(env.num_envs, bool), np.zeros(env.num_envs)
+    while True:
+        actions, _, state, _ = model.step(observations) if state is None else model.step(observations, state, dones)
+        observations, rewards, dones, _ = env.step(np.reshape(actions, (env.num_envs, *env.action_space.shape)))
+        env.render()
+        returns += rewards
+        for index in np.flatnonzero(dones):
+            print(f"episode_rew={returns[index]}", flush=True)
+            returns[index] = 0
 
 
 @dataclasses.dataclass(frozen=True)

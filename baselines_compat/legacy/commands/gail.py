@@ -101,7 +101,7 @@ def _train(env: Any, policy_fn: Callable[..., Any], args: argparse.Namespace) ->
     dataset = Mujoco_Dset(args.expert_path, traj_limitation=args.traj_limitation)
     adversary = gail.TransitionClassifier(env, args.adversary_hidden_size, args.adversary_entcoeff)
     weights = gail.clone(env, policy_fn, dataset, max_iters=args.BC_max_iter) if args.pretrained else None
-    seeds.set_global_seeds(seed := args.seed + 10_000 * launch.rank())
+    seeds.set_global_seeds(seed := recipes.rank_seed(args))
     env.seed(seed)
     task = get_task_name(args)
     settings: recipes.Settings = recipes.TRPO_MUJOCO | {"gamma": 0.995, "lam": 0.97, "max_kl": args.max_kl}

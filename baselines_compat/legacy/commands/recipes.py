@@ -53,7 +53,7 @@ def stacked_ataris(args: Namespace) -> VecEnv:
     return VecFrameStack(ataris(args), 4)
 
 
-def _rank_seed(args: Namespace) -> Any:
+def rank_seed(args: Namespace) -> Any:
     return None if args.seed is None else args.seed + 10_000 * launch.rank()
 
 
@@ -63,7 +63,7 @@ def _monitored(env: Any, name: str) -> Any:
 
 def atari_of_rank(args: Namespace) -> Any:
     """These commands stacked no frames."""
-    seeds.set_global_seeds(seed := _rank_seed(args))
+    seeds.set_global_seeds(seed := rank_seed(args))
     return make_pipeline(args.env, deepmind_with(), seed, lambda env: _monitored(env, str(launch.rank())))
 
 
@@ -80,7 +80,7 @@ def mujoco(args: Namespace) -> Any:
 
 
 def mujoco_of_rank(args: Namespace) -> Any:
-    return cmd_util.make_mujoco_env(args.env, _rank_seed(args))
+    return cmd_util.make_mujoco_env(args.env, rank_seed(args))
 
 
 def mujoco_for_ppo2(normalize: type[VecNormalize], args: Namespace) -> VecNormalize:
@@ -95,4 +95,4 @@ def humanoid(args: Namespace) -> Any:
 
 
 def robot_of_rank(args: Namespace) -> Any:
-    return cmd_util.make_robotics_env(args.env, _rank_seed(args), launch.rank())
+    return cmd_util.make_robotics_env(args.env, rank_seed(args), launch.rank())

@@ -11,12 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from baselines_compat import envs
-from baselines_compat.legacy.baselines import logger
+from baselines_compat.legacy.baselines import logger, networks
 from baselines_compat.legacy.baselines.cmd_util import common_arg_parser, make_env, make_vec_env, parse_unknown_args
 from baselines_compat.legacy.baselines.vec_envs import VecFrameStack, VecNormalize
-from baselines_compat.legacy.commands.command import start_log
-from baselines_compat.legacy.commands.defaults import get_default_network, get_learn_function_defaults
-from baselines_compat.legacy.commands.playing import play
+from baselines_compat.legacy.commands import recipes
+from baselines_compat.legacy.commands.command import play, start_log
 from baselines_compat.legacy.common.vec_envs import VecVideoRecorder
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
@@ -24,6 +23,22 @@ from baselines_compat.support.notices import say_once
 
 _ALGORITHMS = ("a2c", "acer", "acktr", "ddpg", "deepq", "her", "ppo2", "trpo_mpi")
 _ON_ONE_ATARI = {"deepq": {"frame_stack": True}, "trpo_mpi": {}}
+
+_PPO2_ATARI = recipes.PPO2_ATARI | {"nsteps": 128, "lr": lambda left: left * 2.5e-4, "cliprange": 0.1}
+_PPO2_MUJOCO = recipes.PPO2_MUJOCO | {"nsteps": 2048, "lr": lambda left: left * 3e-4, "value_network": "copy"}
+_DEEPQ_ATARI = recipes.DQN_ATARI | {"lr": 1e-4, "checkpoint_freq": 10_000, "checkpoint_path": None, "dueling": True}
+
+# What each learner is passed, by the kind of env.
+_DEFAULTS: dict[tuple[str, str], recipes.Settings] = {
+    ("ppo2", "atari"): _PPO2_ATARI | {"log_interval": 1},
+    ("ppo2", "mujoco"): _PPO2_MUJOCO | {"log_interval": 1},
+    ("acer", "atari"): {"lrschedule": "constant"},
+    ("acktr", "mujoco"): {"nsteps": 2500, "value_network": "copy"},
+    ("trpo_mpi", "atari"): recipes.TRPO_ATARI | {"network": "cnn_small", "ent_coef": 0.0},
+    ("trpo_mpi", "mujoco"): recipes.TRPO_MUJOCO
+    | {"network": networks.mlp(num_hidden=32, num_layers=2), "normalize_observations": True},
+    ("deepq", "atari"): _DEEPQ_ATARI | {"network": "conv_only"},
+}
 
 
 def parse_cmdline_kwargs(args: Sequence[str]) -> dict[str, Any]:
@@ -68,6 +83,14 @@ def get_alg_module(alg: str, submodule: str | None = None) -> ModuleType:
 
 def get_learn_function(alg: str) -> Callable[..., Any]:
     return get_alg_module(alg).learn
+
+
+def get_learn_function_defaults(alg: str, env_type: str) -> recipes.Settings:
+    return dict(_DEFAULTS.get((alg, env_type), {}))
+
+
+def get_default_network(env_type: str) -> str:
+    return "cnn" if env_type == "atari" else "mlp"
 
 
 def build_env(args: Namespace) -> Any:

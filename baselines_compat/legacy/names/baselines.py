@@ -204,8 +204,7 @@ MODULES: dict[str, dict[str, str]] = {
     "her.experiment.config": {"legacy.baselines.her": "DEFAULT_PARAMS DEFAULT_ENV_PARAMS"},
     "run": {
         "legacy.commands.run": "build_env get_alg_module get_env_type get_learn_function main parse_cmdline_kwargs "
-        "train",
-        "legacy.commands.defaults": "get_default_network get_learn_function_defaults",
+        "train get_default_network get_learn_function_defaults",
         "legacy.commands.command": "configure_logger=start_log",
     },
     **commands("baselines"),

@@ -12,7 +12,7 @@ from baselines.common import cmd_util
 from stable_baselines import PPO2
 
 from baselines_compat.legacy.baselines import env_statistics, variables
-from baselines_compat.legacy.commands import playing
+from baselines_compat.legacy.commands import command
 from baselines_compat.legacy.commands.command import Command
 from baselines_compat.legacy.names import tables
 from baselines_compat.optimization.kfac import Kfac
@@ -100,12 +100,12 @@ def test_run_trains_saves_loads_and_plays(alg, flags, monkeypatch):
     assert any((array != untrained[name]).any() for name, array in trained.items())
     np.testing.assert_equal(dict(weights("--num_timesteps=0 --load_path models/own")), dict(trained))
 
-    def as_vector(env, original=playing.envs.as_vector):
+    def as_vector(env, original=command.envs.as_vector):
         env, frames = original(env), iter(range(3))
         env.render = lambda: next(frames)
         return env
 
-    monkeypatch.setattr(playing, "envs", type("envs", (), {"as_vector": as_vector}))
+    monkeypatch.setattr(command, "envs", type("envs", (), {"as_vector": as_vector}))
     with pytest.raises(StopIteration):
         weights("--num_timesteps=0 --load_path models/own --play")
 
