@@ -60,8 +60,7 @@ def _learn_early(
 ) -> Model:  # fmt: skip
     settings = settings_for(A2C, locals()) | {"vf_coef": vf_coef * _EarlyA2C.VALUE_LOSS_SCALE}
     seeds.set_global_seeds(seed)
-    stacks = early_policies.stacked(env, nstack)
-    frames = early_policies.frames_of(env, stacks)
+    stacks, frames = early_policies.stacked(env, nstack)
     # In 2017, when the learner stacked the frames, all of its policies had a large last layer.
     trained = prepare_early(_EarlyA2C, policy, stacks, frames, has_large_head=frames is not None, **settings)
     model = Model(trained)

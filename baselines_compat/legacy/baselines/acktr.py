@@ -89,10 +89,8 @@ def learn_disc(
     settings: dict[str, Any] = settings_for(ACKTR, locals())
     settings |= {"vf_coef": vf_coef * _EarlyACKTR.VALUE_LOSS_SCALE, "nprocs": _threads(nprocs)}
     seeds.set_global_seeds(seed)
-    stacks = early_policies.stacked(env, nstack)
-    trained = prepare_early(
-        _EarlyACKTR, policy, stacks, early_policies.frames_of(env, stacks), async_eigen_decomp=True, **settings
-    )
+    stacks, frames = early_policies.stacked(env, nstack)
+    trained = prepare_early(_EarlyACKTR, policy, stacks, frames, async_eigen_decomp=True, **settings)
     model = _train(trained, "model", total_timesteps, log_interval, save_interval)
     env.close()
     return model

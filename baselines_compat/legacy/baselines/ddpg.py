@@ -81,12 +81,9 @@ class _Returns:
             self.steps += int(length)
 
 
-def _mean_and_std(name: str, values: Any) -> Metrics:
-    return {name: np.mean(values), f"{name}_std": np.std(values)} if len(values) else _unknown(name, f"{name}_std")
-
-
-def _unknown(*names: str) -> Metrics:
-    return dict.fromkeys(names, np.nan)
+def _mean_and_std(name: str, values: list[float]) -> Metrics:
+    values = values or [np.nan]
+    return {name: float(np.mean(values)), f"{name}_std": float(np.std(values))}
 
 
 class _Epochs(Epochs):
@@ -94,7 +91,7 @@ class _Epochs(Epochs):
         model = self._model
         self._rollouts = _Returns(model.n_envs)
         self._action_sums = np.zeros(2)  # Of each step's mean action, and of its mean square.
-        self._losses: deque[Metrics] = deque([_unknown("policy_loss", "qf_loss")], maxlen=1)
+        self._losses: deque[Metrics] = deque([{"policy_loss": np.nan, "qf_loss": np.nan}], maxlen=1)
         self._eval_env: VecEnv | None = None if model.eval_env is None else envs.as_vector(model.eval_env)
         if self._eval_env is not None:
             compatibility.check_eval_env(model, self._eval_env)

@@ -3,7 +3,6 @@
 Until October 2017, `wrap_deepmind` itself began games with no-ops and skipped frames. `make_atari` then took that over.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 from baselines_compat.atari.wrappers import FireResetEnv, MaxAndSkipEnv, NoopResetEnv, WarpFrame
@@ -11,6 +10,7 @@ from baselines_compat.envs import Wrapper
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.legacy.baselines.vec_envs import VecNormalize
+from baselines_compat.legacy.common.misc import wrappers_of
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnvWrapper
@@ -39,15 +39,9 @@ def _for_each(venv: Any, function: Any) -> list[Any]:
     return list(map(function, inner.envs)) if isinstance(inner, DummyVecEnv) else []
 
 
-def _wrappers(env: Any) -> Iterator[Any]:
-    while isinstance(env, Wrapper):
-        yield env
-        env = env.env
-
-
 def _settle(env: Any, is_of_2017: bool) -> bool:
     """Adds the skip if it is known to be missing. Returns whether the env is now known to be as the script meant it."""
-    layers = list(_wrappers(env))
+    layers = list(wrappers_of(env))
     warp = next((layer for layer in layers if isinstance(layer, WarpFrame) and layer.may_be_of_2017), None)
     skips = getattr(env.unwrapped, "frameskip", None) != 1 or any(isinstance(layer, MaxAndSkipEnv) for layer in layers)
     if warp is None or skips:

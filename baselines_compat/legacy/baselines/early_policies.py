@@ -93,16 +93,15 @@ def describe(policy: Any, env: VecEnv) -> EarlyPolicy:
     return made
 
 
-def frames_of(env: VecEnv, stacks: VecEnv) -> Space | None:
-    return None if stacks.observation_space is env.observation_space else env.observation_space
+def stacked(env: VecEnv, nstack: int | None) -> tuple[VecEnv, Space | None]:
+    """The env to train on, and the space of single frames if they are stacked here.
 
-
-def stacked(env: VecEnv, nstack: int | None) -> VecEnv:
-    """The learners of 2017 stacked frames themselves. Later scripts pass stacks, so single frames mean the former."""
+    The learners of 2017 stacked frames themselves. Later scripts pass stacks, so single frames mean the former.
+    """
     shape = env.observation_space.shape
     if nstack is None and len(shape) == 3 and shape[-1] == 1:
         say_once(f"learn() stacks {_STACK} of the env's single frames, as in 2017. For no stacking, pass nstack=1.")
         nstack = _STACK
     if nstack in (None, 1):
-        return early_envs.with_skip(env, is_of_2017=False)
-    return VecFrameStack(early_envs.with_skip(env, is_of_2017=True), nstack)
+        return early_envs.with_skip(env, is_of_2017=False), None
+    return VecFrameStack(early_envs.with_skip(env, is_of_2017=True), nstack), env.observation_space

@@ -46,16 +46,19 @@ def _stock(describe: Callable[..., Architecture]) -> Callable[..., Any]:
     return build
 
 
-@register("mlp")
-@_stock
+def _named(describe: Callable[..., Architecture]) -> Callable[..., Any]:
+    """A stock network that `network=` also takes by its name."""
+    return register(describe.__name__)(_stock(describe))
+
+
+@_named
 def mlp(num_layers: int = 2, num_hidden: int = 64, activation: Any = "tanh", layer_norm: bool = False) -> Architecture:
     return Architecture(
         shared=(num_hidden,) * num_layers, activation=activation_name(activation), layer_norm=layer_norm
     )
 
 
-@register("cnn")
-@_stock
+@_named
 def cnn(pad: str = "VALID", one_dim_bias: bool = False, **shape: object) -> Architecture:
     """`one_dim_bias` only chose the shape of a TensorFlow variable."""
     if unknown := shape.keys() - {"convs", "dense"}:
@@ -65,44 +68,37 @@ def cnn(pad: str = "VALID", one_dim_bias: bool = False, **shape: object) -> Arch
     return Architecture(extractor="cnn", extractor_kwargs=shape | {"pad": pad}, divisor=255)
 
 
-@register("cnn_small")
-@_stock
+@_named
 def cnn_small(**conv_kwargs: object) -> Architecture:
     return cnn(convs=((8, 8, 4), (16, 4, 2)), dense=128, **conv_kwargs)
 
 
-@register("conv_only")
-@_stock
+@_named
 def conv_only(convs: Sequence[Sequence[int]] = NATURE, padding: str = "SAME") -> Architecture:
     return cnn(padding, convs=convs, dense=0)
 
 
-@register("impala_cnn")
-@_stock
+@_named
 def impala_cnn(depths: Sequence[int] = (16, 32, 32)) -> Architecture:
     return Architecture(extractor="impala_cnn", extractor_kwargs={"depths": depths}, divisor=255)
 
 
-@register("lstm")
-@_stock
+@_named
 def lstm(nlstm: int = 128, layer_norm: bool = False) -> Architecture:
     return Architecture(lstm=nlstm, lstm_layer_norm=layer_norm)
 
 
-@register("cnn_lstm")
-@_stock
+@_named
 def cnn_lstm(nlstm: int = 128, layer_norm: bool = False, **conv_kwargs: object) -> Architecture:
     return dataclasses.replace(cnn(**conv_kwargs), lstm=nlstm, lstm_layer_norm=layer_norm)
 
 
-@register("cnn_lnlstm")
-@_stock
+@_named
 def cnn_lnlstm(nlstm: int = 128, **conv_kwargs: object) -> Architecture:
     return cnn_lstm(nlstm, True, **conv_kwargs)
 
 
-@register("impala_cnn_lstm")
-@_stock
+@_named
 def impala_cnn_lstm() -> Architecture:
     return dataclasses.replace(impala_cnn(), lstm=256)
 

@@ -4,7 +4,7 @@ import io
 import os
 import pickle
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,6 +122,11 @@ class _Contents(NamedTuple):
     arrays: Any  # For models. Of a model file, these are only the env's statistics.
     graph: Any  # For a script's own variables, by their names or in their order.
 
+    @property
+    def named(self) -> dict[str, np.ndarray]:
+        """The arrays for models, unless they are a list without names."""
+        return self.arrays if isinstance(self.arrays, dict) else {}
+
 
 def _read(path: Path) -> _Contents:
     if not os.path.isfile(path) and checkpoints.is_checkpoint(path):
@@ -170,8 +175,11 @@ def _parameters(model: Saved, scope: str, kind: str, arrays: Any, path: Path) ->
     return {name.removeprefix(f"{scope}/"): array for name, array in _under(scope, arrays).items()}
 
 
-def _assign(model: Saved, found: dict[str, np.ndarray], wanted: Iterable[str], path: Path) -> None:
-    own = model.get_parameters()
+def _load_model(saved: _Contents, model: Saved, scope: str, listed: list[str] | None, path: Path) -> None:
+    if saved.kind == "model":
+        return model.load_parameters(path)
+    own, found = model.get_parameters(), _parameters(model, scope, saved.kind, saved.arrays, path)
+    wanted = [name for name in own if listed is None or f"{scope}/{name}" in listed]
     odd = (found.keys() - own.keys()) | (set(wanted) - found.keys())
     if odd := odd - model._spare.keys():
         raise UserError(f"{path} was not saved from this network: only one of the two has {min(odd)}.")
@@ -180,30 +188,21 @@ def _assign(model: Saved, found: dict[str, np.ndarray], wanted: Iterable[str], p
 
 def load(model: Saved, path: Path, scope: str = "model") -> None:
     """From what `save` or `save_variables` wrote, or from baselines' own dump of its variables."""
-    kind, arrays, _ = _read(path := os.path.expanduser(path))
-    if kind == "model":
-        model.load_parameters(path)
-    else:
-        _assign(model, _parameters(model, scope, kind, arrays, path), model.get_parameters(), path)
-    env_statistics.restore(arrays if isinstance(arrays, dict) else {}, path, model.env)
+    saved = _read(path := os.path.expanduser(path))
+    _load_model(saved, model, scope, None, path)
+    env_statistics.restore(saved.named, path, model.env)
 
 
 def _load_models(saved: _Contents, listed: list[str] | None, known: dict[str, Saved], path: Path) -> None:
     """Into each model whose scope the file has. A file without scopes goes into the latest model."""
-    kind, arrays, _ = saved
-    candidates = [scope for scope in known if listed is None or _under(scope, dict.fromkeys(listed, np.empty(0)))]
-    scopes = [scope for scope in candidates if isinstance(arrays, dict) and _under(scope, arrays)]
-    if not scopes and (arrays or kind == "model"):
+    candidates = [scope for scope in known if listed is None or any(name.startswith(f"{scope}/") for name in listed)]
+    scopes = [scope for scope in candidates if _under(scope, saved.named)]
+    if not scopes and (saved.arrays or saved.kind == "model"):
         scopes = candidates[-1:]
     if left := [scope for scope in candidates if scope not in scopes]:
         raise UserError(f"{path} has nothing for {' or '.join(left)}. To load only some variables, list them.")
     for scope in scopes:
-        model = known[scope]
-        if kind == "model":
-            model.load_parameters(path)
-        else:
-            wanted = [name for name in model.get_parameters() if listed is None or f"{scope}/{name}" in listed]
-            _assign(model, _parameters(model, scope, kind, arrays, path), wanted, path)
+        _load_model(saved, known[scope], scope, listed, path)
 
 
 def _load_graph(saved: _Contents, variables: Variables, sess: object, path: Path) -> _Contents:
@@ -214,7 +213,7 @@ def _load_graph(saved: _Contents, variables: Variables, sess: object, path: Path
     checkpoints.assign(graph, sess, variables)
     if saved.kind != "dump":
         return saved
-    left = {} if isinstance(saved.arrays, list) else saved.arrays
+    left = saved.named
     in_models = tuple(f"{scope}/" for scope in known)
     return saved._replace(arrays={name: left[name] for name in left if name not in own or name.startswith(in_models)})
 
@@ -228,7 +227,7 @@ def _load(saved: _Contents, variables: Variables, sess: object, path: Path) -> N
     _load_models(saved, _names_in_models(variables), known, path)
     if variables is None:
         latest_env = [*known.values()][-1].env if known else None
-        env_statistics.restore(saved.arrays if isinstance(saved.arrays, dict) else {}, path, latest_env)
+        env_statistics.restore(saved.named, path, latest_env)
 
 
 def load_variables(load_path: Path, variables: Variables = None, sess: object = None) -> None:

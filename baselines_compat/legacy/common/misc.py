@@ -5,7 +5,7 @@ import io
 import os
 import pickle
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +32,16 @@ def boolean_flag(
     parser.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, default=default, help=help_msg or help)
 
 
-def get_wrapper_by_name(env: Env, classname: str) -> Wrapper:
+def wrappers_of(env: Any) -> Iterator[Any]:
     while isinstance(env, Wrapper):
-        if env.class_name() == classname:
-            return env
+        yield env
         env = env.env
+
+
+def get_wrapper_by_name(env: Env, classname: str) -> Wrapper:
+    for wrapper in wrappers_of(env):
+        if wrapper.class_name() == classname:
+            return wrapper
     raise ValueError(f"The env has no wrapper called {classname}.")
 
 
