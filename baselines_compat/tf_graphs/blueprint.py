@@ -1,12 +1,10 @@
 """A translated network, as plain data that a model file can hold."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
 
-from baselines_compat.networks.architecture import SMALL_LAYER
 from baselines_compat.tf_graphs import storage
 from baselines_compat.tf_graphs.data import Graph
 
@@ -51,13 +49,6 @@ class Blueprint:
             if unknown := set(names) - self.graph.variables.keys():
                 raise ValueError(f"its {role} include {min(unknown)}, which the graph lacks")
         sizes = [*self.state_shape, *(self.acting_batch or ()), *(self.training_batch or ())]
-        if self.encoding not in ("raw", "floats", "scaled") or not all(
-            type(size) is int and size > 0 for size in sizes
-        ):
+        has_sound_sizes = all(type(size) is int and size > 0 for size in sizes)
+        if self.encoding not in ("raw", "floats", "scaled") or not has_sound_sizes:
             raise ValueError(f"it has the encoding {self.encoding!r} and the sizes {sizes}")
-
-    @property
-    def is_large(self) -> bool:
-        """Whether the arithmetic is worth several threads, or a GPU."""
-        shapes = [variable.shape for variable in self.graph.variables.values()]
-        return any(len(shape) > 3 or math.prod(shape) > SMALL_LAYER for shape in shapes)

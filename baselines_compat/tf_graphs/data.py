@@ -130,7 +130,3 @@ class Graph:
     def variables_of(self, outputs: Iterable[str]) -> list[str]:
         _, tensors = self.reach(outputs)
         return [name for name in self.variables if name in tensors]
-
-    def is_random(self, outputs: Iterable[str]) -> bool:
-        nodes, _ = self.reach(outputs)
-        return any(node.operation in RANDOM for node in nodes)

@@ -115,7 +115,12 @@ class SAC_FeedForwardPolicy(OffPolicyNetworks, SACPolicy):
         create_vf: bool = True,
         create_qf: bool = True,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        _add_critics(self, obs, action, reuse, scope, create_vf, create_qf)
+        with tf.variable_scope(scope, reuse=reuse):
+            features = _features(self, obs)
+            if create_vf:
+                self.value_fn = _critic(self, features, "vf", reuse)
+            if create_qf:
+                self.qf1, self.qf2 = _q_functions(self, features, action, reuse)
         return self.qf1, self.qf2, self.value_fn
 
 
@@ -130,7 +135,8 @@ class TD3_FeedForwardPolicy(OffPolicyNetworks, TD3Policy):
     def make_critics(
         self, obs: Tensor = None, action: Tensor = None, reuse: bool = False, scope: str = "values_fn"
     ) -> tuple[Tensor, Tensor]:
-        _add_critics(self, obs, action, reuse, scope, create_vf=False, create_qf=True)
+        with tf.variable_scope(scope, reuse=reuse):
+            self.qf1, self.qf2 = _q_functions(self, _features(self, obs), action, reuse)
         return self.qf1, self.qf2
 
 
@@ -139,7 +145,7 @@ class DDPG_FeedForwardPolicy(OffPolicyNetworks, DDPGPolicy):
     def make_actor(self, obs: Tensor = None, reuse: bool = False, scope: str = "pi") -> Tensor:
         with tf.variable_scope(scope, reuse=reuse):
             hidden = tf_layers.mlp(_features(self, obs), self.layers, self.activ, self.layer_norm)
-            self.policy = tf.tanh(_near_zero(hidden, self.ac_space.shape[0], scope))
+            self.policy = tf.tanh(tf_layers.near_zero_dense(hidden, self.ac_space.shape[0], scope))
         return self.policy
 
     def make_critic(self, obs: Tensor = None, action: Tensor = None, reuse: bool = False, scope: str = "qf") -> Tensor:
@@ -150,7 +156,7 @@ class DDPG_FeedForwardPolicy(OffPolicyNetworks, DDPGPolicy):
             for index, width in enumerate(self.layers[1:], 1):
                 hidden = tf.layers.dense(hidden, width, name=f"fc{index}")
                 hidden = tf_layers.activate(hidden, self.activ, self.layer_norm)
-            self.qvalue_fn = _near_zero(hidden, 1, "qf_output")
+            self.qvalue_fn = tf_layers.near_zero_dense(hidden, 1, "qf_output")
             self._qvalue = self.qvalue_fn[:, 0]
         return self.qvalue_fn
 
@@ -185,25 +191,6 @@ def _critic(policy: OffPolicyNetworks, inputs: Tensor, name: str, reuse: bool) -
         return tf.layers.dense(_hidden(policy, inputs), 1, name=name)
 
 
-def _add_critics(
-    policy: SAC_FeedForwardPolicy | TD3_FeedForwardPolicy,
-    obs: Tensor | None,
-    action: Tensor | None,
-    reuse: bool,
-    scope: str,
-    create_vf: bool,
-    create_qf: bool,
-) -> None:
-    """SAC's and TD3's critics, which share their features."""
-    with tf.variable_scope(scope, reuse=reuse):
-        features = _features(policy, obs)
-        if create_vf:
-            policy.value_fn = _critic(policy, features, "vf", reuse)
-        if create_qf:
-            inputs = tf.concat([features, policy.action_ph if action is None else action], axis=-1)
-            policy.qf1 = _critic(policy, inputs, "qf1", reuse)
-            policy.qf2 = _critic(policy, inputs, "qf2", reuse)
-
-
-def _near_zero(hidden: Tensor, outputs: int, name: str) -> Tensor:
-    return tf.layers.dense(hidden, outputs, name=name, kernel_initializer=tf.random_uniform_initializer(-3e-3, 3e-3))
+def _q_functions(policy: OffPolicyNetworks, features: Tensor, action: Tensor, reuse: bool) -> tuple[Tensor, Tensor]:
+    inputs = tf.concat([features, policy.action_ph if action is None else action], axis=-1)
+    return _critic(policy, inputs, "qf1", reuse), _critic(policy, inputs, "qf2", reuse)

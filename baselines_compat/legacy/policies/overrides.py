@@ -18,23 +18,15 @@ def replaced(cls: type, names: tuple[str, ...] | list[str]) -> list[str]:
     return [name for name in names if any(name in vars(base) for base in own_classes(cls))]
 
 
-def _labelled(policy: type, names: list[str]) -> list[str]:
-    return [f"{policy.__name__}.{name}" for name in names]
-
-
 def unused_of_policy(policy: type) -> list[str]:
     used = ACTING if getattr(policy, "kind", "") == "actor_critic" else ()
-    return _labelled(policy, [name for name in replaced(policy, _OF_POLICIES) if name not in used])
+    return [f"{policy.__name__}.{name}" for name in replaced(policy, _OF_POLICIES) if name not in used]
 
 
 def using_session(policy: type) -> list[str]:
     """The script's methods that mention `sess`, and so need a graph even if the constructor does not."""
     members = [member for cls in own_classes(policy) for member in vars(cls).items()]
     return [name for name, member in members if "sess" in words_of(getattr(member, "__code__", None))]
-
-
-def needs_graph_later(policy: type) -> bool:
-    return bool(using_session(policy) or unused_of_policy(policy))
 
 
 def refuse_replaced(obj: object, names: list[str], advice: str) -> None:

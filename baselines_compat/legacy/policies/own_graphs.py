@@ -1,7 +1,7 @@
 """Where a model meets a policy that builds a TensorFlow graph. Nothing here loads TensorFlow until one does."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,7 +61,8 @@ def architecture_of(model: Model) -> Architecture | None:
 
 
 def is_traced_anyway(policy: type, described: Architecture) -> bool:
-    return overrides.needs_graph_later(policy) and api.is_installed() and not callable(described.extractor)
+    needs_graph = bool(overrides.using_session(policy) or overrides.unused_of_policy(policy))
+    return needs_graph and api.is_installed() and not callable(described.extractor)
 
 
 def trace(algorithm: str, policy: Any, values: dict[str, Any], seed: int = 0) -> "Trace":
@@ -84,8 +85,11 @@ def trace_again(model: Model, file: ModelFile, stored: Network, given: dict[str,
     from baselines_compat.legacy.policies.tracing.networks import take_weights
 
     # Building a policy draws its first weights from numpy's stream, which loading a model must leave alone.
-    with _same_global_stream():
+    stream = np.random.get_state()
+    try:
         traced = trace(model.ALGORITHM, policy, vars(model))
+    finally:
+        np.random.set_state(stream)
     if take_weights(traced.network, stored):
         return traced
     if is_given:
@@ -93,15 +97,6 @@ def trace_again(model: Model, file: ModelFile, stored: Network, given: dict[str,
     if overrides.own_classes(policy):
         say_once(f"{policy.__name__} builds another network than the file's. load() takes the one in the file.")
     return None
-
-
-@contextlib.contextmanager
-def _same_global_stream() -> Iterator[None]:
-    state = np.random.get_state()
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
 
 
 def actor_of(traced: "Trace") -> Any:
@@ -117,24 +112,16 @@ class _AnyBatch:
     def __init__(self, policy: Any) -> None:
         self._policy = policy
 
-    def _filled(self, obs: Any, state: Any, mask: Any) -> list[np.ndarray]:
+    def _call(self, method: str, obs: Any, state: Any = None, mask: Any = None, **options: Any) -> Any:
         count, envs = len(obs), self._policy.n_env
         if count > envs:
             raise UserError(f"{type(self._policy).__name__} was built for {envs} envs, and cannot act in {count}.")
         state = self._policy.initial_state if state is None else state
         mask = np.broadcast_to(np.ravel(False if mask is None else mask), count)
         rows = np.arange(envs).clip(max=count - 1)
-        return [np.asarray(part)[rows] for part in (obs, state, mask)]
+        results = getattr(self._policy, method)(*(np.asarray(part)[rows] for part in (obs, state, mask)), **options)
+        return type(results)(part[:count] for part in results) if isinstance(results, list | tuple) else results[:count]
 
-    def step(self, obs: Any, state: Any = None, mask: Any = None, **options: Any) -> tuple:
-        return _first(len(obs), self._policy.step(*self._filled(obs, state, mask), **options))
-
-    def value(self, obs: Any, state: Any = None, mask: Any = None) -> Any:
-        return _first(len(obs), self._policy.value(*self._filled(obs, state, mask)))
-
-    def proba_step(self, obs: Any, state: Any = None, mask: Any = None) -> Any:
-        return _first(len(obs), self._policy.proba_step(*self._filled(obs, state, mask)))
-
-
-def _first(count: int, results: Any) -> Any:
-    return type(results)(part[:count] for part in results) if isinstance(results, list | tuple) else results[:count]
+    step = functools.partialmethod(_call, "step")
+    value = functools.partialmethod(_call, "value")
+    proba_step = functools.partialmethod(_call, "proba_step")

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, repairs
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.support import seeds
-from baselines_compat.vec import inheritance
+from baselines_compat.vec import inheritance, turns
 
 # TensorFlow may be absent, so its types have only names.
 Tensor: TypeAlias = Any
@@ -50,7 +50,7 @@ def load() -> Any:
     repairs.repair(v1)
     confinement.confine_sessions()
     confinement.refuse_gpu_layers(v1)
-    env_graphs.separate()
+    turns.on_change.append(env_graphs.EnvGraphs().swap)
     seeds.graph_seed.connect(v1.set_random_seed)
     inheritance.on_start.append(_note_loaded_in_parent)
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from baselines_compat.vec import turns
-
 
 @dataclass
 class _Defaults:
@@ -15,7 +13,7 @@ class _Defaults:
     interactive_sessions: int = 0
 
 
-class _EnvGraphs:
+class EnvGraphs:
     """TensorFlow has no public way to set its defaults aside, so this exchanges what its stacks hold."""
 
     def __init__(self) -> None:
@@ -61,7 +59,3 @@ class _EnvGraphs:
         self._sessions.stack = defaults.entered_sessions
         self._keras.session = defaults.keras_session
         self._interactive._active_session_count = defaults.interactive_sessions
-
-
-def separate() -> None:
-    turns.on_change.append(_EnvGraphs().swap)

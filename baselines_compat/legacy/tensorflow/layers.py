@@ -229,6 +229,11 @@ def dueling_q_values(state_value: Tensor, advantages: Tensor) -> Tensor:
     return state_value + (advantages - tf.reduce_mean(advantages, axis=1, keepdims=True))
 
 
+def near_zero_dense(hidden: Tensor, outputs: int, name: str | None = None) -> Tensor:
+    """The last layer of DDPG's actor and critic, in both libraries."""
+    return tf.layers.dense(hidden, outputs, name=name, kernel_initializer=tf.random_uniform_initializer(-3e-3, 3e-3))
+
+
 def lrelu(x: Tensor, leak: float = 0.2) -> Tensor:
     # Written this way, the slope at zero is the mean of the two slopes, as it was.
     return (1 + leak) / 2 * x + (1 - leak) / 2 * tf.abs(x)

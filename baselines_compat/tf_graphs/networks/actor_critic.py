@@ -1,6 +1,7 @@
 """An actor-critic whose graph gives "policy", "value" and, if it is recurrent, "next_state"."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 
 import torch
@@ -11,7 +12,7 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.distributions import ConditionalGaussian, Gaussian
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.support.errors import UserError
-from baselines_compat.tf_graphs.blueprint import TRAINING, Batch
+from baselines_compat.tf_graphs.blueprint import TRAINING
 from baselines_compat.tf_graphs.networks.base import Part, Translated
 from baselines_compat.tf_graphs.networks.distribution import DISTRIBUTION, TranslatedDistribution
 
@@ -19,9 +20,11 @@ from baselines_compat.tf_graphs.networks.distribution import DISTRIBUTION, Trans
 class TranslatedActorCritic(Translated, ActorCritic):
     _part: Part
 
+    def _make_parts(self) -> dict[str, Part]:
+        return {"_part": Part(self, self.blueprint.graph.outputs)}
+
     def _make_layers(self, architecture: Architecture) -> None:
-        self._make_variables(architecture)
-        self._take_parts(_part=Part(self, self.blueprint.graph.outputs))
+        super()._make_layers(architecture)
         self.has_trunk = True
         self._is_learning = False
         if f"{DISTRIBUTION}neglogp" in self.blueprint.graph.outputs:
@@ -104,16 +107,12 @@ class TranslatedActorCritic(Translated, ActorCritic):
         count, batch = len(inputs["observations"]), self.blueprint.acting_batch
         if batch is None or count == batch.envs:
             return self._part.compute(*names, **inputs)
+        places = torch.arange(math.ceil(count / batch.envs) * batch.envs).clamp(max=count - 1)
         turns = [
             self._part.compute(*names, **{name: rows[turn] for name, rows in inputs.items()})
-            for turn in _turns(count, batch)
+            for turn in places.split(batch.envs)
         ]
         return [torch.cat(column)[:count] for column in zip(*turns, strict=True)]
-
-
-def _turns(count: int, batch: Batch) -> Tensor:
-    turns = -(-count // batch.envs)
-    return torch.arange(turns * batch.envs).clamp(max=count - 1).view(turns, batch.envs)
 
 
 def _transposed(rows: Tensor, outer: int) -> Tensor:

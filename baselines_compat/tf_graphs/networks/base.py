@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from torch import Tensor, nn
 
 from baselines_compat.envs.spaces import Space
-from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.architecture import SMALL_LAYER, Architecture
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.encoder import Encoder, add_to_sums
 from baselines_compat.parallel.world import World
@@ -72,7 +73,7 @@ class Part(nn.Module):
 class Translated(Network):
     """`variables` has the graph's by their names. They start at zero, since only TensorFlow can draw them."""
 
-    def _make_variables(self, architecture: Architecture) -> None:
+    def _make_layers(self, architecture: Architecture) -> None:
         assert isinstance(architecture.blueprint, Blueprint)
         blueprint = self.blueprint = architecture.blueprint
         graph = blueprint.graph
@@ -89,10 +90,11 @@ class Translated(Network):
             self.encoder = RawEncoder(self.observation_space, statistics)
         elif blueprint.encoding == "scaled":
             self.encoder = Encoder(self.observation_space, dataclasses.replace(architecture, extractor="graph"))
+        # As plain attributes, so that a variable is saved once, however many parts need it.
+        vars(self).update(self._make_parts())
 
-    def _take_parts(self, **parts: Part) -> None:
-        """As plain attributes, so that a variable is saved once, however many parts need it."""
-        vars(self).update(parts)
+    def _make_parts(self) -> dict[str, Part]:
+        raise NotImplementedError
 
     def labelled_parameters(self) -> Iterable[tuple[str, nn.Parameter]]:
         return self.variables.items()
@@ -104,4 +106,6 @@ class Translated(Network):
 
     @functools.cached_property
     def is_small(self) -> bool:
-        return not self.blueprint.is_large
+        """Whether the arithmetic is not worth several threads, or a GPU."""
+        shapes = [variable.shape for variable in self.blueprint.graph.variables.values()]
+        return all(len(shape) <= 3 and math.prod(shape) <= SMALL_LAYER for shape in shapes)

@@ -5,7 +5,6 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.continuous import DDPGNetwork, SACNetwork, TD3Network
 from baselines_compat.networks.q_network import QNetwork
 from baselines_compat.support.errors import UserError
@@ -59,22 +58,20 @@ class Critics(_Side):
 
 
 class TranslatedQNetwork(Translated, QNetwork):
-    def _make_layers(self, architecture: Architecture) -> None:
-        self._make_variables(architecture)
-        self._take_parts(
-            online=QValues(self, ["q_values"], "online"),
-            target=QValues(self, ["q_values"], "online", TARGET),
-        )
+    def _make_parts(self) -> dict[str, Part]:
+        return {
+            "online": QValues(self, ["q_values"], "online"),
+            "target": QValues(self, ["q_values"], "online", TARGET),
+        }
 
 
 class TranslatedSACNetwork(Translated, SACNetwork):
-    def _make_layers(self, architecture: Architecture) -> None:
-        self._make_variables(architecture)
-        self._take_parts(
-            actor=Actor(self, ["policy", "sample", "log_prob", "entropy"], "actor"),
-            critics=Critics(self, ["vf", "qf1", "qf2"], "critics"),
-            target_critics=Critics(self, ["vf"], "critics", TARGET),
-        )
+    def _make_parts(self) -> dict[str, Part]:
+        return {
+            "actor": Actor(self, ["policy", "sample", "log_prob", "entropy"], "actor"),
+            "critics": Critics(self, ["vf", "qf1", "qf2"], "critics"),
+            "target_critics": Critics(self, ["vf"], "critics", TARGET),
+        }
 
     @torch.no_grad()
     def squashed(self, observations: ArrayLike, noise: np.ndarray) -> np.ndarray:
@@ -82,14 +79,13 @@ class TranslatedSACNetwork(Translated, SACNetwork):
 
 
 class TranslatedTD3Network(Translated, TD3Network):
-    def _make_layers(self, architecture: Architecture) -> None:
-        self._make_variables(architecture)
-        self._take_parts(
-            actor=Actor(self, ["policy"], "actor"),
-            critics=Critics(self, self.q_functions, "critics"),
-            target_actor=Actor(self, ["policy"], "actor", TARGET),
-            target_critics=Critics(self, self.q_functions, "critics", TARGET),
-        )
+    def _make_parts(self) -> dict[str, Part]:
+        return {
+            "actor": Actor(self, ["policy"], "actor"),
+            "critics": Critics(self, self.q_functions, "critics"),
+            "target_actor": Actor(self, ["policy"], "actor", TARGET),
+            "target_critics": Critics(self, self.q_functions, "critics", TARGET),
+        }
 
 
 class TranslatedDDPGNetwork(TranslatedTD3Network, DDPGNetwork):

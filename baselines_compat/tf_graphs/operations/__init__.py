@@ -14,15 +14,5 @@ from baselines_compat.tf_graphs.operations import (
 )
 from baselines_compat.tf_graphs.operations.operation import Operation
 
-OPERATIONS: dict[str, Operation] = {
-    **control.OPERATIONS,
-    **convolutions.OPERATIONS,
-    **elementwise.OPERATIONS,
-    **images.OPERATIONS,
-    **indexing.OPERATIONS,
-    **matrices.OPERATIONS,
-    **normalization.OPERATIONS,
-    **reductions.OPERATIONS,
-    **sampling.OPERATIONS,
-    **shapes.OPERATIONS,
-}
+_MODULES = (control, convolutions, elementwise, images, indexing, matrices, normalization, reductions, sampling, shapes)
+OPERATIONS: dict[str, Operation] = {name: entry for module in _MODULES for name, entry in module.OPERATIONS.items()}

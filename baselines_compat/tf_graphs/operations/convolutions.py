@@ -1,7 +1,7 @@
 """Convolutions and poolings. Channels that are last stay last in memory, so changing the order of axes is free."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import torch
@@ -74,40 +74,15 @@ def _weight(kernel: Tensor) -> Tensor:
     return kernel.movedim((-1, -2), (0, 1))
 
 
-def conv2d(
-    x: Tensor,
-    kernel: Tensor,
-    *,
-    data_format: Format,
-    padding: Padding,
-    strides: Ints,
-    dilations: Ints,
-    explicit_paddings: Ints,
-) -> Tensor:
-    return convolve(Window.of(data_format, padding, strides, dilations, explicit_paddings), x, _weight(kernel))
+def _plain(window: Window, x: Tensor, kernel: Tensor) -> Tensor:
+    return convolve(window, x, _weight(kernel))
 
 
-def conv3d(
-    x: Tensor, kernel: Tensor, *, data_format: Format, padding: Padding, strides: Ints, dilations: Ints
-) -> Tensor:
-    return convolve(Window.of(data_format, padding, strides, dilations), x, _weight(kernel))
-
-
-def depthwise(
-    x: Tensor,
-    kernel: Tensor,
-    *,
-    data_format: Format,
-    padding: Padding,
-    strides: Ints,
-    dilations: Ints,
-    explicit_paddings: Ints,
-) -> Tensor:
-    window = Window.of(data_format, padding, strides, dilations, explicit_paddings)
+def _depthwise(window: Window, x: Tensor, kernel: Tensor) -> Tensor:
     return convolve(window, x, _weight(kernel.flatten(2).unsqueeze(2)))
 
 
-def _transpose(window: Window, shape: Ints, kernel: Tensor, x: Tensor) -> Tensor:
+def _transposed(window: Window, shape: Ints, kernel: Tensor, x: Tensor) -> Tensor:
     """The gradient of a convolution with respect to its input, which has this shape."""
     x = channels_first(x, window.data_format)
     sizes = shape if len(shape) < x.ndim else _spatial(shape, window.data_format)
@@ -118,24 +93,24 @@ def _transpose(window: Window, shape: Ints, kernel: Tensor, x: Tensor) -> Tensor
     return as_format(pad(y, margins), window.data_format)
 
 
-def transposed2d(
-    shape: Ints,
-    kernel: Tensor,
-    x: Tensor,
-    *,
-    data_format: Format,
-    padding: Padding,
-    strides: Ints,
-    dilations: Ints,
-    explicit_paddings: Ints,
-) -> Tensor:
-    return _transpose(Window.of(data_format, padding, strides, dilations, explicit_paddings), shape, kernel, x)
+def _in_2d(convolution: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """A convolution that takes its window as TensorFlow's attributes."""
+
+    def apply(
+        *inputs: Any, data_format: Format, padding: Padding, strides: Ints, dilations: Ints, explicit_paddings: Ints
+    ) -> Tensor:
+        return convolution(Window.of(data_format, padding, strides, dilations, explicit_paddings), *inputs)
+
+    return apply
 
 
-def transposed3d(
-    shape: Ints, kernel: Tensor, x: Tensor, *, data_format: Format, padding: Padding, strides: Ints, dilations: Ints
-) -> Tensor:
-    return _transpose(Window.of(data_format, padding, strides, dilations), shape, kernel, x)
+def _in_3d(convolution: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """The same for volumes, which have no explicit paddings."""
+
+    def apply(*inputs: Any, data_format: Format, padding: Padding, strides: Ints, dilations: Ints) -> Tensor:
+        return convolution(Window.of(data_format, padding, strides, dilations), *inputs)
+
+    return apply
 
 
 def _pooled(ksize: Ints, strides: Ints, data_format: str) -> Ints:
@@ -176,11 +151,11 @@ def mean_pool(x: Tensor, *, data_format: Format, padding: Padding, strides: Ints
 OPERATIONS = {
     "AvgPool": Operation(mean_pool),
     "AvgPool3D": Operation(mean_pool),
-    "Conv2D": Operation(conv2d, 2),
-    "Conv2DBackpropInput": Operation(transposed2d, 3, static=(0,)),
-    "Conv3D": Operation(conv3d, 2),
-    "Conv3DBackpropInputV2": Operation(transposed3d, 3, static=(0,)),
-    "DepthwiseConv2dNative": Operation(depthwise, 2),
+    "Conv2D": Operation(_in_2d(_plain), 2),
+    "Conv2DBackpropInput": Operation(_in_2d(_transposed), 3, static=(0,)),
+    "Conv3D": Operation(_in_3d(_plain), 2),
+    "Conv3DBackpropInputV2": Operation(_in_3d(_transposed), 3, static=(0,)),
+    "DepthwiseConv2dNative": Operation(_in_2d(_depthwise), 2),
     "MaxPool": Operation(max_pool2d),
     "MaxPool3D": Operation(max_pool3d),
 }

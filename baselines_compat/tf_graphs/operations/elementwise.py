@@ -66,52 +66,24 @@ def select(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return torch.where(condition.reshape(condition.shape + (1,) * (x.ndim - condition.ndim)), x, y)
 
 
-UNARY: dict[str, Callable[[Tensor], Tensor]] = {
-    "Abs": torch.abs,
-    "Acos": torch.acos,
-    "Acosh": torch.acosh,
-    "Asin": torch.asin,
-    "Asinh": torch.asinh,
-    "Atan": torch.atan,
-    "Atanh": torch.atanh,
-    "Ceil": torch.ceil,
-    "Cos": torch.cos,
-    "Cosh": torch.cosh,
-    "Digamma": torch.digamma,
+# Torch has these under the same names, in lower case.
+_SAME_IN_TORCH = (
+    "Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Digamma Erf Erfc Exp Expm1 Floor IsFinite IsInf IsNan "
+    "Lgamma Log Log1p Neg Reciprocal Relu Round Rsqrt Sigmoid Sign Sin Sinh Sqrt Square Tan Tanh"
+).split()
+
+_UNARY: dict[str, Callable[[Tensor], Tensor]] = {
+    **{name: getattr(torch, name.lower()) for name in _SAME_IN_TORCH},
     "Elu": lambda x: functional.elu(x),
-    "Erf": torch.erf,
-    "Erfc": torch.erfc,
-    "Exp": torch.exp,
-    "Expm1": torch.expm1,
-    "Floor": torch.floor,
     "Identity": lambda x: x,
-    "IsFinite": torch.isfinite,
-    "IsInf": torch.isinf,
-    "IsNan": torch.isnan,
-    "Lgamma": torch.lgamma,
-    "Log": torch.log,
-    "Log1p": torch.log1p,
     "LogicalNot": torch.logical_not,
-    "Neg": torch.neg,
     "OnesLike": torch.ones_like,
-    "Reciprocal": torch.reciprocal,
-    "Relu": torch.relu,
     "Relu6": lambda x: functional.relu6(x),
     "Rint": torch.round,
-    "Round": torch.round,
-    "Rsqrt": torch.rsqrt,
     "Selu": selu,
-    "Sigmoid": torch.sigmoid,
-    "Sign": torch.sign,
-    "Sin": torch.sin,
-    "Sinh": torch.sinh,
     "Softplus": functional.softplus,
     "Softsign": functional.softsign,
-    "Sqrt": torch.sqrt,
-    "Square": torch.square,
     "StopGradient": stop_gradient,
-    "Tan": torch.tan,
-    "Tanh": torch.tanh,
     "ZerosLike": torch.zeros_like,
 }
 
@@ -144,7 +116,7 @@ _BINARY: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 
 OPERATIONS = {
-    **{name: Operation(function) for name, function in UNARY.items()},
+    **{name: Operation(function) for name, function in _UNARY.items()},
     **{name: Operation(function, 2) for name, function in _BINARY.items()},
     "AddN": Operation(lambda *terms: functools.reduce(torch.add, terms), None),
     "Cast": Operation(cast),

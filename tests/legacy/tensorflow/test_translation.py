@@ -15,6 +15,7 @@ from baselines_compat.legacy.tensorflow.to_torch.translation import Untranslatab
 from baselines_compat.support import archive
 from baselines_compat.support.errors import UserError
 from baselines_compat.tf_graphs import fusion, storage
+from baselines_compat.tf_graphs.data import RANDOM
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from tests.legacy.tensorflow.test_translated_networks import gaussian, nature, nested_control
 from tests.legacy.tensorflow.translated import Pair
@@ -154,6 +155,11 @@ def test_rounding_does_not_trip_the_check():
     pair.build([cancelled, tf.argmax(cancelled), tf.floor(x)]).check()
 
 
+def is_random(graph, outputs):
+    nodes, _ = graph.reach(outputs)
+    return any(node.operation in RANDOM for node in nodes)
+
+
 def test_a_graph_is_cut_at_any_tensor_and_lists_what_it_needs():
     pair = Pair()
     first, unused, second = pair.variable(2, 3), pair.variable(1, 3), pair.variable(3)
@@ -163,9 +169,9 @@ def test_a_graph_is_cut_at_any_tensor_and_lists_what_it_needs():
     whole = translate(pair.inputs, outputs)
     assert list(whole.variables) == [first.name, second.name]
     assert whole.variables_of(["mean"]) == [first.name]
-    assert whole.is_random(["noisy"]) and not whole.is_random(["mean"])
+    assert is_random(whole, ["noisy"]) and not is_random(whole, ["mean"])
     cut = translate({"noise": noise, "hidden": hidden}, outputs)
-    assert list(cut.variables) == [second.name] and not cut.is_random(outputs)
+    assert list(cut.variables) == [second.name] and not is_random(cut, outputs)
     assert describe(unused).shape == (1, 3)
 
 

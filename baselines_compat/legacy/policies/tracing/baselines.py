@@ -1,6 +1,7 @@
 """baselines' networks, in the script's default graph and under the scopes that each learner gave them."""
 
 import copy
+import dataclasses
 import inspect
 from typing import Any
 
@@ -12,6 +13,7 @@ from baselines_compat.legacy.tensorflow.baselines import models
 from baselines_compat.legacy.tensorflow.baselines.ddpg import Model
 from baselines_compat.legacy.tensorflow.baselines.policies import PolicyWithValue, build_policy
 from baselines_compat.legacy.tensorflow.inputs import openai_observation_input
+from baselines_compat.legacy.tensorflow.layers import near_zero_dense
 from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.q_network import count_actions
@@ -69,7 +71,7 @@ def q_network(network: Any, kwargs: dict[str, Any], request: Request) -> Trace:
         # Nothing here reads it, but a script that builds the old graph expects it in a checkpoint.
         epsilon = tf.get_variable("eps", (), initializer=tf.zeros_initializer())
         inputs, outputs = q_values("q_func")
-        trace = Trace(architecture=Architecture(kind="dqn"), session=get_session(), inputs=inputs, outputs=outputs)
+        trace = Trace(Architecture(kind="dqn"), get_session(), inputs, outputs)
         trace.add_target(*q_values("target_q_func"))
     online = names_of(tracing.variables_behind(outputs.values()))
     trace.scope = "deepq/"
@@ -82,23 +84,19 @@ def q_network(network: Any, kwargs: dict[str, Any], request: Request) -> Trace:
     return trace
 
 
+@dataclasses.dataclass(eq=False)
 class _OnNetwork:
     """The final DDPG's actor or critic: the network, and then one small layer."""
 
-    def __init__(self, name: str, network: Any, outputs: int) -> None:
-        self.name = name
-        self._network = network
-        self._outputs = outputs
+    name: str
+    network: Any
+    outputs: int
 
     def __call__(self, observations: Tensor, actions: Tensor = None) -> Tensor:
-        near_zero = tf.random_uniform_initializer(-3e-3, 3e-3)
         with tf.variable_scope(self.name, reuse=tf.AUTO_REUSE):
             if actions is None:
-                return tf.tanh(
-                    tf.layers.dense(self._network(observations), self._outputs, kernel_initializer=near_zero)
-                )
-            features = self._network(tf.concat([observations, actions], -1))
-            return tf.layers.dense(features, self._outputs, kernel_initializer=near_zero, name="output")
+                return tf.tanh(near_zero_dense(self.network(observations), self.outputs))
+            return near_zero_dense(self.network(tf.concat([observations, actions], -1)), self.outputs, "output")
 
 
 def ddpg(network: Any, kwargs: dict[str, Any], request: Request) -> Trace:
@@ -130,8 +128,7 @@ def actor_and_critic(actor: Any, critic: Any, request: Request) -> Trace:
         return {"observations": observations, "actions": actions}, outputs
 
     inputs, outputs = tensors("")
-    architecture = Architecture(kind="ddpg", **ddpg_inputs(request.settings))
-    trace = Trace(architecture=architecture, session=get_session(), inputs=inputs, outputs=outputs)
+    trace = Trace(Architecture(kind="ddpg", **ddpg_inputs(request.settings)), get_session(), inputs, outputs)
     trace.add_target(*tensors(TARGET))
     trace.blueprint["encoding"] = "floats"
     trace.scope = f"{actor.name}/"

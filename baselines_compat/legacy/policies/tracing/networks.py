@@ -29,13 +29,6 @@ def _blueprint(trace: Trace) -> Blueprint:
     return Blueprint(graph=dataclasses.replace(graph, variables=variables), groups=groups, **trace.blueprint)
 
 
-def _network(request: Request, trace: Trace, blueprint: Blueprint) -> Translated:
-    architecture = dataclasses.replace(trace.architecture, blueprint=blueprint)
-    network = build_translated(request.observation_space, request.action_space, architecture)
-    assert isinstance(network, Translated)
-    return network
-
-
 def traced(request: Request) -> Trace:
     """The trace's network has the graph's first weights, and its session mirrors that network from then on."""
     # A policy class of baselines has its own way to build the graph.
@@ -44,7 +37,8 @@ def traced(request: Request) -> Trace:
         # ACER takes the softmax of the outputs, whatever the distribution is.
         if own_distribution.is_own(trace.distribution) and not trace.architecture.action_values:
             own_distribution.add_to(trace)
-        network = _network(request, trace, _blueprint(trace))
+        architecture = dataclasses.replace(trace.architecture, blueprint=_blueprint(trace))
+        network = build_translated(request.observation_space, request.action_space, architecture)
         mirror = Mirror(trace.session, network.blueprint.graph.variables, network.variables)
         checks.check_translation(trace, network, mirror)
     if isinstance(network, TranslatedActorCritic):

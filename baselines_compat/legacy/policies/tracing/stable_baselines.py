@@ -1,7 +1,5 @@
 """stable-baselines' policies, built with the scopes and the arguments that each algorithm gave them."""
 
-import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -107,14 +105,9 @@ def _dqn(request: Request, session: Session) -> Trace:
         online = names_of(tf.trainable_variables())
         with tf.variable_scope("target_q_func"):
             target = _make(request, session, 1, 1, None, reuse=False)
-    trace = Trace(
-        architecture=Architecture(kind="dqn"),
-        session=session,
-        policy=policy,
-        inputs={"observations": policy.obs_ph},
-        outputs={"q_values": policy.q_values},
-        groups={"online": online, "noisy": [name for name in online if "fully_connected" in name]},
-    )
+    inputs, outputs = {"observations": policy.obs_ph}, {"q_values": policy.q_values}
+    trace = Trace(Architecture(kind="dqn"), session, inputs, outputs, policy)
+    trace.groups = {"online": online, "noisy": [name for name in online if "fully_connected" in name]}
     trace.add_target({"observations": target.obs_ph}, {"q_values": target.q_values})
     return trace
 
@@ -127,32 +120,33 @@ def _inputs(request: Request, policy: Any) -> Tensors:
     return {"observations": policy.obs_ph, "actions": actions}
 
 
-@contextlib.contextmanager
-def _twinned(request: Request, session: Session, kind: str) -> Iterator[tuple[Trace, Any]]:
-    """What SAC and TD3 share: the trace of the policy, and a second policy that builds the target network."""
+def _twins(request: Request, session: Session) -> tuple[Any, Any, Tensors]:
+    """SAC's or TD3's policy, a second one that builds the target network, and the inputs of the first."""
     with tf.variable_scope("input"):
         policy, target = _make(request, session), _make(request, session)
-        inputs = _inputs(request, policy)
-    trace = Trace(architecture=Architecture(kind=kind), session=session, policy=policy, inputs=inputs, outputs={})
-    yield trace, target
-    trace.groups |= {"actor": _trained_under("model/pi"), "critics": _trained_under("model/values_fn")}
+        return policy, target, _inputs(request, policy)
+
+
+def _actor_and_critics() -> dict[str, list[str]]:
+    return {"actor": _trained_under("model/pi"), "critics": _trained_under("model/values_fn")}
 
 
 def _sac(request: Request, session: Session) -> Trace:
-    with _twinned(request, session, "sac") as (trace, target):
-        policy, observations = trace.policy, trace.policy.processed_obs
-        with tf.variable_scope("model"):
-            best, sample, log_prob = policy.make_actor(observations)
-            qf1, qf2, vf = policy.make_critics(observations, trace.inputs["actions"], create_qf=True, create_vf=True)
-        trace.outputs = {"policy": best, "sample": sample, "log_prob": log_prob, "entropy": policy.entropy}
-        trace.outputs |= {"qf1": qf1, "qf2": qf2, "vf": vf}
-        # The usual one draw comes from the env's stream. Any others are left to the graph.
-        draws = [op for op in operations_behind([sample]) - operations_behind([best]) if op.type == _NORMAL]
-        if len(draws) == 1 and draws[0].outputs[0].shape.as_list() == trace.inputs["actions"].shape.as_list():
-            trace.inputs["noise"] = draws[0].outputs[0]
-        with tf.variable_scope("target"):
-            _, _, target_vf = target.make_critics(target.processed_obs, create_qf=False, create_vf=True)
-        trace.add_target({"observations": target.obs_ph}, {"vf": target_vf})
+    policy, target, inputs = _twins(request, session)
+    with tf.variable_scope("model"):
+        best, sample, log_prob = policy.make_actor(policy.processed_obs)
+        qf1, qf2, vf = policy.make_critics(policy.processed_obs, inputs["actions"], create_qf=True, create_vf=True)
+    outputs = {"policy": best, "sample": sample, "log_prob": log_prob, "entropy": policy.entropy}
+    outputs |= {"qf1": qf1, "qf2": qf2, "vf": vf}
+    # The usual one draw comes from the env's stream. Any others are left to the graph.
+    draws = [op for op in operations_behind([sample]) - operations_behind([best]) if op.type == _NORMAL]
+    if len(draws) == 1 and draws[0].outputs[0].shape.as_list() == inputs["actions"].shape.as_list():
+        inputs["noise"] = draws[0].outputs[0]
+    trace = Trace(Architecture(kind="sac"), session, inputs, outputs, policy)
+    with tf.variable_scope("target"):
+        _, _, target_vf = target.make_critics(target.processed_obs, create_qf=False, create_vf=True)
+    trace.add_target({"observations": target.obs_ph}, {"vf": target_vf})
+    trace.groups = _actor_and_critics()
     return trace
 
 
@@ -163,12 +157,13 @@ def _td3_outputs(policy: Any, inputs: Tensors) -> Tensors:
 
 
 def _td3(request: Request, session: Session) -> Trace:
-    with _twinned(request, session, "td3") as (trace, target):
-        with tf.variable_scope("model"):
-            trace.outputs = _td3_outputs(trace.policy, trace.inputs)
-        with tf.variable_scope("target"):
-            inputs = _inputs(request, target)
-            trace.add_target(inputs, _td3_outputs(target, inputs))
+    policy, target, inputs = _twins(request, session)
+    with tf.variable_scope("model"):
+        trace = Trace(Architecture(kind="td3"), session, inputs, _td3_outputs(policy, inputs), policy)
+    with tf.variable_scope("target"):
+        target_inputs = _inputs(request, target)
+        trace.add_target(target_inputs, _td3_outputs(target, target_inputs))
+    trace.groups = _actor_and_critics()
     return trace
 
 
@@ -184,8 +179,7 @@ def _ddpg_tensors(request: Request, trace: Trace, policy: Any, scope: str) -> tu
 def _ddpg(request: Request, session: Session) -> Trace:
     with tf.variable_scope("input"):
         policy, target = _make(request, session, 1, 1, None), _make(request, session, 1, 1, None)
-    architecture = Architecture(kind="ddpg", **ddpg_inputs(request.settings))
-    trace = Trace(architecture=architecture, session=session, policy=policy, inputs={}, outputs={})
+    trace = Trace(Architecture(kind="ddpg", **ddpg_inputs(request.settings)), session, policy=policy)
     is_scaled = any(op.type in ("RealDiv", "Div") for op in operations_behind([policy.processed_obs]))
     trace.blueprint["encoding"] = "scaled" if is_scaled else "floats"
     trace.inputs, trace.outputs = _ddpg_tensors(request, trace, policy, "model")

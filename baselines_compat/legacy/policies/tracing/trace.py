@@ -53,15 +53,15 @@ class Request:
         return TrainingBatch(self.envs // minibatches, steps, self.envs * steps // minibatches)
 
 
-@dataclasses.dataclass(kw_only=True)
+@dataclasses.dataclass
 class Trace:
     """A model's graph, in a session that holds its first weights."""
 
     architecture: Architecture  # What lies outside the graph.
     session: Session
+    inputs: Tensors = dataclasses.field(default_factory=dict)
+    outputs: Tensors = dataclasses.field(default_factory=dict)
     policy: Any = None  # The script's object.
-    inputs: Tensors
-    outputs: Tensors
     groups: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     blueprint: dict[str, Any] = dataclasses.field(default_factory=dict)  # The other fields of the `Blueprint`.
     distribution: Any = None  # An actor-critic's.
@@ -134,12 +134,4 @@ def actor_critic(
     state_shape = inputs["state"].shape.as_list()[1:] if "state" in inputs else []
     architecture = Architecture(lstm=math.prod(state_shape) if "state" in inputs else 0, **more)
     blueprint = {"state_shape": state_shape, "acting_batch": _fixed_batch(inputs)}
-    return Trace(
-        architecture=architecture,
-        session=session,
-        policy=policy,
-        distribution=distribution,
-        inputs=inputs,
-        outputs=outputs,
-        blueprint=blueprint,
-    )
+    return Trace(architecture, session, inputs, outputs, policy, blueprint=blueprint, distribution=distribution)

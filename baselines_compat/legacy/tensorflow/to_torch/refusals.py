@@ -1,7 +1,5 @@
 """Saying which line of a script made an operation that we cannot take."""
 
-from typing import NamedTuple
-
 from baselines_compat.legacy.tensorflow.api import Operation
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.user_code import installed_package, is_our_file, is_users_file
@@ -13,26 +11,14 @@ class Untranslatable(UserError):
     """A part of a TensorFlow graph that torch cannot be trusted to compute."""
 
 
-class Frame(NamedTuple):
-    file: str
-    line: int
-    function: str
-
-
 def refusal(operation: Operation, reason: str) -> Untranslatable:
     return Untranslatable(f"{locate(operation)} cannot be translated to torch: {reason}.")
 
 
-def frames_of(operation: Operation) -> list[Frame]:
-    """The calls that made an operation, the outermost first."""
-    stack = operation.traceback or ()
-    return [Frame(frame.filename, frame.lineno, frame.name) for frame in stack]
-
-
 def locate(operation: Operation) -> str:
     # A script's networks may be in an installed package of their own.
-    frames = [frame for frame in frames_of(operation) if not _is_library(frame.file)]
-    where = f", made at {frames[-1].file}, line {frames[-1].line}," if frames else ""
+    frames = [frame for frame in operation.traceback or () if not _is_library(frame.filename)]
+    where = f", made at {frames[-1].filename}, line {frames[-1].lineno}," if frames else ""
     return f"TensorFlow's {operation.type} operation {operation.name!r}{where}"
 
 

@@ -17,8 +17,6 @@ from baselines_compat.tf_graphs.plan import FailedOperation
 
 __all__ = ["Untranslatable", "check", "describe", "translate"]
 
-TfVariable = Any
-
 
 def translate(
     inputs: Mapping[str, Tensor], outputs: Mapping[str, Tensor], known: Mapping[str, Variable] | None = None
@@ -35,7 +33,7 @@ def translate(
     return Graph(tuple(walk.nodes), sources, results, variables)
 
 
-def describe(variable: TfVariable) -> Variable:
+def describe(variable: Tensor) -> Variable:
     """A variable that no translated output uses."""
     (described,) = _variables([variable.op]).values()
     return described
@@ -63,7 +61,8 @@ def check(
         reference = session.run(fetches, fed)
         difference = trial.first_difference({name: np.asarray(value) for name, value in reference.items()})
     except FailedOperation as error:
-        operation = _operation(session.graph, error.node)
+        names = (error.node, node_of(error.node))
+        operation = next((op for op in session.graph.get_operations() if op.name in names), None)
         if operation is None:
             raise
         raise refusal(operation, str(error.__cause__).rstrip(".")) from error
@@ -73,10 +72,6 @@ def check(
             f"{culprit} gives another result in torch ({difference.description}), so the network was not built. "
             "This is a fault in baselines-compat. Write that step with other operations."
         )
-
-
-def _operation(graph: Any, name: str) -> Operation | None:
-    return next((operation for operation in graph.get_operations() if operation.name in (name, node_of(name))), None)
 
 
 def _is_shown(tensor: Tensor) -> bool:

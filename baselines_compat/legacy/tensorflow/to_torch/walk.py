@@ -6,7 +6,7 @@ from typing import Any
 
 from baselines_compat.legacy.tensorflow.api import Operation, Tensor
 from baselines_compat.legacy.tensorflow.to_torch.nodes import attributes_of
-from baselines_compat.legacy.tensorflow.to_torch.refusals import frames_of, refusal
+from baselines_compat.legacy.tensorflow.to_torch.refusals import refusal
 from baselines_compat.tf_graphs.data import RANDOM, Guard, Node
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from baselines_compat.tf_graphs.validation import problem
@@ -179,8 +179,8 @@ def _has_effect(operation: Operation) -> bool:
 
 def _has_exact_gradient(operation: Operation) -> bool:
     """TensorFlow gives a few of its own functions a custom gradient, which is the true one computed another way."""
-    frames = frames_of(operation)
-    calls = [(Path(frame.file).name, frame.function) for frame in frames if "custom_gradient.py" not in frame.file]
+    frames = [frame for frame in operation.traceback or () if "custom_gradient.py" not in frame.filename]
+    calls = [(Path(frame.filename).name, frame.name) for frame in frames]
     made = next((place for place, (_, function) in enumerate(calls) if function == "identity_n"), 0)
     return made > 0 and calls[made - 1] in (("nn_impl.py", "swish"), ("math_ops.py", "tanh"))
 
