@@ -31,6 +31,9 @@ def make_openai_session(
     if not api.is_installed():
         return stand_in.session()
     if isinstance(config, int):
+        # Given by position, the early `make_default` and `graph` each arrive one place too soon.
+        if isinstance(make_default, tf.Graph):
+            make_default, graph = False, make_default
         return make_session(config, make_default or bool(num_cpu), graph)
     kind = tf.InteractiveSession if make_default else tf.Session
     return kind(config=_config(num_cpu) if config is None else config, graph=graph)

@@ -165,3 +165,9 @@ def test_a_q_function_that_ignores_its_scope_is_refused(tf):
 
     with pytest.raises(UserError, match="under the scope that it is given"):
         build_train(lambda name: U.BatchInput((3,), name=name), q_function, 2, tf.train.AdamOptimizer())
+
+
+def test_the_early_make_session_takes_its_graph_by_position(tf):
+    graph = tf.Graph()
+    session = U.make_session(1, False, graph)
+    assert session.graph is graph and session is not tf.get_default_session()
