@@ -10,8 +10,6 @@ commands() {
         --entropy-coef 0 --value-loss-coef 0.5 --ppo-epoch 10 --num-mini-batch 32 --gamma 0.99 --gae-lambda 0.95 \
         --use-linear-lr-decay --use-proper-time-limits --num-env-steps 256
     check main.py "${reacher[@]}" "${logging[@]}" --algo acktr --num-processes 2 --num-steps 20 --num-env-steps 400
-    # enjoy.py loads a model whose class it has not imported.
-    local -x TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1
     # It prints nothing and never ends, so the sign of life is the warning that there is no display.
     DISPLAY='' trains display enjoy.py --load-dir trained_models/a2c "${pong[@]}"
     DISPLAY='' trains display enjoy.py --load-dir trained_models/ppo "${reacher[@]}"

@@ -21,6 +21,7 @@ from baselines_compat.envs import spaces
 from baselines_compat.legacy.era.loading import numpy_load, torch_load, yaml_load
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.running_stats import RunningMeanStd
+from tests.helpers import run
 
 Transition = collections.namedtuple("Transition", "state reward")
 Mode = enum.Enum("Mode", "TRAIN PLAY")
@@ -194,6 +195,26 @@ def test_handmade_pickles_are_refused(tmp_path, monkeypatch, steps, said):
     with pytest.raises(UserError, match=said):
         numpy_load(io.BytesIO(steps.encode("latin1") + b"."))
     assert not os.path.exists("ran") and "beside" not in sys.modules
+
+
+def test_a_projects_own_class_is_imported_for_a_file_but_no_program_or_download(tmp_path):
+    net = "import torch\nclass Net(torch.nn.Linear):\n    pass\n"
+    program = "import os\nos.makedirs('ran', exist_ok=True)\n"
+    sources = {"model": net, "project/model": net, "train": net + program, "download/model": net}
+    for name, source in (sources | {"project/__init__": "", "download/__init__": program}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.py").write_text(source)
+    modules = [name.replace("/", ".") for name in sources]
+    (tmp_path / "enjoy.py").write_text(f"""
+import io, numpy, project, torch
+for module in {modules}:
+    try:
+        print(type(numpy.load(io.BytesIO(f"c{{module}}\\nNet\\n)\\x81.".encode("latin1")))).__module__)
+    except ValueError:
+        print("refused")
+""")
+    output = run("-m", "baselines_compat", "enjoy.py", cwd=tmp_path)
+    assert output.split() == ["model", "project.model", "refused", "refused"] and not (tmp_path / "ran").exists()
 
 
 def test_a_file_within_a_file_is_no_way_round():

@@ -1,4 +1,4 @@
-"""What a file may name. Nothing is imported on its word, and it never gets hold of anything that is unsafe to call."""
+"""What a file may name. It never gets hold of anything that is unsafe to call."""
 
 import _compat_pickle
 import argparse
@@ -19,6 +19,7 @@ from numpy.random import _pickle as random_pickle
 
 from baselines_compat.checkpoints.objects import classes
 from baselines_compat.envs import spaces
+from baselines_compat.legacy.era.loading import own_modules
 from baselines_compat.legacy.era.loading.refusal import Refused
 from baselines_compat.support import moved
 from baselines_compat.support.running_stats import RunningMeanStd
@@ -100,6 +101,7 @@ def find(module: str, name: str) -> Any:
 
 
 def _look_up(module: str, name: str) -> Any:
+    own_modules.import_for_class(module, name.partition(".")[0])
     found: Any = sys.modules.get(next(iter(moved.successors(module)), module))
     for part in name.split("."):
         # A module's `__getattr__` may import others.
