@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from baselines_compat.legacy.era import children, own, rebinding, restoring
-from baselines_compat.legacy.era.table import LOST_MODULES
+from baselines_compat.legacy.era.removed_names import LOST_MODULES
 from baselines_compat.parallel import failure
 
 _TENSORFLOW = frozenset(("tensorflow", "keras", "tf_keras", "tf_slim"))

@@ -1,1 +1,1 @@
-"""What Python, numpy, torch and pandas have since changed, put back for a script's own code. Start at `table`."""
+"""What Python, numpy, torch and pandas have since changed, put back for a script. Start at `removed_names`."""

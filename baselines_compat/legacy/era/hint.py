@@ -4,7 +4,7 @@ import re
 import traceback
 
 from baselines_compat.legacy.era import own
-from baselines_compat.legacy.era.table import LOST_MODULES, TABLE
+from baselines_compat.legacy.era.removed_names import LOST_MODULES, TABLE
 from baselines_compat.support.user_code import package_of
 
 _ADVICE = "Run the script with python -m baselines_compat, which"

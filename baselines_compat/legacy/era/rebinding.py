@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from baselines_compat.legacy.era import own, restoring
-from baselines_compat.legacy.era.table import NOT_STARRED
+from baselines_compat.legacy.era.removed_names import NOT_STARRED
 
 
 def rebind() -> None:

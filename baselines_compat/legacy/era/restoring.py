@@ -13,7 +13,7 @@ from typing import Any
 
 from baselines_compat.legacy.era import own
 from baselines_compat.legacy.era.classes import set_methods
-from baselines_compat.legacy.era.table import LOST_MODULES, NO_ERROR, NOT_STARRED, RULES, TABLE, Row
+from baselines_compat.legacy.era.removed_names import LOST_MODULES, NO_ERROR, NOT_STARRED, RULES, TABLE, Row
 from baselines_compat.legacy.era.today import today
 
 ROOTS = frozenset(row.owner.partition(".")[0] for row in TABLE)

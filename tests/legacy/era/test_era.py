@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from baselines_compat.legacy.era import hint, own, table
+from baselines_compat.legacy.era import hint
+from baselines_compat.legacy.era import own
+from baselines_compat.legacy.era import removed_names
 from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from tests.helpers import ROOT, need, run
@@ -52,8 +54,8 @@ def test_own_code_has_its_old_habits_and_libraries_have_todays(tmp_path):
 
 
 def test_every_name_has_its_source():
-    for row in table.TABLE:
-        source = importlib.import_module(row.source, table.__package__)
+    for row in removed_names.TABLE:
+        source = importlib.import_module(row.source, removed_names.__package__)
         assert [name for name in row.targets().values() if not hasattr(source, name)] == []
 
 
