@@ -1,6 +1,9 @@
 """A Nature CNN written by hand in TensorFlow, beside the stock one: PPO2's steps/s on Breakout, in the same run.
 
 python -m baselines_compat benchmarks/own_network.py [ROUNDS]
+
+On two EPYC cores, the Nature CNN in TensorFlow runs at 1.07 (0.91 to 1.23) times the built-in one's speed, and at 0.99
+(0.72 to 1.48) with its own `step`, as the median and range of 15 updates.
 """
 
 import statistics

@@ -84,16 +84,17 @@ def _serve_imports() -> None:
         name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
     ) -> Any:
         root = name.partition(".")[0]
-        if level or root not in _watched:
+        # A thread of C code, such as torch's for a GPU's gradients, imports with no caller in Python.
+        if level or root not in _watched or (caller := sys._getframe().f_back) is None:
             return real_import(name, globals, locals, fromlist, level)
         really = functools.partial(real_import, name, globals, locals, fromlist)
-        return _answer(name, name if fromlist else root, fromlist, sys._getframe(1), really)
+        return _answer(name, name if fromlist else root, fromlist, caller, really)
 
     @functools.wraps(real_import_module)
     def import_module(name: str, package: str | None = None) -> Any:
-        if name.partition(".")[0] not in _watched:
+        if name.partition(".")[0] not in _watched or (caller := sys._getframe().f_back) is None:
             return real_import_module(name, package)
-        return _answer(name, name, (), sys._getframe(1), functools.partial(real_import_module, name))
+        return _answer(name, name, (), caller, functools.partial(real_import_module, name))
 
     builtins.__import__ = import_  # type: ignore[assignment]
     importlib.import_module = import_module

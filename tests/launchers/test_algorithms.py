@@ -183,7 +183,7 @@ def test_what_does_not_fit_is_refused_by_name_before_a_folder_is_made(tmp_path):
         "run_gym --algo dqn --batch-size 20": "--batch-size 20 cannot be split over 8 envs. Use 16 or 24.",
         "run_gym --algo dqn --buffer-size 10": "--buffer-size 10 cannot hold a batch",
         "run_gym --algo td3 --tau 2": "--tau: 2 is not between",
-        "run_atari --algo dqn": "--buffer-size 1000000 needs 7.15 GB of memory",
+        "run_atari --algo dqn --workers 2": "--buffer-size 1000000 needs 7.15 GB of memory",
     }
     results = several([(command,) for command in refusals], cwd=tmp_path, env={"SLURM_MEM_PER_NODE": "2000"})
     for (output, status), cause in zip(results, refusals.values(), strict=True):

@@ -57,6 +57,7 @@ def draw_as_recorded(monkeypatch, old):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.usefixtures("scripted_actions")
 def test_training_follows_the_old_stack(name, monkeypatch, tmp_path):
     old, gradients, models = recording(name), collections.defaultdict(list), {}
     notes = json.loads(str(old["notes"]))

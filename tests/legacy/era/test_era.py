@@ -8,9 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from baselines_compat.legacy.era import hint
-from baselines_compat.legacy.era import own
-from baselines_compat.legacy.era import removed_names
+from baselines_compat.legacy.era import hint, own, removed_names
 from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from tests.helpers import ROOT, need, run

@@ -82,3 +82,14 @@ def test_without_an_mpi_library_a_lone_script_gets_an_import_error(tmp_path):
     env |= {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"}
     output = run("-m", "baselines_compat", "old.py", cwd=tmp_path, env=env, status=1)
     assert "alone" not in output and "found no MPI library" in output
+
+
+def test_a_thread_of_c_code_can_import(tmp_path):
+    script = """
+import _thread, importlib, queue, gym
+for importer in (__import__, importlib.import_module):
+    found = queue.SimpleQueue()
+    _thread.start_new_thread(list, (map(found.put, map(importer, ["numpy"])),))
+    print(found.get(timeout=20).__name__)
+"""
+    assert run("-c", script, cwd=tmp_path).split() == ["numpy"] * 2

@@ -123,6 +123,7 @@ def test_replay_has_what_the_outermost_wrapper_gives():
 @pytest.mark.parametrize("variable", ["OMP_NUM_THREADS", "MKL_NUM_THREADS"])
 def test_a_limit_on_threads_is_kept(monkeypatch, variable):
     seen = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     model = PPO2("MlpLstmPolicy", "CartPole-v1", n_steps=2, nminibatches=1, noptepochs=1, n_cpu_tf_sess=3)
     for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)

@@ -19,7 +19,7 @@ with signals.hangs.watching(os._exit):
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGTERM
 print(signals.urgent, signal.pthread_sigmask(signal.SIG_BLOCK, []))
 """
-    assert run("-c", PRELUDE + script) == "False set()\n"
+    assert run("-W", "ignore::DeprecationWarning", "-c", PRELUDE + script) == "False set()\n"
 
 
 def test_a_broken_stderr_does_not_keep_a_stuck_job_from_saving():

@@ -86,6 +86,7 @@ def gradients_of(monkeypatch):
 
 
 @pytest.mark.parametrize("name", acer_cases.STABLE)
+@pytest.mark.usefixtures("scripted_actions")
 def test_training_follows_stable_baselines(name, old, monkeypatch, tmp_path):
     model, _ = acer_cases.stable_model(name)
     first = model.get_parameters()

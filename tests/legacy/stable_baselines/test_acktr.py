@@ -80,6 +80,7 @@ def replay(name, old, monkeypatch):
 
 
 @pytest.mark.parametrize("name", cases.CASES)
+@pytest.mark.usefixtures("scripted_actions")
 def test_losses_gradients_and_steps_follow_the_old_stack(name, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_LOGDIR", str(tmp_path))
     old = {key.partition("|")[2]: RECORDED[key] for key in RECORDED if key.startswith(f"{name}|")}

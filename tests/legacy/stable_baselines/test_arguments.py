@@ -347,4 +347,6 @@ def test_threads_that_were_set_before_the_import_are_kept(tmp_path):
         "from stable_baselines import A2C\n"
         "A2C('MlpLstmPolicy', 'CartPole-v0').learn(5, lambda *_: print('threads', torch.get_num_threads()) or False)\n"
     )
-    assert "threads 37" in run(script, env={"OMP_NUM_THREADS": "64", "MKL_NUM_THREADS": "64"})
+    assert "threads 37" in run(
+        script, env={"OMP_NUM_THREADS": "64", "MKL_NUM_THREADS": "64", "CUDA_VISIBLE_DEVICES": ""}
+    )

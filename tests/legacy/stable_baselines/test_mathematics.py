@@ -41,6 +41,7 @@ def by_old_name(model, optimizer):
 
 
 @pytest.mark.parametrize("name", cases.CASES)
+@pytest.mark.usefixtures("scripted_actions")
 def test_training_follows_the_old_stack(name, monkeypatch):
     old = {key.partition("|")[2]: RECORDED[key] for key in RECORDED if key.startswith(f"{name}|")}
     model, _, train = cases.prepare(name)
