@@ -151,6 +151,11 @@ class LogFile(io.FileIO):
             data = data[os.write(self.fileno(), data) :]
 
     @property
+    def has_rows(self) -> bool:
+        """False only while it is known to have written no more than a heading."""
+        return self._writer.heading is None or not self.has_copy
+
+    @property
     def has_copy(self) -> bool:
         return self._is_watched and not (self.closed or self._is_forked[0])
 

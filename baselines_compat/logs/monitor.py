@@ -1,10 +1,11 @@
 """A row for each episode: its return, its length and when it ended."""
 
+import contextlib
 import csv
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,18 +48,24 @@ class ResultsWriter:
     ) -> None:
         path = monitor_names.monitor_path(filename)
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        path, facts = (path, {}) if append else _begin_anew(path)
-        self.file = open_log(path, append)
         self._names = ("r", "l", "t", *extra_keys)
-        with writers.in_turn(self.file.fileno()):
-            if os.fstat(self.file.fileno()).st_size == 0:
-                self.file.write(header if isinstance(header, str) else f"#{json.dumps(header | facts)}\n")
-                self.write_row({name: name for name in self._names})
+        with writers.ranks_in_turn(path):
+            path, facts = (path, {}) if append else _begin_anew(path)
+            self.file = open_log(path, append)
+            with writers.in_turn(self.file.fileno()):
+                if os.fstat(self.file.fileno()).st_size == 0:
+                    self.file.write(header if isinstance(header, str) else f"#{json.dumps(header | facts)}\n")
+                    self._write(self._names)
 
     def write_row(self, row: dict[str, Any]) -> None:
         if unknown := row.keys() - self._names:
             raise ValueError(f"{self.file.name} has no columns for {list(unknown)}. Name them in extra_keys.")
-        self.file.write(tables.line(map(row.get, self._names), "\r\n"))
+        # Writers that share a path find their places at their first rows.
+        with contextlib.nullcontext() if self.file.buffer.has_rows else writers.ranks_in_turn(self.file.buffer.path):
+            self._write(map(row.get, self._names))
+
+    def _write(self, cells: Iterable[Any]) -> None:
+        self.file.write(tables.line(cells, "\r\n"))
         self.file.flush()
 
     def close(self) -> None:

@@ -92,3 +92,15 @@ def in_turn(descriptor: int) -> Iterator[None]:
         yield
     finally:
         _lock(descriptor, fcntl.F_UNLCK, _HEADER_BYTE)
+
+
+@contextlib.contextmanager
+def ranks_in_turn(path: str | os.PathLike) -> Iterator[None]:
+    """Finding a file's name takes several steps, so the ranks that share its folder take them one at a time."""
+    with contextlib.ExitStack() as held:
+        if launch.has_peers():
+            with contextlib.suppress(OSError):  # Some network file systems cannot lock a folder.
+                folder = os.open(os.path.dirname(path) or ".", os.O_RDONLY)
+                held.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield

@@ -10,6 +10,7 @@ import psutil
 import pytest
 import stable_baselines
 
+from baselines_compat.networks.weights import weights_of
 from baselines_compat.parallel import memory
 from baselines_compat.parallel.world import World
 from baselines_compat.support import archive
@@ -95,7 +96,7 @@ def test_every_algorithm_resumes_on_any_ranks_and_is_evaluated_plotted_and_loade
         assert int(rows(alone / "progress.csv")[-1]["n_updates"]) > 3 and list(alone.glob("tensorboard/events*"))
 
         model = getattr(stable_baselines, old_class).load(alone / "model.zip")
-        np.testing.assert_equal({key: part.numpy() for key, part in model.network.state_dict().items()}, weights(alone))
+        np.testing.assert_equal(weights_of(model.network), weights(alone))
         assert model.action_space.contains(
             model.predict(model.observation_space.sample())[0].astype(model.action_space.dtype)
         )

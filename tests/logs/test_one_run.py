@@ -22,6 +22,26 @@ from baselines_compat.parallel import launch
 from tests.logs.test_one_run import DummyVecEnv, train
 train(DummyVecEnv, [int(sys.argv[1]) + 10 * launch.rank() + env for env in range(2)])
 """
+# Forks stand in for ranks, since they start at the same moment. Pauses at the files' steps vary their order.
+RACING_RANKS = """
+import os, random, sys, time
+from baselines_compat.logs import writers
+from baselines_compat.parallel import launch
+from tests.logs.test_one_run import DummyVecEnv, returns, train
+
+def be_rank(rank, pauses):
+    launch.rank, launch.has_peers = lambda: rank, lambda: True
+    writers.job = writers.job._replace(number=os.getpid(), ranks=3)
+    sys.addaudithook(lambda event, _: event == "open" and time.sleep(pauses.choice([0, 0, 0.001, 0.002])))
+    train(DummyVecEnv, [10 * rank, 10 * rank + 1])
+    os._exit(0)
+
+for seed in range(40):
+    os.mkdir(f"../{seed}"), os.chdir(f"../{seed}")
+    for child in [os.fork() or be_rank(rank, random.Random(3 * seed + rank)) for rank in range(3)]:
+        os.waitpid(child, 0)
+    assert sorted(returns()) == sorted([0, 1, 10, 11, 20, 21] * 3), seed
+"""
 
 
 class Paying(envs.Env):
@@ -95,6 +115,11 @@ def test_ranks_that_share_a_path_lose_no_episode_and_keep_none_of_the_run_before
     assert sorted(returns()) == sorted([0, 1, 10, 11, 20, 21] * 3)
     run("-c", RANKS, 100, ranks=2)
     assert sorted(returns()) == sorted([100, 101, 110, 111] * 3)
+
+
+def test_ranks_that_open_a_path_at_once_lose_no_episode():
+    os.mkdir("start")
+    run("-c", RACING_RANKS, cwd="start")
 
 
 def test_another_jobs_episodes_stay_out_of_the_results():
