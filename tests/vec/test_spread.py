@@ -195,8 +195,8 @@ def test_a_dead_or_frozen_rank_ends_the_job_but_a_pause_does_not(launch):
     seconds = BEAT_SECONDS * MISSED_BEATS + 1
     # This call holds the interpreter's lock, as a slow import or a long call into C does.
     busy = launch(f"import ctypes\nctypes.PyDLL(None).sleep({int(seconds)})\n", "busy")
-    mpich = find_mpi("mpich")
-    cases = {"paused": None, "dead": None, "frozen-0": None, "frozen-1": mpich}
+    # MPICH's mpirun kills the other ranks of a dead one before they can name it.
+    cases = {"paused": None, "dead": find_mpi("openmpi"), "frozen-0": None, "frozen-1": find_mpi("mpich")}
     jobs = {name: launch(WAITING, name, mpi=mpi) for name, mpi in cases.items()}
     ranks = {name: ready(job) for name, job in jobs.items()}
     for member in jobs["paused"].members:
