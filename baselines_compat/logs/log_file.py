@@ -271,8 +271,9 @@ class LogFile(io.FileIO):
             return True
         with open(self.path, "rb") as file:
             starts = [_MONITOR_START.search(content, 0, 1024) for content in (file.read(1024), self.content())]
-            if starts[0] and starts[1]:
-                return starts[0][1] != starts[1][1]
+        # Equal starts prove nothing, since two workers may read the same time from the clock.
+        if starts[0] and starts[1] and starts[0][1] != starts[1][1]:
+            return True
         writers.release(self.fileno())
         return writers.is_held(self.path)
 

@@ -105,6 +105,12 @@ def test_envs_that_share_a_path_lose_no_episode_and_keep_none_of_the_run_before(
     assert sorted(os.listdir()) == ["monitor.csv", "writer-002.monitor.csv"] and not capfd.readouterr().err
 
 
+def test_workers_that_start_at_the_same_instant_lose_no_episode(monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1.7e9)
+    train(SubprocVecEnv, [4, 5], start_method="fork").close()
+    assert sorted(returns()) == sorted([4, 5] * 3)
+
+
 def test_workers_that_append_to_one_new_file_write_one_header():
     train(SubprocVecEnv, [1, 2, 3], append=True, start_method="fork").close()
     assert sorted(returns()) == sorted([1, 2, 3] * 3)
