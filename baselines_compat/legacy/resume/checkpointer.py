@@ -9,7 +9,7 @@ from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
-from baselines_compat.checkpoints.store import Checkpoints, Snapshot
+from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.common.buffers import RingStorage
 from baselines_compat.legacy.resume import restoring, settings
 from baselines_compat.legacy.resume.call import NumberedCall, listed
@@ -76,11 +76,11 @@ class ScriptCheckpointer(Checkpointer):
             self._notes = Notes(self._tracker.logs(), call.board_number, self._start["weights"])
             session.folder.write_notes(self._learn.folder, self._notes)
         if checkpoint is not None:
-            session.found_logs.compare({log: files.content(log) for log in map(Path, self._notes.logs)})
+            session.files.found_logs.compare({log: files.content(log) for log in map(Path, self._notes.logs)})
         if self._end_is_saved:
             raise Stop
         self._has_trained = True
-        session.settle_logs()
+        session.caught_up()
         self._forget_later_charts(is_resumed=checkpoint is not None)
         super().on_start()
         self._iteration_began = time.monotonic()
@@ -113,7 +113,10 @@ class ScriptCheckpointer(Checkpointer):
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
             losses.append(LostState("model.replay_buffer (it was replaced or edited during learn)", False))
         seed = self._trainer.algorithm.streams.seed
+        outside, lost_files = self._session.capture()
+        losses += [LostState(description, False) for description in lost_files]
         own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start, "seed": seed}
+        own["outside"] = outside
         ended = self._has_ended or self._trainer.progress.finished
         self._snapshot_seconds = time.monotonic() - began
         if self._snapshot_seconds > _SLOW_SECONDS:
@@ -124,6 +127,8 @@ class ScriptCheckpointer(Checkpointer):
         return Snapshot(shared | {"ended": ended}, {self._rank: own})
 
     def _write_snapshot(self) -> None:
+        with writing(self._world):
+            self._session.note_saved(self._learn.folder, self._snapshot.envs[self._rank]["outside"])
         self._checkpoints.save(self._snapshot, self._rings)
         self._end_is_saved = self._snapshot.shared["ended"]
         losses = self._learn.from_all_ranks([loss.description for loss in self._snapshot.envs[self._rank]["losses"]])

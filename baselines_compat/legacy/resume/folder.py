@@ -19,7 +19,7 @@ from baselines_compat.support import archive, files
 from baselines_compat.support.errors import UserError
 
 KIND = "script"
-VERSION = 1
+VERSION = 2
 FLAG = "--checkpoint-dir"
 
 
@@ -35,6 +35,8 @@ class ScriptFolder:
         self.path = path.absolute()
         self._working = Path.cwd()
         self._notes_name = f"notes-{rank}.zip"
+        self._files_name = f"files-{rank}.zip"
+        self._files: dict[str, list[dict[str, Any]]] = {}  # By point.
         self._lock: FolderLock | None = None
 
     @property
@@ -47,7 +49,7 @@ class ScriptFolder:
         self._lock = FolderLock(self.path, FLAG)
         for unfinished in self.path.glob(f"learn-*/**/.*{files.PARTIAL}"):
             unfinished.unlink()
-        has_checkpoints = any(self.path.glob("learn-*/*/manifest.zip"))
+        has_checkpoints = self.has_checkpoints()
         if has_checkpoints and not self._start.exists():
             raise UserError(f"{self._start} is missing. Restore it from a backup, or use a new {FLAG}.")
         if not has_checkpoints:
@@ -62,10 +64,15 @@ class ScriptFolder:
             )
         return stored, self._lock.owner
 
+    def has_checkpoints(self) -> bool:
+        return any(self.path.glob("learn-*/*/manifest.zip"))
+
     def join(self, stored: dict[str, Any], owner: Owner) -> None:
         self._stored = stored
         self.entropy: int = stored["entropy"]
         self.watch = FolderWatch(self.path, owner, FLAG)
+        for path in self.path.glob(f"*/{self._files_name}"):
+            self._files[path.parent.name] = archive.read(path, KIND, VERSION)["states"]
 
     def release(self) -> None:
         if self._lock is not None:
@@ -95,6 +102,14 @@ class ScriptFolder:
         # These lead to the logs if the script is moved or copied along with them.
         relative = [os.path.relpath(log, self._working) for log in notes.logs if self._working in Path(log).parents]
         archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict() | {"relative_logs": relative})
+
+    def note_files(self, point: Path, state: dict[str, Any]) -> list[dict[str, Any]]:
+        """Add the files' state in the point's next checkpoint to those in its last two. Returns those of all points."""
+        states = self._files[point.name] = [*self._files.get(point.name, [])[-2:], state]
+        point = self.path / point.name
+        point.mkdir(exist_ok=True)
+        archive.write(point / self._files_name, KIND, VERSION, {"states": states})
+        return [state for states in self._files.values() for state in states]
 
     def call_that_began_with(self, weights: str) -> Path | None:
         return next((learn for learn in self.path.glob("learn-*") if self.read_notes(learn).weights == weights), None)

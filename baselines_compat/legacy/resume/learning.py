@@ -53,6 +53,7 @@ def _run(learn: NumberedCall, trainer: Trainer) -> None:
                 checkpointer.finish()
     finally:
         session.is_learning = False
+        session.readings.mark(f"after {learn.folder.name}")
 
 
 @contextlib.contextmanager

@@ -73,6 +73,7 @@ def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: S
     with together(world):
         restore_parts(trainer, snapshot.shared, saved["envs"])
         losses = [*map(LostState._make, saved["losses"]), *tracker.restore(saved["objects"])]
+        session.restore(saved.get("outside"))
     trainer.algorithm.streams = dataclasses.replace(trainer.algorithm.streams, seed=saved["seed"])
     model._take_up_restored(learn.call)
     if has_ended and session.calls > MOST_NAMED:

@@ -3,20 +3,18 @@
 import contextlib
 import hashlib
 import os
-import random
 import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
-from typing import NoReturn
-
-import numpy as np
+from typing import Any, NoReturn
 
 from baselines_compat.checkpoints.objects import ownership
+from baselines_compat.legacy.resume.files import ScriptFiles
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
+from baselines_compat.legacy.resume.readings import Readings
 from baselines_compat.logs import status_file
-from baselines_compat.logs.rebuilding import FoundLogs
 from baselines_compat.parallel import library, world
 from baselines_compat.parallel.exits import limit_parting, together
 from baselines_compat.support.notices import say_once
@@ -47,23 +45,20 @@ class Session:
         locked = self.world.broadcast(locked)
         assert locked is not None
         self.folder.join(*locked)
-        self.found_logs = FoundLogs(self.folder.logs())
-        self._seed(self.folder.entropy)
+        self.files = ScriptFiles(self.folder.path, self.world.rank, self.folder.logs())
+        self.readings = Readings(self.folder.path, self.world.rank, self.folder.entropy, is_late=False)
+        self.files.begin(rewind=self.folder.has_checkpoints())
+        self.readings.begin()
+        self.readings.mark("top")
         ownership.watch()
         inheritance.on_start.append(ownership.watch)
         if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
             signal.signal(signal.SIGTERM, self._end_at_once)
 
-    def _seed(self, entropy: int) -> None:
-        """A script that draws its own seed or settings must draw the same ones each time."""
-        python_seed, *numpy_seed = np.random.SeedSequence([entropy, self.world.rank]).generate_state(5).tolist()
-        random.seed(python_seed)
-        np.random.seed(numpy_seed)
-
     def _end_at_once(self, number: int, frame: FrameType | None) -> None:
         """TERM's default, after putting back the logs that the script has emptied on its way to a checkpoint."""
         if os.getpid() == self.process:
-            self.found_logs.put_back()
+            self.files.put_back()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
@@ -72,10 +67,25 @@ class Session:
         if self.world.rank == 0:
             say_once(message)
 
-    def settle_logs(self) -> None:
-        """The logs now hold all that they should."""
-        for notice in self.found_logs.keep_edited():
-            say_once(notice)
+    def capture(self) -> tuple[dict[str, Any], list[str]]:
+        """What a checkpoint holds beside the script's objects, and what of that it cannot bring back."""
+        files, losses = self.files.capture()
+        return {"files": files, "readings": self.readings.capture()}, losses
+
+    def note_saved(self, point: Path, state: dict[str, Any]) -> None:
+        """A checkpoint of `point` that holds `state` is about to be written."""
+        self.files.keep_only(self.folder.note_files(point, state["files"]))
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        """Format 1 has no such state."""
+        if state is not None:
+            self.files.restore(state["files"])
+            self.readings.restore(state["readings"])
+
+    def caught_up(self) -> None:
+        """From here on, the script does what no earlier start has saved."""
+        self.files.caught_up()
+        self.readings.caught_up()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -87,12 +97,12 @@ class Session:
         except BaseException as error:
             is_success = isinstance(error, SystemExit) and not error.code
             if os.getpid() == self.process:
-                (self.settle_logs if is_success and self.calls else self.found_logs.put_back)()
+                (self.caught_up if is_success and self.calls else self.files.put_back)()
             raise
         if self.calls:
-            self.settle_logs()
+            self.caught_up()
         else:
-            self.found_logs.put_back()
+            self.files.put_back()
             self.say(f"{FLAG} saved nothing, since the script's own process called no model's learn().")
 
     def stop(self, cause: signal.Signals) -> NoReturn:
@@ -104,7 +114,7 @@ class Session:
 
     def leave(self, status: int) -> NoReturn:
         """Exit without an exception, so that no `except`, `finally` or `atexit` of the script saves half a model."""
-        self.found_logs.put_back()
+        self.files.put_back()
         self.folder.release()
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(OSError, ValueError):
