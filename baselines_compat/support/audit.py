@@ -1,7 +1,14 @@
 """Python's audit events, which announce each use of a file and each import before it happens."""
 
+import contextlib
+import os
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+
+WILL_WRITE = "baselines_compat.will_write"
+HAS_WRITTEN = "baselines_compat.has_written"
+OPENED_LOG = "baselines_compat.opened_log"
 
 Listener = Callable[[str, tuple], None]
 _listeners: dict[str, list[Listener]] = {}
@@ -20,3 +27,34 @@ def listen(listener: Listener, *events: str) -> None:
         sys.addaudithook(_hook)
     for event in events:
         _listeners.setdefault(event, []).append(listener)
+
+
+def announce_write(path: str | os.PathLike) -> None:
+    """Say that a file is about to be written, replaced or removed by compiled code, which raises no event."""
+    sys.audit(WILL_WRITE, path)
+
+
+def announce_written(path: str | os.PathLike) -> None:
+    """Say that this is done, so that any later change is someone else's."""
+    sys.audit(HAS_WRITTEN, path)
+
+
+def announce_read(path: str | os.PathLike) -> None:
+    sys.audit("open", path, "r", os.O_RDONLY)
+
+
+class _Thread(threading.local):
+    is_unseen = False
+
+
+thread = _Thread()
+
+
+@contextlib.contextmanager
+def unseen() -> Iterator[None]:
+    """The files that this thread uses meanwhile are not the script's, so a resume leaves them alone."""
+    before, thread.is_unseen = thread.is_unseen, True
+    try:
+        yield
+    finally:
+        thread.is_unseen = before
