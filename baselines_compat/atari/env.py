@@ -25,7 +25,15 @@ class AtariEnv(Env):
     """`frameskip` is a count, or a range to draw it from. Passing `seed` saves loading the ROM a second time."""
 
     metadata = {"render.modes": ["human", "rgb_array"]}
-    UNTRACKED = ("emulator", "_atari_py", "played", "_before_reset")
+    _STATE_KEYS = """
+        game game_mode game_difficulty game_path frameskip _obs_type _gymnasium_seeding max_num_frames_per_episode
+        render_mode metadata _action_set _meanings action_space observation_space np_random state_dict()
+    """
+    # An env that a checkpoint has made gets these from `load_state_dict`.
+    emulator: Any = None
+    played: Any = None
+    _atari_py: Any = None
+    _before_reset: np.ndarray | None = None
 
     def __init__(
         self,
@@ -60,7 +68,7 @@ class AtariEnv(Env):
         self.observation_space = spaces.Box(0, 255, self._get_obs().shape, np.uint8)
 
     def _open_emulator(self, sticky: float) -> None:
-        self.emulator: Any = Emulator()
+        self.emulator = Emulator()
         self.emulator.setFloat("repeat_action_probability", sticky)
         self._atari_py = ALEInterface(self.emulator)
 
@@ -83,7 +91,7 @@ class AtariEnv(Env):
 
     def _load(self, emulator_seed: int) -> None:
         self.played = bytearray()  # The joystick at each frame of this game.
-        self._before_reset: np.ndarray | None = None
+        self._before_reset = None
         self.emulator.setInt("random_seed", emulator_seed)
         self.emulator.loadROM(self.game_path)  # The emulator reads its seed only here.
         if self.game_mode is not None:
@@ -162,9 +170,16 @@ class AtariEnv(Env):
 
     def state_dict(self) -> dict[str, Any]:
         game = {"before_reset": self._before_reset, "played": np.array(self.played), "ram": self.emulator.getRAM()}
-        return game | {"ale_py": ale_py.__version__}
+        sticky, seed = self.emulator.getFloat("repeat_action_probability"), self.emulator.getInt("random_seed")
+        return game | {"ale_py": ale_py.__version__, "sticky": sticky, "seed": seed}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        if self.emulator is None:
+            self._open_emulator(state["sticky"])
+        # Without a reset to start from, the game is as its seed left it. Earlier releases did not save that.
+        if "seed" in state and (state["before_reset"] is None or self.played is None):
+            self.emulator.setFloat("repeat_action_probability", state["sticky"])
+            self._load(state["seed"])
         # A clone lacks the held sticky action, the screen and some games' counters. A reset sets them all,
         # so the game is played again from there. With ALL_GAMES=1, tests/atari/test_state.py checks every game.
         if state["before_reset"] is not None:

@@ -19,6 +19,7 @@ Look = Callable[[], np.ndarray]
 class Game(Wrapper):
     """Whole games with raw rewards. In place of an observation, it returns a function that makes one."""
 
+    _STATE_KEYS = "_protocol _screen metadata _pools _limit _steps _seeded"
     on_frame: Callable[[], None] | None = None
 
     def __init__(self, env: Any, protocol: Protocol) -> None:

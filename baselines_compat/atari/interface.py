@@ -1,7 +1,6 @@
 """atari-py's `ALEInterface`, on ale-py's emulator."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from ale_py import ALEState, LoggerMode
 
 from baselines_compat.atari.emulator import Emulator, filled
+from baselines_compat.atari.history import History
 from baselines_compat.envs import atari_ids
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -21,6 +21,8 @@ def _codes(choices: list[Any]) -> np.ndarray:
 class ALEInterface:
     """The emulator with atari-py's types: codes in arrays, text as bytes, and the width before the height."""
 
+    _STATE_KEYS = "_is_loaded state_dict()"
+
     class Logger:
         Info, Warning, Error = range(3)
 
@@ -28,11 +30,24 @@ class ALEInterface:
         self.emulator: Any = loaded or Emulator()
         self._is_loaded = loaded is not None
         self._saved: list[ALEState] = []
+        self._history = History()
+        self._is_lent = loaded is not None  # An env saves its own emulator.
+
+    def state_dict(self) -> dict[str, Any]:
+        saved = {"saved": [state.serialize() for state in self._saved]}
+        return saved if self._is_lent else saved | self._history.state_dict(self.emulator)
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._saved = list(map(ALEState, state["saved"]))
+        if not self._is_lent:
+            self._history.play_again(self.emulator, state)
 
     def __getattr__(self, name: str) -> Any:
         """What only ale-py has, such as `setRAM`, is for the scripts of gym's last releases."""
         if name.startswith("_") or not hasattr(Emulator, name):
             raise AttributeError(f"ALEInterface has no attribute {name!r}")
+        if not name.startswith(("get", "is", "game_")):
+            self._history.lose_track(name)
         return getattr(self._game, name)
 
     @property
@@ -61,22 +76,23 @@ class ALEInterface:
 
     def setInt(self, key: str | bytes, value: int) -> None:
         is_from_clock = os.fsdecode(key) == "random_seed" and value == 0  # ale-py's code for that is -1.
-        self._set(self.emulator.setInt, key, -1 if is_from_clock else int(value))
+        self._set("setInt", key, -1 if is_from_clock else int(value))
 
     def setFloat(self, key: str | bytes, value: float) -> None:
-        self._set(self.emulator.setFloat, key, float(value))
+        self._set("setFloat", key, float(value))
 
     def setBool(self, key: str | bytes, value: bool) -> None:
-        self._set(self.emulator.setBool, key, bool(value))
+        self._set("setBool", key, bool(value))
 
     def setString(self, key: str | bytes, value: str | bytes) -> None:
-        self._set(self.emulator.setString, key, value)
+        self._set("setString", key, value)
 
-    def _set(self, setter: Callable[..., None], key: str | bytes, value: Any) -> None:
+    def _set(self, setter: str, key: str | bytes, value: Any) -> None:
         try:
-            setter(key, value)
+            getattr(self.emulator, setter)(key, value)
         except RuntimeError:
             raise UserError(f"ale-py has no setting {os.fsdecode(key)!r} of type {type(value).__name__}.") from None
+        self._history.note(setter, key, value)
 
     def loadROM(self, rom_file: str | bytes | os.PathLike) -> None:
         path = Path(os.fsdecode(rom_file))
@@ -84,17 +100,22 @@ class ALEInterface:
         if game not in atari_ids.games():
             raise UserError(f"{path} is no ROM that ale-py plays. atari_py.list_games() names those that it has.")
         self.emulator.loadROM(str(path))
+        self._history.note("loadROM", str(path))
         self._is_loaded = True
         if difference := atari_ids.difference(game, sticky=self.getFloat("repeat_action_probability") > 0):
             say_once(f"{game} {difference}")
 
     def act(self, action: Any) -> int:
-        return self._game.act(int(np.asarray(getattr(action, "value", action)).item()))
+        joystick = int(np.asarray(getattr(action, "value", action)).item())
+        reward = self._game.act(joystick)
+        self._history.played.append(joystick)
+        return reward
 
     def game_over(self, with_truncation: bool = True) -> bool:
         return self._game.game_over(with_truncation=with_truncation)
 
     def reset_game(self) -> None:
+        self._history.begin_game(self._game)
         self._game.reset_game()
 
     def lives(self) -> int:
@@ -120,9 +141,11 @@ class ALEInterface:
 
     def setMode(self, mode: int) -> None:
         self._game.setMode(int(mode))
+        self._history.note("setMode", int(mode))
 
     def setDifficulty(self, difficulty: int) -> None:
         self._game.setDifficulty(int(difficulty))
+        self._history.note("setDifficulty", int(difficulty))
 
     def getScreenDims(self) -> tuple[int, int]:
         height, width = self._game.getScreenDims()
@@ -156,6 +179,7 @@ class ALEInterface:
 
     def restoreState(self, state: ALEState) -> None:
         self._game.restoreState(state)
+        self._history.lose_track("restoreState")
 
     restoreSystemState = restoreState
 

@@ -9,6 +9,8 @@ import numpy as np
 class Palette:
     """ale-py does not tell its palette, so each colour is learnt from the first screen that shows it."""
 
+    _STATE_KEYS = "_to_grey channels _known _colours _of_pairs"
+
     def __init__(self, ale: Any, color: str) -> None:
         self._read = ale.getScreenGrayscale if color == "emulator-grey" else ale.getScreenRGB
         self._to_grey, self.channels = color == "grey", 3 if color == "rgb" else 1

@@ -19,6 +19,8 @@ from baselines_compat.support import compiled
 class Screen:
     """Keeps the last two screens of a step, and makes a frame of them only when one is asked for."""
 
+    _STATE_KEYS = "_palette _screen _words _pair _slots _changed _shrinker"
+
     def __init__(self, ale: Any, protocol: Protocol) -> None:
         self._read, self._palette = ale.getScreen, Palette(ale, protocol.color)
         self._screen = self._read()

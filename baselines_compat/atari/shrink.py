@@ -22,6 +22,8 @@ def _distinct(numbers: np.ndarray) -> np.ndarray:
 class Shrinker:
     """The picture starts black. Its `shape` is a height, a width and channels."""
 
+    _STATE_KEYS = "picture _size _words _row_of _column_of _frame"
+
     def __init__(self, shape: tuple[int, ...], size: int) -> None:
         self.picture, self._size = np.zeros(shape, np.uint8), size
         self._words = self.picture.reshape(-1).view(f"V{WORD * shape[2]}")
@@ -44,6 +46,8 @@ class Shrinker:
 
 class ByArea(Shrinker):
     """Each band of the picture, along whichever side has more of them, maps onto its own band of the frame."""
+
+    _STATE_KEYS = "_axis _bands_of _large _small _band_size"
 
     def __init__(self, shape: tuple[int, ...], size: int) -> None:
         super().__init__(shape, size)
@@ -81,6 +85,8 @@ def _triangles(length: int, size: int) -> np.ndarray:
 
 class Bilinear(Shrinker):
     """Antialiased, as torchvision's is. Sums of whole numbers are exact, so adding only the changes loses nothing."""
+
+    _STATE_KEYS = "_down _across _sums"
 
     def __init__(self, shape: tuple[int, ...], size: int) -> None:
         super().__init__(shape, size)

@@ -37,6 +37,8 @@ class PixelStatistics:
 class AgentView(Wrapper):
     """Stacked frames and clipped rewards."""
 
+    _STATE_KEYS = "protocol _axes _stack statistics observation_space"
+
     def __init__(self, env: Env, protocol: Protocol, channel_first: bool) -> None:
         super().__init__(env)
         self.protocol, self._axes = protocol, (2, 0, 1) if channel_first else (0, 1, 2)

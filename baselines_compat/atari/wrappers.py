@@ -34,6 +34,8 @@ class NoopResetEnv(Wrapper):
 class MaxAndSkipEnv(Wrapper):
     """Holds each action for `skip` frames, and shows the brighter of the last two, since sprites flicker."""
 
+    _STATE_KEYS = "_skip metadata _obs_buffer"
+
     def __init__(self, env: Env, skip: int = 4) -> None:
         super().__init__(env)
         self._skip = skip
@@ -102,6 +104,7 @@ class FireResetEnv(Wrapper):
 class WarpFrame(ObservationWrapper):
     """Shrinks the screen, by default to 84 by 84 in grey. `dict_space_key` finds it in a dict observation."""
 
+    _STATE_KEYS = "width height _grayscale _key observation_space"
     may_be_of_2017 = False  # Whether it is from a call of `wrap_deepmind` that would then have skipped frames.
 
     def __init__(
@@ -142,6 +145,8 @@ class ScaledFloatFrame(ObservationWrapper):
 
 class LazyFrames:
     """A stack that shares its frames with its neighbours until it is used as an array."""
+
+    _STATE_KEYS = "_frames"
 
     def __init__(self, frames: list[np.ndarray]) -> None:
         self._frames = frames

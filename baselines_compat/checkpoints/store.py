@@ -5,11 +5,13 @@ checkpoints/STEPS/envs-N.zip     the envs of one rank, of which env N is the fir
 checkpoints/STEPS/LOG.copy       the rows of one of a launcher's logs
 checkpoints/STEPS/manifest.zip   which of those there are, the chunks of replay, and a launcher's settings
 checkpoints/replay/              the chunks, which the checkpoints share
+checkpoints/replay-N.dropped     says that a script no longer needs the chunks of ring N, which are gone
 
 A damaged checkpoint is renamed to end in `.damaged`, and the older one is used.
 """
 
 import contextlib
+import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -28,7 +30,8 @@ from baselines_compat.support import archive, files
 from baselines_compat.support.errors import UserError
 
 KIND = "checkpoint"
-VERSION = 3
+VERSION = 4
+_FOLDER_VERSIONS = (3, 4)
 KEPT = 2
 
 
@@ -104,13 +107,13 @@ class Checkpoints:
 
     def move_to(self, folder: Path) -> None:
         """The next checkpoint is written there, with any replay that the folder lacks."""
-        self._folder = folder
+        self.folder = folder
         self._replay_folder = folder / "replay"
 
     def load(self) -> tuple[Checkpoint | None, list[str]]:
         """The newest checkpoint that all ranks can read, if there are any, and a warning for each damaged one."""
         damaged: dict[Path, str] = {}
-        for path in self._world.broadcast(newest_first(self._folder)):
+        for path in self._world.broadcast(newest_first(self.folder)):
             problem = None
             with together(self._world):
                 try:
@@ -134,13 +137,13 @@ class Checkpoints:
         return None, []
 
     def _read_own_part(self, path: Path) -> Checkpoint:
-        run, leads = self._folder.parent, self._world.rank == 0
+        run, leads = self.folder.parent, self._world.rank == 0
         if path.is_file():
             old = _read(path)
             logs, warnings = format_1.logs(old, run) if leads else ({}, [])
             return Checkpoint(Snapshot(*format_1.migrate(old, self._envs)), [], logs, warnings)
         manifest = _read(path / MANIFEST)
-        if manifest["format"] != VERSION:
+        if manifest["format"] not in _FOLDER_VERSIONS:
             raise UserError(f"{path} has format {manifest['format']}, which no release wrote. Use a new {self._flag}.")
         envs: dict[int, dict[str, Any]] = {}
         for first, stop in manifest["env_files"]:
@@ -149,7 +152,8 @@ class Checkpoints:
                 envs |= {index: state for index, state in stored if index in self._envs}
         replay = [chunk for chunk in map(Chunk._make, manifest["replay"]) if chunk.env in self._rings]
         for chunk in replay:
-            replay_chunks.verify(self._replay_folder, chunk)
+            if not self._dropped(chunk.env).exists():
+                replay_chunks.verify(self._replay_folder, chunk)
         extents = {Path(name).name: Extent(*extent) for name, extent in manifest["logs"].items() if leads}
         logs = {name: log_copies.read(path, run / name, extent) for name, extent in extents.items()}
         return Checkpoint(Snapshot(_read(path / "shared.zip")["shared"], envs), replay, logs)
@@ -163,7 +167,34 @@ class Checkpoints:
     def restore_replay(self, rings: list[Ring]) -> None:
         """Fill this rank's rings from the checkpoint that `load` gave."""
         for chunk in self._replay:
-            replay_chunks.read_into(self._replay_folder, chunk, rings[self._rings.index(chunk.env)])
+            ring = rings[self._rings.index(chunk.env)]
+            if self._dropped(chunk.env).exists():
+                ring.drop(chunk.stop)
+            else:
+                replay_chunks.read_into(self._replay_folder, chunk, ring)
+
+    def _dropped(self, ring: int) -> Path:
+        return self.folder / f"replay-{ring}.dropped"
+
+    def drop_replay(self, index: int) -> None:
+        """Free the disk of one of this rank's rings. The checkpoints then restore only its length."""
+        ring = self._rings[index]
+        if chunks := list(self._replay_folder.glob(f"{ring}-*")):
+            self._dropped(ring).touch()
+            files.sync(self.folder)
+            for chunk in chunks:
+                _remove(chunk)
+
+    def share_replay(self, other: "Checkpoints", index: int) -> None:
+        """One of this rank's rings is as `other` last saved it, so its files need not be written again."""
+        chunks = [chunk for chunk in other._replay if chunk.env == self._rings[index]]
+        # Where the disk has no hard links, `save` finds the files missing, and writes them.
+        with contextlib.suppress(OSError):
+            self._replay_folder.mkdir(parents=True, exist_ok=True)
+            for chunk in chunks:
+                chunk.path(self._replay_folder).unlink(missing_ok=True)
+                os.link(chunk.path(other._replay_folder), chunk.path(self._replay_folder))
+            self._replay += chunks
 
     def save(
         self,
@@ -173,7 +204,7 @@ class Checkpoints:
         settings: dict[str, Any] | None = None,
     ) -> None:
         """`logs` are those that this rank answers for."""
-        path = self._folder / f"{snapshot.steps:012d}"
+        path = self.folder / f"{snapshot.steps:012d}"
         leads = self._world.rank == 0
         with writing(self._world):
             if leads:
@@ -199,12 +230,12 @@ class Checkpoints:
                     "settings": settings,
                 }
                 archive.write(path / MANIFEST, KIND, VERSION, manifest)
-                files.sync(self._folder)
+                files.sync(self.folder)
                 self._remove_outdated()
 
     def _remove_outdated(self) -> None:
-        kept = newest_first(self._folder)[:KEPT]
-        for path in self._folder.iterdir():
+        kept = newest_first(self.folder)[:KEPT]
+        for path in self.folder.iterdir():
             if path not in kept and path.name.removesuffix(".zip").isdigit():
                 _remove(path)
         needed = {chunk.path(self._replay_folder) for path in kept for chunk in self._chunks_of(path)}

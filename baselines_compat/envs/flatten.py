@@ -55,6 +55,8 @@ def flatten_space(space: Space) -> spaces.Box:
 class FlattenObservation(ObservationWrapper):
     """`dict_keys` picks the parts of a Dict observation, and their order."""
 
+    _STATE_KEYS = "_source observation_space"
+
     def __init__(self, env: Env, dict_keys: Sequence[str] | None = None) -> None:
         super().__init__(env)
         self._source = self.env.observation_space

@@ -49,6 +49,7 @@ def old_space(space: Any) -> Any:
 class FromGymnasium(Env):
     """The adapter passes for the bare env: that env's attributes are read and assigned through it."""
 
+    _STATE_KEYS = "_takes_seed observation_space action_space spec metadata _next_seed"
     _next_seed: Any
     _takes_seed = True
     _OWN = frozenset(("metadata", "spec", "action_space", "observation_space", "reward_range"))

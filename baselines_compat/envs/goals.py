@@ -69,6 +69,8 @@ class RelabelledEnv(HERGoalEnvWrapper):
     come back when a resumed episode is played again.
     """
 
+    _STATE_KEYS = "_infos _last_episode"
+
     def __init__(self, env: Env) -> None:
         super().__init__(env)
         self._infos: list[dict[str, Any]] = []

@@ -37,8 +37,6 @@ def portable(spec: Any) -> Any:
 class EnvSpec:
     """`difference` says how the env departs from the one that old gym had under this id."""
 
-    UNTRACKED = ("reward_threshold",)  # It plays no part in an episode, so a checkpoint may have had another.
-
     def __init__(
         self,
         id: str,

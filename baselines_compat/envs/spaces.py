@@ -58,6 +58,7 @@ def convert(space: Any, library: Any, convert_part: Callable[[Any], Any]) -> Any
 
 
 class Space:
+    _STATE_KEYS = "shape dtype _shape _np_random"
     _shape: Any = None
     _np_random: np.random.RandomState | None = None
 

@@ -10,6 +10,8 @@ from baselines_compat.envs.wrapper import Wrapper
 class TimeLimit(Wrapper):
     """Ends an episode at its limit. `info["TimeLimit.truncated"]` then tells whether the limit alone ended it."""
 
+    _STATE_KEYS = "_max_episode_steps _elapsed_steps"
+
     def __init__(self, env: Env, max_episode_steps: int | None = None) -> None:
         super().__init__(env)
         if max_episode_steps is None and self.spec is not None:

@@ -30,6 +30,8 @@ def _conform(space: gymnasium.Space, observation: Any) -> Any:
 
 
 class ToGymnasium(GymV21CompatibilityV0):
+    _STATE_KEYS = "gym_env _mode observation_space action_space metadata render_mode"
+
     def __init__(self, env: Env, render_mode: str | None = None) -> None:
         # shimmy's own constructor knows only the spaces of whichever package is importable as `gym`.
         self.gym_env, self._mode = env, render_mode

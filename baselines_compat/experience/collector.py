@@ -27,7 +27,7 @@ class Agent(Protocol):
 class Collector:
     """Resets the envs, and then gathers segments from them. Episodes go on from one segment to the next."""
 
-    UNTRACKED: tuple[str, ...] = ("_buffer", "segment", "actions")
+    _STATE_KEYS = "env _first_env starts has_collected observations"
     # The latest segment and its actions, as far as they have come.
     segment: Segment | None = None
     actions: list[np.ndarray]

@@ -16,6 +16,8 @@ def stack_depth(shape: tuple[int, ...]) -> int:
 class Frames:
     """Numbers frames as they come. A frame that equals one of the last `window` gets that one's number."""
 
+    _STATE_KEYS = "shape dtype depth window count _pixels _blocks _recent"
+
     def __init__(self, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self.shape = shape
         self.dtype = dtype

@@ -57,6 +57,7 @@ class GoalEpisodes:
     is one that the same episode achieved later.
     """
 
+    _STATE_KEYS = "_rows _length _batch_size _relabelled _rewards"
     stream: np.random.Generator
 
     def __init__(

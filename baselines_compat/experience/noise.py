@@ -28,6 +28,8 @@ class ActionNoise:
 
 
 class NormalActionNoise(ActionNoise):
+    _STATE_KEYS = "_mu _sigma"
+
     def __init__(self, mean: np.ndarray, sigma: np.ndarray | float) -> None:
         self._mu = mean
         self._sigma = sigma
@@ -41,6 +43,8 @@ class NormalActionNoise(ActionNoise):
 
 class OrnsteinUhlenbeckActionNoise(NormalActionNoise):
     """A random walk that is pulled back to `mean` at the rate `theta`."""
+
+    _STATE_KEYS = "_theta _dt initial_noise noise_prev"
 
     def __init__(
         self,

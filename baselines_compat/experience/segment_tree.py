@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 class SegmentTree:
     """An array whose `operation` over any range takes logarithmic time. Indices may be arrays."""
 
+    _STATE_KEYS = "_capacity _neutral _operation _nodes"
+
     def __init__(self, capacity: int, operation: Callable[[float, float], float], neutral_element: float) -> None:
         if capacity < 1 or capacity & (capacity - 1):
             raise ValueError(f"The capacity must be a power of 2, not {capacity}.")

@@ -43,7 +43,7 @@ def summary_val(key: str, value: Any) -> Summary.Value:
 class TensorBoardOutputFormat(KVWriter):
     """With `from_step`, TensorBoard forgets what the folder already holds from that step on."""
 
-    UNTRACKED = ("_events", "_process")
+    _STATE_KEYS = "step _folder"
 
     def __init__(self, folder: str | os.PathLike, *, from_step: int | None = None) -> None:
         self.step, self._folder = 1, os.fspath(folder)

@@ -16,6 +16,12 @@ from baselines_compat.support import notices
 class VideoRecorder:
     """Each `capture_frame` adds what `env` shows to an mp4. `close` writes a `.meta.json` beside it."""
 
+    _STATE_KEYS = "env enabled metadata empty path metadata_path frames_per_sec"
+    # These belong to the process that began to film.
+    _encoder: Any = None
+    _finish: Any = None
+    _shape: tuple[int, ...] = ()
+
     def __init__(
         self,
         env: Any,  # An env or a vector env, which lies in a higher layer.
@@ -25,7 +31,6 @@ class VideoRecorder:
         base_path: str | os.PathLike | None = None,
     ) -> None:
         self.env, self.enabled, self.metadata = env, enabled, dict(metadata or {})
-        self._encoder: Any = None
         self.empty = True
         if enabled and "rgb_array" not in env.metadata.get("render.modes", []):
             notices.say_once(f"{env} does not list 'rgb_array' in metadata['render.modes'], so it gets no video.")
@@ -37,7 +42,7 @@ class VideoRecorder:
         self.path = os.fspath(path or f"{base_path or os.path.join(tempfile.mkdtemp(), 'video')}.mp4")
         if not self.path.endswith(".mp4"):
             raise Error(f"A video's path must end in .mp4, unlike {self.path!r}.")
-        self._ffmpeg = notices.require("imageio_ffmpeg", "render")
+        notices.require("imageio_ffmpeg", "render")
         self.metadata_path = self.path.removesuffix(".mp4") + ".meta.json"
         self.frames_per_sec = env.metadata.get("video.frames_per_second", 30)
         Path(self.path).parent.mkdir(parents=True, exist_ok=True)
@@ -55,20 +60,23 @@ class VideoRecorder:
         frame = np.asarray(frame)
         if frame.ndim != 3 or frame.shape[2] not in (3, 4) or frame.dtype != np.uint8:
             raise Error(f"A frame must be RGB bytes, not {frame.dtype} of shape {frame.shape}.")
-        if self.empty:
+        if self._encoder is None:
             self._start(frame.shape)
         if frame.shape != self._shape:
             raise Error(f"The frames changed shape from {self._shape} to {frame.shape}.")
         self._encoder.send(np.ascontiguousarray(frame[..., :3]))
 
     def _start(self, shape: tuple[int, ...]) -> None:
+        if not self.empty:
+            notices.say_once(f"{self.path} was being filmed at the checkpoint, and now begins there.")
         self.empty, self._shape = False, shape
+        ffmpeg = notices.require("imageio_ffmpeg", "render")
         # H.264 keeps one colour for four pixels, so small pictures are doubled. Its sides must be even.
         zoom = 2 if max(shape) <= 320 else 1
         scale = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor+accurate_rnd+full_chroma_int:out_color_matrix=bt709"
         filters = f"{scale},pad=ceil(iw/2)*2:ceil(ih/2)*2"
         colours = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
-        self._encoder = self._ffmpeg.write_frames(
+        self._encoder = ffmpeg.write_frames(
             os.path.abspath(self.path),
             (shape[1], shape[0]),
             fps=self.frames_per_sec,
@@ -78,15 +86,15 @@ class VideoRecorder:
             output_params=["-vf", filters, "-crf", "20", "-preset", "veryfast", "-movflags", "+faststart", *colours],
         )
         self._encoder.send(None)
-        self._described = self.metadata | {
+        described = self.metadata | {
             "content_type": "video/mp4",
-            "encoder_version": {"backend": "ffmpeg", "version": self._ffmpeg.get_ffmpeg_version()},
+            "encoder_version": {"backend": "ffmpeg", "version": ffmpeg.get_ffmpeg_version()},
         }
         # Old scripts often never close their recorder.
-        self._finish = weakref.finalize(self, _finish, self._encoder, self.metadata_path, self._described)
+        self._finish = weakref.finalize(self, _finish, self._encoder, self.metadata_path, described)
 
     def close(self) -> None:
-        if self.enabled and self.empty:
+        if self.enabled and self._encoder is None:
             _finish(None, self.metadata_path, self.metadata | {"content_type": "video/mp4", "empty": True})
         elif self.enabled:
             self._finish()

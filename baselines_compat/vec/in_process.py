@@ -25,6 +25,7 @@ class DummyVecEnv(VecEnv):
     through `_save_obs` and `_obs_from_buf`.
     """
 
+    _STATE_KEYS = "envs metadata actions _space _leaf_spaces closed"
     _REWARD_DTYPE: type = np.float32
 
     spec = Computed(lambda self: self.envs[0].spec)

@@ -11,7 +11,7 @@ import numpy as np
 
 from baselines_compat.support.attributes import Computed, Gone
 from baselines_compat.vec import batch, pickling
-from baselines_compat.vec.base import Indices, NotSteppingError, VecEnv, VecStep
+from baselines_compat.vec.base import AlreadySteppingError, Indices, NotSteppingError, VecEnv, VecStep
 from baselines_compat.vec.pool import Pool
 from baselines_compat.vec.process import Process
 from baselines_compat.vec.proxy import EnvProxy
@@ -46,6 +46,8 @@ class SubprocVecEnv(VecEnv):
     `fork`, `np.random` starts as a copy of the script's.
     """
 
+    _STATE_KEYS = "metadata _finished_step"
+    _arrived: VecStep | None = None  # A step that a checkpoint has waited for, ahead of `step_wait`.
     _FORKED_BY_DEFAULT = False  # Whether the old class forked by default, and so passed on all that a script had done.
 
     work_remotes = Gone("Those ends of the pipes belong to the workers. Use env_method(), or remotes.")
@@ -93,20 +95,34 @@ class SubprocVecEnv(VecEnv):
 
     @property
     def waiting(self) -> bool:
-        return self._pool.busy
+        return self._pool.busy or self._arrived is not None
+
+    @property
+    def _finished_step(self) -> VecStep | None:
+        """The result of a step that is under way. The workers must be idle before they can be asked for their state."""
+        if self._pool.busy and not self.closed:
+            self._arrived = self._await_step()
+        return self._arrived
+
+    @_finished_step.setter
+    def _finished_step(self, step: VecStep | None) -> None:
+        self._arrived = step
 
     @property
     def closed(self) -> bool:  # type: ignore[override]
         return not self._pool.close.alive
 
     def reset(self) -> Any:
-        if self.waiting:
+        if self._pool.busy:
             self._pool.wait()
+        self._arrived = None
         replies = self._pool.call(dict.fromkeys(range(len(self.processes)), ("reset",)))
         return batch.nest(self._space, iter(self._join(replies)))
 
     def step_async(self, actions: Any) -> None:
         self._pool.check_idle()
+        if self._arrived is not None:
+            raise AlreadySteppingError
         actions = batch.per_env(self.action_space, actions, self.num_envs)
         for worker, share in enumerate(self._pool.shares):
             own = actions[share.start : share.stop]
@@ -118,6 +134,10 @@ class SubprocVecEnv(VecEnv):
     def step_wait(self) -> VecStep:
         if not self.waiting:
             raise NotSteppingError
+        arrived, self._arrived = self._arrived, None
+        return self._await_step() if arrived is None else arrived
+
+    def _await_step(self) -> VecStep:
         replies = self._pool.wait()
         rewards, dones, *leaves = self._join(replies)
         return batch.nest(self._space, iter(leaves)), rewards, dones, [info for infos, _ in replies for info in infos]

@@ -14,8 +14,8 @@ from baselines_compat.checkpoints.objects import classes, kinds, ownership
 from baselines_compat.checkpoints.objects.classes import derives_from, module_of
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.parallel.world import World
+from baselines_compat.support import state
 from baselines_compat.support.user_code import is_ours, is_users_module, package_of
-from baselines_compat.vec import SubprocVecEnv
 from baselines_compat.vec.proxy import EnvProxy
 
 Kinds = tuple[type[Kind], ...]
@@ -91,7 +91,7 @@ class Classifier:
             found.append(kinds.Entries if issubclass(cls, dict) else kinds.Items)
         if self._may_look_inside(cls):
             if cls.__dictoffset__:
-                found.append(kinds.PublicAttributes if issubclass(cls, SubprocVecEnv) else kinds.Attributes)
+                found.append(kinds.Attributes)
             if hasattr(cls, "__slots__"):
                 found.append(kinds.Slots)
         if _offers_state(cls):
@@ -138,9 +138,9 @@ def _offers_state(cls: type) -> bool:
     if not (hasattr(cls, "state_dict") and hasattr(cls, "load_state_dict")):
         return False
     author = next(base for base in cls.__mro__ if "state_dict" in vars(base))
-    # torch's holds no more than the attributes do. Nor do ours, unless the class keeps some attributes untracked.
+    # torch's holds no more than the attributes do. Nor do ours, unless the class lists it among its keys.
     if is_ours(module_of(author)):
-        return "UNTRACKED" in vars(author)
+        return state.layout(cls).author is not None
     return classes.name_of(author) != _MODULE
 
 

@@ -136,7 +136,7 @@ class Walk:
     def _inside(node: Node) -> Place:
         """What the objects within this one take over from it."""
         place, cls, found = node.place, type(node.obj), node.kinds
-        if kinds.Attributes not in found and kinds.PublicAttributes not in found:
+        if kinds.Attributes not in found:
             return place
         is_layer = classes.is_env(cls) or classes.is_callback(cls)
         # Our adapter answers for the gymnasium env inside it. Otherwise each layer answers for itself.

@@ -1,6 +1,7 @@
 """The Box2D envs."""
 
 import copy
+import itertools
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,23 @@ from baselines_compat.envs.state import CannotRestore, restore_stream, stream_st
 from baselines_compat.envs.suites.revived import Revived
 
 
+def _form(action: Any) -> tuple:
+    return (action.dtype, action.shape) if type(action) is np.ndarray or isinstance(action, np.generic) else ()
+
+
+def _in_runs(actions: list[Any]) -> list[Any]:
+    """numpy's values are stacked, as there may be millions. Each keeps its type, and so its rounding."""
+    return [np.array(list(run)) if form else tuple(run) for form, run in itertools.groupby(actions, _form)]
+
+
 class _Box2D(Revived):
     """Box2D cannot save a world, so an episode is restored by playing it again."""
 
     needs = ("Box2D", "box2d")
     switches = ("continuous", "hardcore")
-    UNTRACKED = ("_before_reset", "_actions", "_observation")
-    _actions: list[Any]
+    _STATE_KEYS = "_needs_reset state_dict()"
+    _actions: Any = None
+    _observation: Any = None
     _before_reset: Any = None
     _needs_reset = False
 
@@ -63,12 +74,10 @@ class _Box2D(Revived):
         vars(self).update(state)
         self._hand_over_overrides()
         self._bare.np_random = vars(self).pop("_stream", self._bare.np_random)
-        stream = stream_state(self._bare.np_random)
         try:
             _Box2D.load_state_dict(self, _Box2D.state_dict(self))
         except CannotRestore:
             self._needs_reset = True
-        restore_stream(self._bare.np_random, stream)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_stream": self._bare.np_random}
@@ -76,15 +85,21 @@ class _Box2D(Revived):
     def state_dict(self) -> dict[str, Any]:
         if self._before_reset is None:
             return {}
-        return {"stream": self._before_reset, "actions": self._actions, "observation": self._observation}
+        streams = {"stream": self._before_reset, "stream_now": stream_state(self._bare.np_random)}
+        return streams | {"runs": _in_runs(self._actions), "observation": self._observation}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        if "world" not in vars(self._bare):
+            self._complete()
         if not state:
             return
         restore_stream(self._bare.np_random, state["stream"])
         self._begin()
-        for action in state["actions"]:
+        # An earlier release's state has neither runs nor the present stream.
+        for action in state["actions"] if "actions" in state else itertools.chain(*state["runs"]):
             _Box2D.step(self, action)
+        if "stream_now" in state:  # The script may have seeded it, or drawn from it.
+            restore_stream(self._bare.np_random, state["stream_now"])
         if not np.array_equal(self._observation, state["observation"]):
             raise CannotRestore
 
@@ -107,3 +122,9 @@ class BipedalWalkerHardcore(_Box2D):
 
 class CarRacing(_Box2D):
     today, positional = "CarRacing-v3", ("verbose",)
+
+    def _renew_world(self) -> None:
+        bare = self._bare
+        if bare.car is not None and not hasattr(bare.car, "hull"):  # A checkpoint has made this car, without its body.
+            bare.road, bare.world = None, type(bare.world)(gravity=tuple(bare.world.gravity))
+        super()._renew_world()

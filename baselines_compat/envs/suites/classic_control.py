@@ -37,6 +37,7 @@ class Continuous_MountainCarEnv(_ShowsItsState):
 class PendulumEnv(Revived):
     """Version 0 moves the pendulum before it limits its speed. Version 1 limits it first, and observes in float32."""
 
+    _STATE_KEYS = "_version"
     today, positional = "Pendulum-v1", ("g",)
     _version = 0
 

@@ -1,6 +1,7 @@
 """An old built-in env, played by its successor on the old random stream."""
 
 import contextlib
+import copy
 import io
 from typing import Any
 
@@ -80,6 +81,11 @@ class Revived(FromGymnasium):
     def _hand_over_overrides(self) -> None:
         """A helper such as `_get_obs`, or a constant, is used only by the successor."""
         overrides.hand_over(self, [name for name in self._own_members() if not hasattr(Revived, name)])
+
+    def _complete(self) -> None:
+        """A checkpoint has made the successor, without what it cannot hold. That comes from one that is made anew."""
+        for name, part in vars(copy.copy(self._bare)).items():
+            vars(self._bare).setdefault(name, part)
 
     def seed(self, seed: int | None = None) -> list[int]:
         self._bare.np_random, seed = seeding.np_random(seed, _kind=_Stream)

@@ -48,6 +48,7 @@ class AcerLstmPolicy(ActorCriticPolicy):
 
 
 class _ACER(ACER):
+    _STATE_KEYS = ""
     SUMS_ENTROPY = False
 
     @staticmethod

@@ -82,6 +82,8 @@ class NeuralNetValueFunction:
 class ZFilter:
     """Standardises a value by the mean and the sample standard deviation of all so far, itself included."""
 
+    _STATE_KEYS = "demean destd clip _seen"
+
     def __init__(self, shape: tuple[int, ...], demean: bool = True, destd: bool = True, clip: float = 10.0) -> None:
         self.demean = demean
         self.destd = destd
@@ -102,6 +104,8 @@ class ZFilter:
 
 class _AsThePolicySeesIt(Wrapper):
     """Filters observations and adds the one before, rescales actions, and ends episodes at the spec's limit."""
+
+    _STATE_KEYS = "observation_space action_space _filter _limit _steps _previous"
 
     def __init__(self, env: Env) -> None:
         super().__init__(env)
@@ -160,7 +164,7 @@ class _Model(BaseRLModel):
 class _EpisodeHook(Hook):
     """Resets the env only after the callback, which may have played it."""
 
-    UNTRACKED = ("_trainer",)
+    _STATE_KEYS = "_model _total _env _episodes"
 
     def __init__(self, model: Any, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> None:
         self._model = model

@@ -20,6 +20,8 @@ from baselines_compat.vec import VecEnv
 class Model:
     """What the actor-critics' functions return. `scope` is what baselines' names of its variables start with."""
 
+    _STATE_KEYS = "_model act_model train_model sess _scope initial_state"
+
     def __init__(self, trained: ActorCriticRLModel, scope: str = "model") -> None:
         self._model = trained
         self.act_model = self.train_model = trained._traced.policy if trained._traced else self

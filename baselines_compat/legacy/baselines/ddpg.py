@@ -67,6 +67,8 @@ class _AllEnvs(ScriptReplay):
 class _Returns:
     """The returns and lengths of a vector env's episodes."""
 
+    _STATE_KEYS = "_unfinished returns steps"
+
     def __init__(self, count: int) -> None:
         self._unfinished = np.zeros((count, 2))
         self.returns: list[float] = []
@@ -87,6 +89,10 @@ def _mean_and_std(name: str, values: list[float]) -> Metrics:
 
 
 class _Epochs(Epochs):
+    _STATE_KEYS = """
+        _rollouts _action_sums _losses _eval_env _evaluations _eval_observations _eval_starts _earlier_evaluations
+    """
+
     def on_start(self) -> None:
         model = self._model
         self._rollouts = _Returns(model.n_envs)

@@ -30,6 +30,8 @@ class Critic:
 class Memory:
     """The last `limit` transitions. A script may fill it before training."""
 
+    _STATE_KEYS = "limit _buffer"
+
     def __init__(self, limit: int, action_shape: tuple[int, ...], observation_shape: tuple[int, ...]) -> None:
         self.limit = int(limit)
         spaces = (Box(-np.inf, np.inf, shape) for shape in (observation_shape, action_shape))

@@ -24,6 +24,7 @@ class ActWrapper:
     It wraps a model, or else the function that `build_train` gave to a script's own learner.
     """
 
+    _STATE_KEYS = "_model _act _act_params"
     initial_state = None
 
     def __init__(self, act: DQN | Callable[..., np.ndarray], act_params: dict[str, Any] | None = None) -> None:
@@ -71,6 +72,8 @@ class _DQN(DQN):
 
 class _Best:
     """Keeps the weights that had the best mean return, over 100 episodes, at any checkpoint."""
+
+    _STATE_KEYS = "_model _file _mean parameters"
 
     def __init__(self, model: DQN, folder: str | None) -> None:
         self._model, self._file, self._mean = model, folder and os.path.join(folder, "model"), -np.inf

@@ -68,6 +68,7 @@ def _require_skip(frames: int) -> None:
 
 
 class _MustSkip(Wrapper):
+    _STATE_KEYS = "_is_checked"
     _is_checked = False
 
     def step(self, action: Any) -> Step:
@@ -80,6 +81,7 @@ class _MustSkip(Wrapper):
 
 
 class _VecMustSkip(VecEnvWrapper):
+    _STATE_KEYS = "_before _is_checked"
     _before = 0
     _is_checked = False
 

@@ -59,7 +59,7 @@ class InEpochs(DDPG):
 class Epochs(Hook):
     """Logs a row after each epoch, with the means over the ranks."""
 
-    UNTRACKED = ("_trainer",)
+    _STATE_KEYS = "_model _call"
 
     def __init__(self, model: InEpochs, call: LearnCall, trainer: Trainer) -> None:
         self._model = model
@@ -94,6 +94,7 @@ class Epochs(Hook):
 class Trained:
     """The base of what `learn` returns."""
 
+    _STATE_KEYS = "_model"
     initial_state = None
 
     def __init__(self, model: InEpochs) -> None:

@@ -35,6 +35,8 @@ from baselines_compat.training.trainer import Trainer
 class MlpPolicy(mpi_policies.MlpPolicy):
     """With `reuse`, it shares the weights of the last policy of its name."""
 
+    _STATE_KEYS = "_model"
+
     def __init__(self, name: str, reuse: bool = False, *args: Any, **kwargs: Any) -> None:
         earlier = variables.declared(name) if reuse else None
         super().__init__(name, *args, **kwargs)

@@ -49,6 +49,8 @@ _OF_DEMONSTRATIONS = ("bc_loss", "q_filter", "num_demo", "demo_batch_size", "prm
 class _GoalInputs(VecEnvWrapper):
     """Shows goal envs as the network sees them. Each info has the rows that the replay keeps."""
 
+    _STATE_KEYS = "rows _latest"
+
     def __init__(self, venv: VecEnv, rows: GoalRows, max_u: float) -> None:
         inputs = Box(-np.inf, np.inf, (rows.observation_size + rows.goal_size,))
         super().__init__(venv, inputs, Box(-max_u, max_u, venv.action_space.shape))
@@ -112,7 +114,7 @@ class OpenAIHER(InEpochs):
 class _Replay(GoalEpisodes):
     """The network's statistics count a sample of each cycle's episodes, with its new goals."""
 
-    UNTRACKED = ("ring", "stream")
+    _STATE_KEYS = "_model"
 
     def __init__(self, model: OpenAIHER, *args: Any) -> None:
         super().__init__(*args)
@@ -135,6 +137,7 @@ def _success(infos: list[Any]) -> float:
 
 
 class _Epochs(Epochs):
+    _STATE_KEYS = "_successes _best"
     _model: OpenAIHER
 
     def on_start(self) -> None:

@@ -40,6 +40,7 @@ _LIMITS = ("max_timesteps", "max_episodes", "max_iters", "max_seconds")
 class Limited(OneEnvPerRank):
     """Trains up to the one limit that is set. A step counts once its episode has ended."""
 
+    _STATE_KEYS = "_pi"
     TRACKS_OBSERVATIONS = True
 
     max_timesteps: float = 0

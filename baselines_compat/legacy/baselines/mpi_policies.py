@@ -70,6 +70,7 @@ class Policy:
     It becomes a TensorFlow graph if a script's own learner asks for one of its tensors.
     """
 
+    _STATE_KEYS = "scope _model _first_digest"
     recurrent = False
     _model: Any = None
     _arguments: tuple[tuple, dict[str, Any]]

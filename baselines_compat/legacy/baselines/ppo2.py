@@ -50,6 +50,8 @@ class _EarlyPPO2(_PPO2):
 class _Evaluator:
     """Steps `eval_env` alongside training, and keeps its monitors' last episodes."""
 
+    _STATE_KEYS = "_model _env _observations _state _dones episodes"
+
     def __init__(self, model: Model, env: VecEnv) -> None:
         self._model, self._env, self._observations = model, env, env.reset()
         self._state: np.ndarray | None = None

@@ -82,6 +82,8 @@ def iterbatches(
 class Dataset:
     """Named arrays of one length, served in batches."""
 
+    _STATE_KEYS = "data_map _shuffles _next n n_samples"
+
     def __init__(self, data_map: dict[str, np.ndarray], shuffle: bool = True) -> None:
         self.data_map, self._shuffles, self._next = data_map, shuffle, 0
         self.n = self.n_samples = len(next(iter(data_map.values())))
@@ -110,6 +112,8 @@ class Dataset:
 
 
 class OpenAIDataset(Dataset):
+    _STATE_KEYS = "_next data_map"
+
     def __init__(self, data_map: dict[str, np.ndarray], deterministic: bool = False, shuffle: bool = True) -> None:
         super().__init__(data_map, shuffle and not deterministic)
 

@@ -17,6 +17,8 @@ from baselines_compat.legacy.common.normalize import VecNormalize
 class ReplayBuffer:
     """The last `size` transitions of a script's own learner. It keeps whatever objects it is given."""
 
+    _STATE_KEYS = "_storage _maxsize _next_idx"
+
     def __init__(self, size: int) -> None:
         self._storage: Any = []
         self._maxsize = int(size)
@@ -89,6 +91,8 @@ class ReplayBuffer:
 class PrioritizedReplayBuffer(ReplayBuffer):
     """Samples in proportion to priority to the power `alpha`. A new transition gets the highest so far."""
 
+    _STATE_KEYS = "_priorities _alpha _it_sum _it_min"
+
     def __init__(self, size: int, alpha: float) -> None:
         super().__init__(size)
         self._priorities = Priorities(self._maxsize, alpha)
@@ -130,10 +134,10 @@ class PrioritizedReplayBuffer(ReplayBuffer):
 class RingStorage(MutableSequence):
     """The trainer's ring of arrays, in the form of the list of tuples that a model's buffer used to hold."""
 
-    UNTRACKED = ("ring", "edits")
+    _STATE_KEYS = "_spaces _action_shape ring"
+    edits = 0  # The changes other than adding a transition, which the checkpoints of `learn` do not follow.
 
     def __init__(self, size: int, observation_space: Space, action_space: Space) -> None:
-        self.edits = 0  # The changes other than adding a transition, which a checkpoint does not follow.
         self._spaces = (observation_space, action_space)
         self._action_shape = () if kind_of(action_space) == "Discrete" else (-1,)
         self.ring = Ring(size, observation_space, action_space)

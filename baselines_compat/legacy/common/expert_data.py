@@ -29,7 +29,10 @@ class DataLoader:
     A batch is made when it is asked for, so the arguments about a process and its queue change nothing.
     """
 
-    UNTRACKED = ("_order",)  # It follows from the seed and the epoch.
+    _STATE_KEYS = """
+        original_indices observations actions batch_size n_workers infinite_loop shuffle load_images n_minibatches
+        _seed _epoch _served _order
+    """
 
     def __init__(
         self,

@@ -56,6 +56,8 @@ def pretty_eta(seconds_left: float) -> str:
 
 
 class RunningAvg:
+    _STATE_KEYS = "_gamma _value"
+
     def __init__(self, gamma: float, init_value: float | None = None) -> None:
         self._gamma, self._value = gamma, init_value
 

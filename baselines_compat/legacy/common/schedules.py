@@ -11,6 +11,8 @@ class Schedule:
 
 
 class ConstantSchedule(Schedule):
+    _STATE_KEYS = "_value"
+
     def __init__(self, value: float) -> None:
         self._value = value
 
@@ -33,6 +35,8 @@ class LinearSchedule(Schedule):
 
 class PiecewiseSchedule(Schedule):
     """Interpolates between `(step, value)` points, and gives `outside_value` beyond them."""
+
+    _STATE_KEYS = "_endpoints _interpolation _outside_value"
 
     def __init__(
         self,

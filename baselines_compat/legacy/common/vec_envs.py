@@ -31,6 +31,8 @@ class CloudpickleWrapper:
 class VecCheckNan(VecEnvWrapper):
     """Warns, or raises, when an action, observation or reward is NaN or infinite."""
 
+    _STATE_KEYS = "raise_exception warn_once check_inf _warned"
+
     def __init__(
         self, venv: VecEnv, raise_exception: bool = False, warn_once: bool = True, check_inf: bool = True
     ) -> None:
@@ -73,6 +75,7 @@ class VecCheckNan(VecEnvWrapper):
 class VecVideoRecorder(VecEnvWrapper):
     """Films `video_length` steps from each reset, and from each step that the trigger picks."""
 
+    _STATE_KEYS = "video_folder name_prefix record_video_trigger video_length video_recorder step_id _last_step"
     env = Computed(lambda self: self.venv)
     directory = Computed(lambda self: self.video_folder)
     file_prefix = Gone("The files' names start with name_prefix.")

@@ -10,6 +10,11 @@ from baselines_compat.envs.core import Env, Step
 
 
 class AtariPreprocessing(Wrapper):
+    _STATE_KEYS = """
+        noop_max frame_skip screen_size terminal_on_life_loss scale_obs ale lives game_over _capture _screens
+        observation_space
+    """
+
     def __init__(
         self,
         env: Env,

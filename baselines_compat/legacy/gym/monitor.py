@@ -24,6 +24,7 @@ def capped_cubic_video_schedule(episode_id: int) -> bool:
 class Monitor(monitor.Monitor):
     """Films the episodes that `video_callable` picks, and keeps all episodes' returns in a `.stats.json`."""
 
+    _STATE_KEYS = "write_upon_reset video_callable directory _infix episode_id video_recorder videos _types _type"
     _opened = 0
 
     def __init__(
@@ -136,6 +137,8 @@ def load_results(training_dir: str | os.PathLike) -> dict[str, Any] | None:
 
 class RecordVideo(Wrapper):
     """Films from each episode or step that a trigger picks, for `video_length` steps or, if 0, to the episode's end."""
+
+    _STATE_KEYS = "_episode_trigger _step_trigger _base video_length video_recorder step_id episode_id _started_at"
 
     def __init__(
         self,

@@ -31,6 +31,8 @@ error = functools.partial(_log, "ERROR", 40)
 class EzPickle:
     """Pickles as its constructor's arguments, which the subclass passes to `EzPickle.__init__`."""
 
+    _STATE_KEYS = "_ezpickle_args _ezpickle_kwargs"
+
     def __init__(self, *args: object, **kwargs: object) -> None:
         self._ezpickle_args, self._ezpickle_kwargs = args, kwargs
 

@@ -162,6 +162,7 @@ class SyncVectorEnv(_OnVecEnv):
 
 
 class AsyncVectorEnv(_OnVecEnv):
+    _STATE_KEYS = "_pending"
     _pending: str | None = None  # The call that has been started, and not waited for.
 
     def __init__(

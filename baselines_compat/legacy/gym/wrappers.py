@@ -42,6 +42,8 @@ class RescaleAction(ActionWrapper):
 
 
 class FilterObservation(ObservationWrapper):
+    _STATE_KEYS = "_keys observation_space"
+
     def __init__(self, env: Env, filter_keys: Sequence[str] | None = None) -> None:
         refuse_uncalled(self, "_filter_observation", "Replace observation().")
         super().__init__(env)
@@ -192,6 +194,7 @@ class RecordEpisodeStatistics(OneOrMany):
 
 
 class OrderEnforcing(Wrapper):
+    _STATE_KEYS = "_has_reset"
     _has_reset = False
 
     def reset(self, **kwargs: Any) -> Any:
@@ -206,6 +209,8 @@ class OrderEnforcing(Wrapper):
 
 class PixelObservationWrapper(ObservationWrapper):
     """A dict with a rendering under each of `pixel_keys`. Unless `pixels_only`, the env's own observation stays."""
+
+    _STATE_KEYS = "_pixels_only _render_kwargs observation_space"
 
     def __init__(
         self,

@@ -5,6 +5,7 @@ import signal
 import time
 from pathlib import Path
 
+from baselines_compat.checkpoints.finished_replays import FinishedReplays
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
@@ -66,8 +67,9 @@ class ScriptCheckpointer(Checkpointer):
             "replay": getattr(trainer.algorithm, "replay", None),
             "logger": logger.Logger.CURRENT,
         }
-        self._tracker = Tracker(roots, ignored=[model.network])
+        self._tracker = Tracker(roots, ignored=[model.network, *self._rings])
         checkpoint, warnings = self._checkpoints.load()
+        session.replays.begin(self._rings, self._checkpoints, has_checkpoint=checkpoint is not None)
         for warning in warnings:
             self._session.say(warning)
         if checkpoint is not None:
@@ -130,6 +132,8 @@ class ScriptCheckpointer(Checkpointer):
         with writing(self._world):
             self._session.note_saved(self._learn.folder, self._snapshot.envs[self._rank]["outside"])
         self._checkpoints.save(self._snapshot, self._rings)
+        with writing(self._world):
+            self._session.replays.drop_unneeded()
         self._end_is_saved = self._snapshot.shared["ended"]
         losses = self._learn.from_all_ranks([loss.description for loss in self._snapshot.envs[self._rank]["losses"]])
         if new := [description for description in losses if description not in self._named]:
@@ -143,6 +147,7 @@ class ScriptCheckpointer(Checkpointer):
     def _move_to(self, folder: Path) -> None:
         learn = folder / self._learn.folder.name
         self._checkpoints.move_to(learn)
+        self._session.replays = FinishedReplays()  # The earlier calls' folders are no longer this job's.
         with together(self._world):
             self._session.folder.move_to(folder)
             self._session.folder.write_notes(learn, self._notes)
@@ -153,6 +158,7 @@ class ScriptCheckpointer(Checkpointer):
             self._has_ended = True
             self.saved_steps = -1  # A checkpoint at these steps does not yet say that the call has ended.
             self._save(is_taken=False)
+        self._session.replays.end(self._rings, self._checkpoints)
         # A loop of short calls must stop somewhere, but a script that is only catching up has nothing to save.
         if self._has_trained and (cause := self._signals.vote(self._world, urgent_only=False)):
             self._stop(cause)

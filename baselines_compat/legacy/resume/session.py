@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
+from baselines_compat.checkpoints.finished_replays import FinishedReplays
 from baselines_compat.checkpoints.objects import ownership
 from baselines_compat.legacy.resume.files import ScriptFiles
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
@@ -39,6 +40,7 @@ class Session:
         self.signals = signals
         self.process = os.getpid()
         self.calls = 0
+        self.replays = FinishedReplays()
         self.is_learning = False
         with together(self.world):
             locked = self.folder.lock(self.world.size) if self.world.rank == 0 else None

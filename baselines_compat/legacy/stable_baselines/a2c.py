@@ -17,6 +17,7 @@ from baselines_compat.parallel.world import Communicator
 class OneStepPerRollout(ManyEnvs):
     """A2C and ACKTR."""
 
+    _STATE_KEYS = ""
     learning_rate: float
     lr_schedule: str
 

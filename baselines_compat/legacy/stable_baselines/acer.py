@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 class EpisodeStats:
     """The last 40 episodes, from one `done` to the next, in the rewards that the model sees."""
 
+    _STATE_KEYS = "n_steps n_envs len_buffer rewbuffer _lengths _returns"
+
     def __init__(self, n_steps: int, n_envs: int) -> None:
         self.n_steps = n_steps
         self.n_envs = n_envs
@@ -76,6 +78,7 @@ class ACER(ManyEnvs):
     A linear schedule that is continued with `reset_num_timesteps=False` ends at 0.
     """
 
+    _STATE_KEYS = "n_cpu_tf_sess _earlier_steps"
     ALGORITHM = "ACER"
     LEARNER = acer.ACER
     READ_AT_START = (*ManyEnvs.READ_AT_START, "buffer_size", "num_procs")
@@ -221,6 +224,8 @@ class ACER(ManyEnvs):
 
 class _BeforeUpdate(Hook):
     """Counts episodes and, where a row is due, works out its losses while the weights are still those that acted."""
+
+    _STATE_KEYS = "_model _call _learner _progress"
 
     def __init__(self, model: ACER, call: LearnCall, learner: acer.ACER, progress: Progress) -> None:
         self._model = model

@@ -41,6 +41,18 @@ if TYPE_CHECKING:
 LogInterval = int | None | EllipsisType
 
 
+class LeftByLearn:
+    """Stands for a model's optimisers, which only the checkpoints of `learn` hold.
+
+    Each call makes another, and no checkpoint can. So a loop around such calls is not skipped, while the model lives.
+    """
+
+    _STATE_KEYS = ""
+
+    def __init__(self) -> None:
+        self._is_made_by_learn = True
+
+
 class BaseRLModel(Saved):
     """The base of every algorithm's class: a policy with its settings, and the env that it learns in.
 
@@ -56,21 +68,10 @@ class BaseRLModel(Saved):
     LOG_INTERVAL = 100
     ANNOUNCES_STOP = True
     LEARNER: ClassVar[type[Algorithm]]
-    UNTRACKED: tuple[str, ...] = (
-        "learner",
-        "_read_arguments",
-        "_set_up_with",
-        "_is_untrained",
-        "_unseeded_digest",
-        "_first_weights",
-        "_lost",
-        "_traced",
-        "_is_from_file",
-        "_learnt_in",
-        "_learns_in",
-        "_schedule",
-        "_returns",
-    )
+    _STATE_KEYS = """
+        n_envs num_timesteps ep_info_buf _also_saved policy policy_kwargs observation_space action_space env _stream
+        _is_untrained network _spare _arguments_read _optimisers
+    """
     # The arguments that are read only by `setup_model`, and only as `learn` starts. All others may change at any time.
     READ_AT_SETUP: tuple[str, ...] = ("policy", "policy_kwargs", "seed")
     READ_AT_START: tuple[str, ...] = ("tensorboard_log", "n_cpu_tf_sess")
@@ -207,6 +208,7 @@ class BaseRLModel(Saved):
             self.num_timesteps = 0
         self._check_arguments()
         self._is_untrained = False
+        self._optimisers = LeftByLearn()
         log_interval = self.LOG_INTERVAL if log_interval is ... else log_interval
         name, is_new = tb_log_name or self.ALGORITHM, self.num_timesteps == 0
         shown = {"tb_log_name": name, "reset_num_timesteps": reset_num_timesteps, "new_tb_log": is_new}

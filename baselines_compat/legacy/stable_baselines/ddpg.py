@@ -32,6 +32,7 @@ from baselines_compat.vec import VecEnv, spread
 class _Hook(StepHook):
     """A cycle is a rollout, a round of gradient steps, and some steps of any evaluation env."""
 
+    _STATE_KEYS = "_eval_env _eval_observations _eval_returns _earlier_evals losses"
     model: "DDPG"
 
     def on_start(self) -> None:

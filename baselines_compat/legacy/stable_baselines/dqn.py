@@ -61,7 +61,7 @@ class DQN(_QModel):
     KIND = "dqn"
     LEARNER = dqn.DQN
     HOOK = _Hook
-    UNTRACKED = (*_QModel.UNTRACKED, "_used_buffer")
+    _STATE_KEYS = "replay_buffer exploration beta_schedule"
     _used_buffer = None
     READ_AT_START = (
         *_QModel.READ_AT_START,

@@ -37,6 +37,8 @@ class Unvec(VecEnvWrapper):
 class BatchOfOne(VecEnv):
     """A single env as a batch. It waits for `start_episode`, so that callbacks see an episode's end."""
 
+    _STATE_KEYS = "_current _observation last_step"
+
     def __init__(self, current: Callable[[], envs.Env]) -> None:
         """`current` gives the env, which a callback may replace."""
         super().__init__(1, current().observation_space, current().action_space)

@@ -47,7 +47,7 @@ class GAIL(TRPO):
     """
 
     ALGORITHM = "GAIL"
-    UNTRACKED = (*TRPO.UNTRACKED, "reward_giver")
+    _STATE_KEYS = "reward_giver expert_dataset"
     READ_AT_SETUP = (*TRPO.READ_AT_SETUP, "hidden_size_adversary")
     READ_AT_START = (*TRPO.READ_AT_START, "g_step")
     using_gail = True
@@ -165,6 +165,7 @@ class GAIL(TRPO):
 
 
 class ImitationHook(RolloutHook):
+    _STATE_KEYS = "_return"
     _model: GAIL
 
     def on_start(self) -> None:

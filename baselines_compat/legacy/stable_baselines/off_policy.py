@@ -35,7 +35,7 @@ class OffPolicyRLModel(BaseRLModel):
     """
 
     HOOK: ClassVar[type["StepHook"]]
-    UNTRACKED = (*BaseRLModel.UNTRACKED, "_buffer_size_read", "_prepared_with")
+    _STATE_KEYS = "replay_buffer _replay_wrapper"
     READ_AT_START = (*BaseRLModel.READ_AT_START, "buffer_size")
     _buffer_size_read: int | None = None
     learner: OffPolicy | None
@@ -150,7 +150,7 @@ class OffPolicyRLModel(BaseRLModel):
 class ScriptReplay:
     """The trainer's replay, played by `model.replay_buffer`, which a script may fill, wrap or replace at any time."""
 
-    UNTRACKED = ("remembered", "sampled")
+    _STATE_KEYS = "_model _world _normalizer _latest"
     remembered: tuple | None = None  # The latest observation, next observation, reward and info.
     sampled: Sample
 
@@ -188,6 +188,10 @@ class ScriptReplay:
 
 class StepHook(Hook):
     """Keeps the old order: step, call back, remember, learn, and only then reset."""
+
+    _STATE_KEYS = """
+        model call progress losses returns successes _collector env _normalizer _raw_observation _rollout_ended
+    """
 
     def __init__(self, model: OffPolicyRLModel, call: LearnCall, trainer: Trainer, env: envs.BatchOfOne) -> None:
         self.model = model

@@ -33,6 +33,7 @@ from baselines_compat.vec import spread
 class ActorCriticRLModel(BaseRLModel):
     """The base of the on-policy models, whose network gives a distribution of actions and a value."""
 
+    _STATE_KEYS = "runner _own_policy _unfinished _runners_env"
     KIND = "actor_critic"
     CLIPS_ACTIONS = True
     TRACKS_OBSERVATIONS = False

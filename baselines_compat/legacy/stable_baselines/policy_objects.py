@@ -13,6 +13,8 @@ from baselines_compat.legacy.stable_baselines.absent import absent_attribute
 class PolicyObject:
     """Its methods take and give batches. Continuous actions run from -1 to 1."""
 
+    _STATE_KEYS = "_model ob_space ac_space"
+
     def __init__(self, model: Any) -> None:
         self._model = model
         self.ob_space = model.observation_space

@@ -29,7 +29,7 @@ class Model(Protocol):
 
 
 class RolloutHook(Hook):
-    UNTRACKED = ("_trainer",)
+    _STATE_KEYS = "_model _call _progress _updates _update"
 
     def __init__(self, model: Model, call: LearnCall, trainer: Trainer) -> None:
         self._model = model

@@ -12,8 +12,6 @@ from baselines_compat.vec import VecEnv
 class Runner(Collector):
     """The collector, with the attributes that scripts read from the old one."""
 
-    UNTRACKED = ("model",)
-
     def __init__(self, model: Any, env: VecEnv, first_env: int) -> None:
         super().__init__(env, first_env)
         self.model = model

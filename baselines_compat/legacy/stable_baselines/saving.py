@@ -62,6 +62,7 @@ def read_for_loading(path: Source, custom_objects: dict | None, kwargs: dict[str
 class Saved:
     """The part of `BaseRLModel` that reads and writes weights and settings."""
 
+    _STATE_KEYS = "_is_untrained"
     ALGORITHM = ""
     KIND = ""  # That of its policies.
     _is_untrained = False  # Whether the weights are those that `setup_model` drew.

@@ -49,7 +49,7 @@ class Model(Protocol):
 class LearnCall:
     """What the old classes' hooks share. `locals` is what callbacks see, under the names that the old loops had."""
 
-    UNTRACKED = ("_started", "_last_lap", "board_number", "view")
+    _STATE_KEYS = "model world total log_interval callback writer threads locals recent _stopping state_dict()"
 
     def __init__(
         self, model: Model, world: World, total: float, callback: Callback, log_interval: int | None, **arguments: Any

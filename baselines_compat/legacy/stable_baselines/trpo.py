@@ -28,6 +28,7 @@ class TRPO(OneEnvPerRank):
     It fits its values to a batch of under 128 steps too.
     """
 
+    _STATE_KEYS = "_was_gail"
     ALGORITHM = "TRPO"
     LEARNER = trpo.TRPO
     VALUE_BATCH = 128

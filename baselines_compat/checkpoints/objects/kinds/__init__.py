@@ -3,16 +3,16 @@
 from baselines_compat.checkpoints.objects.kinds.base import Hidden, Kind
 from baselines_compat.checkpoints.objects.kinds.code import Closure, Code, Globals, Namespace, Referents
 from baselines_compat.checkpoints.objects.kinds.log import Log
-from baselines_compat.checkpoints.objects.kinds.numeric import Array, Simulation, Stream, Tensor
+from baselines_compat.checkpoints.objects.kinds.numeric import Array, Stream, Tensor
 from baselines_compat.checkpoints.objects.kinds.plain import (
     CONTAINERS,
     Attributes,
     Entries,
     Items,
-    PublicAttributes,
     Slots,
     StateDict,
 )
+from baselines_compat.checkpoints.objects.kinds.simulation import Simulation
 from baselines_compat.checkpoints.objects.kinds.tables import Digest, Table
 
 __all__ = [
@@ -29,7 +29,6 @@ __all__ = [
     "Kind",
     "Log",
     "Namespace",
-    "PublicAttributes",
     "Referents",
     "Simulation",
     "Slots",

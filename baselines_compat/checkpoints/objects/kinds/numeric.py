@@ -79,24 +79,3 @@ class Stream(Kind):
     def create(self, cls: Any, *blueprint: Any) -> Any:
         engines = {engine.__name__: engine for engine in np.random.BitGenerator.__subclasses__()}
         return cls(*(engines[name]() for name in blueprint))  # type: ignore[abstract]
-
-
-class Simulation(Kind):
-    """One of MuJoCo's structs. Envs read positions that the last step derived, so the state alone is not enough."""
-
-    compared = False
-
-    def read(self, obj: Any) -> Fields:
-        # A plugin's entries are addresses, and the other three are large and fixed.
-        names = [name for name in dir(obj) if not name.startswith(("_", "plugin", "mesh_", "tex_", "bvh_"))]
-        members = {name: getattr(obj, name) for name in names}
-        arrays = {name: member.tobytes() for name, member in members.items() if isinstance(member, np.ndarray)}
-        return arrays | {name: members[name] for name in ("time", "timestep", "opt") if name in members}
-
-    def write(self, obj: Any, name: str, value: Any) -> None:
-        member = getattr(obj, name)
-        if isinstance(value, float):
-            setattr(obj, name, value)
-        # Arrays whose size follows the contacts are filled anew in each step.
-        elif isinstance(value, bytes) and len(value) == member.nbytes and member.flags.writeable:
-            member[...] = np.frombuffer(value, member.dtype).reshape(member.shape)

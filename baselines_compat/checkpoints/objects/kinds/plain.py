@@ -6,37 +6,30 @@ import types
 from typing import Any
 
 from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
+from baselines_compat.support import state
 
 CONTAINERS = (list, set, bytearray, collections.deque)
 _BUILTINS = (*CONTAINERS, dict, collections.OrderedDict, collections.defaultdict, types.SimpleNamespace, object)
+_OVERRIDDEN = "inherited state_dict()"  # Ours, where a subclass has its own.
 
 
 class Attributes(Kind):
-    """A class of ours lists in `UNTRACKED` the attributes that are saved otherwise, or need no saving."""
+    """A class of ours says which of its own attributes are state."""
 
     def read(self, obj: Any) -> Fields:
-        untracked = _untracked(obj)
-        return {name: value for name, value in vars(obj).items() if name not in untracked}
+        return state.state_dict(obj)
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        vars(obj)[name] = value
+        state.load_state_dict(obj, {name: value})
 
     def delete(self, obj: Any, name: str) -> None:
         vars(obj).pop(name, None)
 
     def blueprint(self, obj: Any) -> list | None:
-        return None if _untracked(obj) or isinstance(obj, types.FunctionType) else []
+        return [] if state.can_be_remade(obj) and not isinstance(obj, types.FunctionType) else None
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
         return _first_builtin(cls).__new__(cls)
-
-
-class PublicAttributes(Attributes):
-    def read(self, obj: Any) -> Fields:
-        return {name: value for name, value in vars(obj).items() if not name.startswith("_")}
-
-    def blueprint(self, obj: Any) -> None:
-        return None
 
 
 class Slots(Attributes):
@@ -99,15 +92,18 @@ class StateDict(Kind):
     compared = False
 
     def read(self, obj: Any) -> Fields:
+        ours = state.layout(type(obj)).author
+        if ours and type(obj).state_dict is ours.state_dict:
+            return {"state_dict()": obj.state_dict()}
         # `load_state_dict` may empty a list before it reads the saved one, so the two must not be the same.
-        return {"state_dict()": copy.deepcopy(obj.state_dict())}
+        fields = {"state_dict()": copy.deepcopy(obj.state_dict())}
+        return fields | ({_OVERRIDDEN: ours.state_dict(obj)} if ours else {})
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        obj.load_state_dict(value)
-
-
-def _untracked(obj: Any) -> frozenset[str]:
-    return frozenset(name for base in type(obj).__mro__ for name in vars(base).get("UNTRACKED", ()))
+        if name == _OVERRIDDEN:
+            state.layout(type(obj)).author.load_state_dict(obj, value)
+        else:
+            obj.load_state_dict(value)
 
 
 def _first_builtin(cls: type) -> Any:

@@ -14,7 +14,7 @@ from baselines_compat.legacy.stable_baselines.callback_locals.steps import StepV
 class DDPGView(StepView):
     """The old lists whose names start with `epoch_` were never emptied, so they span the call of `learn`."""
 
-    UNTRACKED = ("_q_value",)
+    _STATE_KEYS = "_episode_ends _kept"
     CARRIED = (*StepView.CARRIED, "actor_loss", "critic_loss")
     _q_value: np.ndarray | None = None
 

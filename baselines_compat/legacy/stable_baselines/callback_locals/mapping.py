@@ -34,7 +34,7 @@ def known(value: Any) -> Any:
 class View:
     """Each public property is one of an old loop's variables. The hooks tell it how far the training is."""
 
-    UNTRACKED: tuple[str, ...] = ("_call", "_model", "_arguments", "_trainer", "_restored")
+    _STATE_KEYS = "_asked state_dict()"
     # The names that outlast an iteration, though what they are worked out from is in no checkpoint.
     CARRIED: tuple[str, ...] = ()
     _PROPERTIES: tuple[str, ...] = ()
@@ -128,6 +128,8 @@ def _bytes_of(value: object) -> float:
 
 class Locals(dict[str, Any]):
     """It holds what the hooks and the script have stored, and asks the view for any other name."""
+
+    _STATE_KEYS = "_view"
 
     def __init__(self, view: View, stored: dict[str, Any]) -> None:
         super().__init__(stored)

@@ -34,7 +34,7 @@ def flat(array: Any) -> np.ndarray:
 class RolloutView(View):
     """The rollout under way or, until the next one's first step, the one that has ended."""
 
-    UNTRACKED: tuple[str, ...] = ("_latest", "_cache", "_has_ended", "_is_learnt", "_is_first")
+    _STATE_KEYS = ""
     _latest: Segment | None = None
     _has_ended = _is_learnt = False
 
@@ -108,7 +108,7 @@ class RunnerView(RolloutView):
     BATCHED: tuple[str, ...] = ()
     # The lists that get one more row as a rollout ends, for the state after its last step.
     ONE_LONGER: tuple[str, ...] = ()
-    UNTRACKED = ("_ended", "_ended_first")
+    _STATE_KEYS = ""
     _ended: Segment | None = None  # Its observations last only until the next one begins.
 
     def _begin(self) -> None:
@@ -156,6 +156,7 @@ class RunnerView(RolloutView):
 
 
 class ValuesView(RunnerView):
+    _STATE_KEYS = "_infos"
     _infos: tuple[Info | None, Info | None] = (None, None)
 
     def at_step(self, step: Step) -> None:
@@ -223,6 +224,7 @@ class PPO2View(ValuesView):
 class A2CView(ValuesView):
     """At a rollout's end there are also its flat batches, and the losses of the update before it."""
 
+    _STATE_KEYS = "_waiting"
     CARRIED: tuple[str, ...] = ("true_reward", "masks")
     BATCHED: tuple[str, ...] = ("obs", "actions", "rewards")
     ONE_LONGER = ("dones",)

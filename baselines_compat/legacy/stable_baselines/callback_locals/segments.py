@@ -19,7 +19,7 @@ class Episode(NamedTuple):
 class SegmentView(RolloutView):
     """`observations` and its like have a row for each step of the horizon. Those still to come hold zeros."""
 
-    UNTRACKED = ("_unfinished",)
+    _STATE_KEYS = ""
 
     def _begin(self) -> None:
         super()._begin()
@@ -162,6 +162,8 @@ class SegmentView(RolloutView):
 
 class GAILView(SegmentView):
     """`reward` and `rewards` are the discriminator's."""
+
+    _STATE_KEYS = ""
 
     def _begin(self) -> None:
         super()._begin()

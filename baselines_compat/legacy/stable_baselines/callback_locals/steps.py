@@ -23,7 +23,7 @@ class Moment(NamedTuple):
 
 
 class StepView(View):
-    UNTRACKED: tuple[str, ...] = ("_moment", "_round")
+    _STATE_KEYS = ""
     CARRIED: tuple[str, ...] = ("obs_", "new_obs_", "reward_", "maybe_ep_info")
     _moment: tuple | None = None
     _round: Any = None
@@ -89,6 +89,7 @@ class StepView(View):
 
 
 class DQNView(StepView):
+    _STATE_KEYS = ""
     CARRIED = (*StepView.CARRIED, *"obses_t actions rewards obses_tp1 dones weights batch_idxes td_errors".split())
 
     def after_update(self, metrics: Metrics) -> None:
@@ -162,6 +163,7 @@ class DQNView(StepView):
 class TwinnedView(StepView):
     """SAC and TD3."""
 
+    _STATE_KEYS = ""
     CARRIED = (*StepView.CARRIED, "mb_infos_vals", "frac")
 
     def after_update(self, metrics: Metrics) -> None:
