@@ -137,3 +137,13 @@ def test_a_damaged_checkpoint_is_named(own, tmp_path):
     (tmp_path / "model.index").write_bytes(b"cut off")
     with pytest.raises(UserError, match="model cannot be read"):
         U.load_state(tmp_path / "model")
+
+
+def test_the_variables_of_a_keras_layer_are_saved_too(tf, tmp_path):
+    layer = tf.keras.layers.Dense(2, bias_initializer="ones")
+    layer.build((None, 3))
+    U.initialize()
+    U.save_variables(str(tmp_path / "saved"))
+    spoil([layer.bias])
+    U.load_variables(str(tmp_path / "saved"))
+    assert listed([layer.bias]) == [[1, 1]]
