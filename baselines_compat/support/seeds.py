@@ -11,19 +11,19 @@ class LateSeed:
     """The seed of a library that may be loaded later, or never."""
 
     def __init__(self) -> None:
-        self._seed: int | None = None
+        self.value: int | None = None
         self._apply: Callable[[int | None], None] | None = None
 
     def set(self, seed: int | None) -> None:
-        self._seed = None if seed is None else int(seed)
+        self.value = None if seed is None else int(seed)
         if self._apply is not None:
-            self._apply(self._seed)
+            self._apply(self.value)
 
     def connect(self, apply: Callable[[int | None], None]) -> None:
         """Hand over the latest seed, and every later one."""
         self._apply = apply
-        if self._seed is not None:
-            apply(self._seed)
+        if self.value is not None:
+            apply(self.value)
 
 
 graph_seed = LateSeed()

@@ -8,7 +8,7 @@ import re
 import sys
 import tempfile
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, repairs
@@ -26,6 +26,7 @@ VERSION = "1.15.5"
 _BANNER = re.compile(rb"I\d{4} |WARNING: All log messages before")
 
 is_loaded_in_parent = False
+on_load: list[Callable[[], None]] = []
 
 
 def is_installed() -> bool:
@@ -53,6 +54,8 @@ def load() -> Any:
     turns.on_change.append(env_graphs.EnvGraphs().swap)
     seeds.graph_seed.connect(v1.set_random_seed)
     inheritance.on_start.append(_note_loaded_in_parent)
+    for function in on_load:
+        function()
 
     summary = _copy(v1.summary, "tensorflow.summary", FileWriter=repairs.file_writer(v1))
     return _copy(v1, "tensorflow", __version__=VERSION, VERSION=VERSION, contrib=contrib.build(), summary=summary)

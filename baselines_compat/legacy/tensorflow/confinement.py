@@ -57,6 +57,10 @@ def refuse_gpu_layers(v1: Any) -> None:
     v1.keras.layers.CuDNNLSTM.__init__ = v1.keras.layers.CuDNNGRU.__init__ = _refuse_cudnn
 
 
+def is_inherited(session: Any) -> bool:
+    return session in _inherited
+
+
 def _disown_sessions() -> None:
     _inherited.update(_sessions)
     for session in _inherited:
@@ -84,7 +88,7 @@ def confine_sessions() -> None:
 
     @functools.wraps(close_session)
     def close_unless_inherited(session: Any) -> None:
-        if session in _inherited:
+        if is_inherited(session):
             session._closed = True
         close_session(session)
 
