@@ -53,6 +53,8 @@ def kinds_of(cls: type) -> Kinds | None:
         return (Handle,)
     if derives_from(cls, "google.protobuf.message:Message"):
         return (graphs.Message,)
+    if derives_from(cls, "absl.flags._flagvalues:FlagValues"):
+        return (graphs.Flags,)
     if not (api.is_loaded() and any(map(models.is_librarys, cls.__mro__))):
         return None
     if found := next((found for base, found in _by_base() if issubclass(cls, base)), None):

@@ -12,6 +12,7 @@ from baselines_compat.legacy.tensorflow.resume.first_use import Journal, seeds_g
 from baselines_compat.legacy.tensorflow.resume.plumbing import attached
 from baselines_compat.legacy.tensorflow.resume.runs import Record
 from baselines_compat.legacy.tensorflow.resume.stored import Variables
+from baselines_compat.legacy.tensorflow.sessions import ALREADY_INITIALIZED
 from baselines_compat.support import seeds
 
 # Operations that keep no state add to these collections. Variables are looked for in the graph itself.
@@ -36,14 +37,15 @@ class TfDefaults(Kind):
 
     def read(self, obj: Any) -> Fields:
         if not api.is_loaded():
-            return {"graph": seeds.graph_seed.value, "entered": ((), ()), "keras_session": None}
+            return {"graph": seeds.graph_seed.value, "entered": ((), ()), "keras_session": None, "keras_seeds": None}
         own_files.flush()
         graphs, sessions, keras = _defaults()
         graph = graphs._global_default_graph  # To ask for it would make one, which rules out eager execution.
         return eager_draws.read() | {
             "graph": graph if graph and graph.version else graph and graph.seed,
             "entered": (tuple(graphs.stack), tuple(sessions.stack)),
-            "keras_session": getattr(keras, "session", None),
+            "keras_session": getattr(keras._SESSION, "session", None),
+            "keras_seeds": getattr(keras._SEED_GENERATOR, "generator", None),
         }
 
     def write(self, obj: Any, name: str, value: Any) -> None:
@@ -62,7 +64,9 @@ class TfDefaults(Kind):
             for stack, saved in zip((graphs.stack, sessions.stack), value, strict=True):
                 stack += [item for item in saved if item not in stack]
         elif name == "keras_session":
-            keras.session = value
+            keras._SESSION.session = value
+        elif name == "keras_seeds":
+            keras._SEED_GENERATOR.generator = value
         else:
             eager_draws.write(name, value)
 
@@ -71,7 +75,7 @@ def _defaults() -> tuple[Any, Any, Any]:
     from tensorflow.python.framework import ops, stack
     from tf_keras.src import backend
 
-    return ops._default_graph_stack, stack._default_session_stack, backend._SESSION
+    return ops._default_graph_stack, stack._default_session_stack, backend
 
 
 class TfGraph(Kind):
@@ -84,8 +88,10 @@ class TfGraph(Kind):
         variables = [op for op in attached(Variables, obj).ops(obj) if not journal.has_made(op)]
         keys = [key for key in obj.get_all_collection_keys() if key not in _IDLE_COLLECTIONS]
         members = {key: tuple(item for item in obj.get_collection(key) if not journal.has_made(item)) for key in keys}
+        phase = _defaults()[2]._GRAPH_LEARNING_PHASES.get(obj)
         return {f"collection {key}": items for key, items in members.items() if items} | {
             "newest_variable": variables[-1] if variables else None,
+            "learning_phase": phase if isinstance(phase, int) else None,
             "first_uses": tuple(journal.entries),
             "py_funcs": tuple(getattr(obj, "_py_funcs_used_in_graph", ())),
             "seed": (obj.seed, seeds_given().get(obj, 0)),
@@ -94,6 +100,8 @@ class TfGraph(Kind):
     def write(self, obj: Any, name: str, value: Any) -> None:
         if name == "first_uses":
             Journal.repeat(obj, value)
+        elif name == "learning_phase" and value is not None:
+            _defaults()[2]._GRAPH_LEARNING_PHASES[obj] = value
         elif name == "seed":
             obj.seed, seeds_given()[obj] = value
         elif name.startswith("collection "):
@@ -131,10 +139,12 @@ class TfSessionValues(StateDict):
     def read(self, obj: Any) -> Fields:
         if not _is_open(obj):
             return {}
-        return {"values": (attached(Variables, obj.graph).read(obj), attached(Record, obj).steps(obj))}
+        spared = tuple(sorted(variable.name for variable in ALREADY_INITIALIZED if variable.graph is obj.graph))
+        return {"values": (attached(Variables, obj.graph).read(obj), attached(Record, obj).steps(obj), spared)}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        variables, steps = value
+        variables, steps, spared = value
+        ALREADY_INITIALIZED.update(one for one in obj.graph.get_collection("variables") if one.name in spared)
         has_variables = attached(Variables, obj.graph).write(obj, variables)
         if not (attached(Record, obj).advance(obj, steps) and has_variables):
             raise CannotRestore
@@ -172,6 +182,17 @@ class TfFileWriter(Kind):
         writer = object.__new__(cls)
         tf.summary.FileWriter.__base__.__init__(writer, blueprint[0])
         return writer
+
+
+class Flags(Kind):
+    """`tf.flags.FLAGS`."""
+
+    def read(self, obj: Any) -> Fields:
+        return {name: obj[name].value for name in obj}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        if name in obj:  # TensorFlow defines some when it is loaded.
+            obj[name].value = value
 
 
 class Message(Kind):
