@@ -34,7 +34,7 @@ def _run_app(main: Callable[[list[str]], Any] | None = None, argv: list[str] | N
     sys.exit((main or sys.modules["__main__"].main)(flags.FLAGS(argv or sys.argv, known_only=True)))
 
 
-class _Flags:
+class Flags:
     """absl's flags, parsed at the first read, as TensorFlow's were."""
 
     def __getattr__(self, name: str) -> Any:
@@ -53,7 +53,7 @@ _WORKING = {
     "__version__": "1.15.5",
     "VERSION": "1.15.5",
     "app.run": _run_app,
-    "flags.FLAGS": _Flags(),
+    "flags.FLAGS": Flags(),
     **dict.fromkeys(("set_random_seed", "random.set_random_seed", "random.set_seed"), set_torch_seed),
     **dict.fromkeys(("logging.warn", "logging.warning", "logging.error"), _say),
     **{f"logging.{name}": 10 * level for level, name in enumerate(("DEBUG", "INFO", "WARN", "ERROR", "FATAL"), 1)},

@@ -6,7 +6,7 @@ from typing import Any
 from baselines_compat.checkpoints.objects import kinds
 from baselines_compat.checkpoints.objects.classes import derives_from
 from baselines_compat.checkpoints.objects.kinds import Kind
-from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow import api, stand_in
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.legacy.tensorflow.resume import graphs, models
 from baselines_compat.legacy.tensorflow.resume.graphs import Handle
@@ -33,7 +33,7 @@ def _by_base() -> list[tuple[Any, Kinds]]:
     more_handles = (DatasetV2, tf.data.Iterator, keras_tensor.KerasTensor, backend.GraphExecutionFunction)
     return [
         (BaseSession, (graphs.TfSession, graphs.TfSessionValues)),
-        (ops.Graph, (graphs.TfGraph,)),
+        (ops.Graph, (graphs.TfGraph, graphs.TfGraphNames)),
         (tf.train.Saver, (graphs.TfSaver, AddedAttributes)),
         (FileWriter, (graphs.TfFileWriter, AddedAttributes)),
         (base_layer.Layer, (models.KerasLayer, AddedAttributes)),
@@ -53,7 +53,7 @@ def kinds_of(cls: type) -> Kinds | None:
         return (Handle,)
     if derives_from(cls, "google.protobuf.message:Message"):
         return (graphs.Message,)
-    if derives_from(cls, "absl.flags._flagvalues:FlagValues"):
+    if cls is stand_in.Flags or derives_from(cls, "absl.flags._flagvalues:FlagValues"):
         return (graphs.Flags,)
     if not (api.is_loaded() and any(map(models.is_librarys, cls.__mro__))):
         return None

@@ -1,22 +1,26 @@
 """The kinds of state in TensorFlow 1's own objects: its defaults, graphs, sessions, savers and writers."""
 
+import collections
+import json
+import sys
+import zlib
 from typing import Any
 
 from baselines_compat.checkpoints.objects.kinds import Kind, StateDict
 from baselines_compat.checkpoints.objects.kinds.base import Fields
 from baselines_compat.envs.state import CannotRestore
-from baselines_compat.legacy.tensorflow import api, confinement
+from baselines_compat.legacy.tensorflow import api, confinement, stand_in
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.legacy.tensorflow.resume import eager_draws, own_files
 from baselines_compat.legacy.tensorflow.resume.first_use import Journal, seeds_given
-from baselines_compat.legacy.tensorflow.resume.plumbing import attached
+from baselines_compat.legacy.tensorflow.resume.plumbing import SCOPE, attached
 from baselines_compat.legacy.tensorflow.resume.runs import Record
 from baselines_compat.legacy.tensorflow.resume.stored import Variables
 from baselines_compat.legacy.tensorflow.sessions import ALREADY_INITIALIZED
 from baselines_compat.support import seeds
 
-# Operations that keep no state add to these collections. Variables are looked for in the graph itself.
-_IDLE_COLLECTIONS = ("cond_context", "while_context", "summaries", "train_op", "variables", "local_variables")
+# Operations that keep no state add to these collections.
+_IDLE_COLLECTIONS = ("cond_context", "while_context", "summaries", "train_op")
 
 
 class Handle(Kind):
@@ -112,6 +116,23 @@ class TfGraph(Kind):
         self.write(obj, name, ())
 
 
+class TfGraphNames(StateDict):
+    """The names that the loop has used up. Later checkpoints know variables and random operations by theirs."""
+
+    def read(self, obj: Any) -> Fields:
+        of_ops = {name: count for name, count in obj._names_in_use.items() if not name.startswith(SCOPE)}
+        return {"names": zlib.compress(json.dumps([of_ops, list(_layer_names(obj).items())]).encode(), 1)}
+
+    def write(self, obj: Any, name: str, value: Any) -> None:
+        of_ops, of_layers = json.loads(zlib.decompress(value))
+        obj._names_in_use.update(of_ops)
+        _layer_names(obj).update({tuple(key): count for key, count in of_layers})
+
+
+def _layer_names(graph: Any) -> dict[tuple[str, str], int]:
+    return _defaults()[2].PER_GRAPH_OBJECT_NAME_UIDS.setdefault(graph, collections.defaultdict(int))
+
+
 class TfSession(Kind):
     """One that was opened in the loop, as Keras's often is, can be opened again if its graph is the default."""
 
@@ -185,14 +206,21 @@ class TfFileWriter(Kind):
 
 
 class Flags(Kind):
-    """`tf.flags.FLAGS`."""
+    """absl's flags, or `tf.flags.FLAGS`, which stands for its global ones."""
 
     def read(self, obj: Any) -> Fields:
-        return {name: obj[name].value for name in obj}
+        flags = _flags_of(obj)
+        return {name: flags[name].value for name in flags}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        if name in obj:  # TensorFlow defines some when it is loaded.
-            obj[name].value = value
+        if name in _flags_of(obj):  # TensorFlow defines some when it is loaded.
+            getattr(obj, name)  # The first read parses the command, which must not come after this.
+            _flags_of(obj)[name].value = value
+
+
+def _flags_of(obj: Any) -> Any:
+    is_ours = isinstance(obj, stand_in.Flags)
+    return getattr(sys.modules.get("absl.flags"), "FLAGS", {}) if is_ours else obj
 
 
 class Message(Kind):

@@ -45,7 +45,7 @@ class Record:
             with _lock:
                 ops = [op for op in _needed(wanted, fed) if op._is_stateful and _keeps_state(op.node_def, op.graph)]
                 counters = self._start(session, list(filter(draws.can_count, ops)))
-                others = [f"{op.type} {op.name}" for op in ops if not draws.can_count(op)]
+                others = [f"state of {op.name}" for op in ops if not draws.can_count(op)]
                 self._plans[key] = _Plan([counter.add for counter in counters], others)
         return self._plans[key]
 
