@@ -69,7 +69,7 @@ class RelabelledEnv(HERGoalEnvWrapper):
     come back when a resumed episode is played again.
     """
 
-    _STATE_KEYS = "_infos _last_episode"
+    _STATE_KEYS = ""
 
     def __init__(self, env: Env) -> None:
         super().__init__(env)

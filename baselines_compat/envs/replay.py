@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs import seeding
-from baselines_compat.envs.carried import Carried
 from baselines_compat.envs.core import Env, Step
 from baselines_compat.envs.from_gymnasium import FromGymnasium, has_info
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.state import CannotRestore
 from baselines_compat.envs.wrapper import Wrapper
-from baselines_compat.support import notices
 
 MAX_STEPS = 100_000
 
@@ -22,13 +20,13 @@ MAX_STEPS = 100_000
 class Replayable(Wrapper):
     """Seeds each episode by its number, and keeps its actions, so that it can be played again."""
 
+    SAVES_ALL_AS = "Replayable"
+
     def __init__(self, env: Env, seed: int) -> None:
         super().__init__(env)
         self._seed, self._episode = seed, 0
         self._actions: list[Any] = []
         self._observation: Any = None
-        self._carried = Carried(None)
-        self._carried_in: list[Any] = []  # As it was before this episode's reset.
         self._streams: Any = contextlib.nullcontext if is_independent(env) else self._own_global_streams
 
     @contextlib.contextmanager
@@ -45,12 +43,8 @@ class Replayable(Wrapper):
             random.setstate(outer_python)
 
     def reset(self) -> Any:
-        self._carried_in = self._carried.state_dict()
         self._episode += 1
-        observation = self._begin_episode()
-        if self._episode == 1:
-            self._carried = Carried(self.env)
-        return observation
+        return self._begin_episode()
 
     def _begin_episode(self) -> Any:
         seed = seeding.hash_seed(self._seed * 2**40 + self._episode, max_bytes=4) // 2
@@ -80,33 +74,25 @@ class Replayable(Wrapper):
         return self._observation, reward, done, info
 
     def state_dict(self) -> dict[str, Any]:
-        return {
-            "episode": self._episode,
-            "actions": np.array(self._actions),
-            "observation": np.array(self._observation),
-            "carried": self._carried_in,
-            "digests": self._carried.digests(),
-        }
+        episode = {"episode": self._episode, "actions": np.array(self._actions)}
+        return episode | {"observation": np.array(self._observation)}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        if not self._episode:
-            self.reset()
         is_at_that_start = state["episode"] == self._episode == 1 and not self._actions
         if not is_at_that_start:
-            self._episode, self._carried_in = state["episode"], state.get("carried", [])
-            self._carried.load_state_dict(self._carried_in)
+            self._episode = state["episode"]
             self._begin_episode()
-        is_replayed = len(state["actions"]) <= MAX_STEPS and not any(
-            self.step(action)[2] for action in state["actions"]
-        )
-        digests = self._carried.digests()
-        if lost := [name for name, digest in state.get("digests", {}).items() if digests.get(name) != digest]:
-            notices.say_once(
-                f"{', '.join(lost)} could not be restored, so the run may differ from an undisturbed one. "
-                "Give that class a state_dict() that returns plain data, and a load_state_dict(state)."
-            )
+        if not self._arrives_at(state):
+            raise CannotRestore
+
+    def _play(self, actions: Any) -> bool:
+        """Returns whether the episode goes on after all of them."""
+        return not any(self.step(action)[2] for action in actions)
+
+    def _arrives_at(self, state: dict[str, Any]) -> bool:
+        """Play the state's episode, which has just begun. Returns whether it has come to the same observation."""
+        is_replayed = len(state["actions"]) <= MAX_STEPS and self._play(state["actions"])
         saved = state["observation"]
         if getattr(self._observation, "dtype", None) == np.float32:
             saved = np.asarray(saved, np.float32)  # An earlier release may have observed this env in float64.
-        if not (is_replayed and np.array_equal(self._observation, saved)):
-            raise CannotRestore
+        return is_replayed and np.array_equal(self._observation, saved)

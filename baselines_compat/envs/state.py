@@ -33,26 +33,36 @@ def give_up_game(env: Any) -> None:
 
 
 class Resumable(Wrapper):
-    """The outermost wrapper. It gathers the state of each layer that defines `state_dict`, under its class name."""
+    """The outermost wrapper. It gathers the state of each layer that defines `state_dict`, under its class name.
 
-    def _layers(self) -> Iterator[Any]:
+    A layer with `SAVES_ALL_AS` has that name, and answers for all inside it. Its `losses` are what it cannot restore.
+    """
+
+    def _layers(self) -> Iterator[tuple[str, Any]]:
         layer = self.env
         while isinstance(layer, Wrapper):
+            if name := getattr(type(layer), "SAVES_ALL_AS", None):
+                yield name, layer
+                return
             if hasattr(type(layer), "state_dict"):
-                yield layer
+                yield type(layer).__name__, layer
             layer = layer.env
 
     def is_independent(self) -> bool:
         return is_independent(self.env)
 
+    def losses(self) -> list[Any]:
+        """Those of the state that was last given or loaded."""
+        return [loss for _, layer in self._layers() for loss in vars(layer).get("losses", ())]
+
     def state_dict(self) -> dict[str, Any]:
-        return {type(layer).__name__: layer.state_dict() for layer in self._layers()}
+        return {name: layer.state_dict() for name, layer in self._layers()} | {"losses": self.losses()}
 
     def load_state_dict(self, state: dict[str, Any]) -> bool:
         """Returns whether the episode can go on. If not, the env needs a reset."""
         try:
-            for layer in self._layers():
-                layer.load_state_dict(state[type(layer).__name__])
+            for name, layer in self._layers():
+                layer.load_state_dict(state[name])
         except CannotRestore:
             give_up_game(self)
             return False

@@ -23,6 +23,11 @@ from baselines_compat.training.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.training.trainer import Trainer
 
 Weights = dict[str, np.ndarray]
+Loss = tuple[str, bool]  # What an env cannot save, and whether only its episode depends on that.
+_OUTCOMES = {
+    True: "A resume plays the episode again, and starts a new one if that goes another way.",
+    False: "A resume is refused unless --accept-losses is given.",
+}
 
 
 def _stop_for_nan(names: Iterable[str], steps: int) -> NoReturn:
@@ -84,6 +89,7 @@ class RunCheckpointer(Checkpointer):
         self._folder = folder
         self._checkpoints = checkpoints
         self._log = log
+        self._named: set[Loss] = set()
         self._model = model
         self._copies = [LogCopy(folder.monitor(index).name) for index in trainer.algorithm.streams.envs]
         if self._world.rank == 0:
@@ -103,6 +109,36 @@ class RunCheckpointer(Checkpointer):
         written = {name for own in self._world.allgather([copy.name for copy in self._copies]) for name in own}
         self._copies += [LogCopy(name, content) for name, content in checkpoint.logs.items() if name not in written]
         return [index for own in self._world.allgather(lost) for index in own]
+
+    def check_losses(self, is_accepted: bool) -> None:
+        """After `resume`. What has only ended an episode needs no consent."""
+        losses = self._from_all_ranks(self._trainer.collector.env.env_method("losses"))
+        self._named.update(losses)
+        needed = "; ".join(description for description, ends_episode in losses if not ends_episode)
+        # Nothing has happened yet at the first step, so nothing is lost there.
+        if not (needed and self.saved_steps):
+            return
+        if not is_accepted:
+            raise Exit(
+                f"The checkpoint in {self._folder.path} lacks {needed}, so the run would differ from an undisturbed "
+                "one. To go on all the same, give --accept-losses."
+            )
+        if self._world.rank == 0:
+            say_once(f"The result may differ from an undisturbed run's. Not restored: {needed}.")
+
+    def _from_all_ranks(self, by_env: list[list[Loss]]) -> list[Loss]:
+        return list(dict.fromkeys(loss for rank in self._world.allgather(by_env) for own in rank for loss in own))
+
+    def _name_losses(self) -> None:
+        losses = self._from_all_ranks([saved["env"]["losses"] for saved in self._snapshot.envs.values()])
+        new = [loss for loss in losses if loss not in self._named]
+        self._named.update(new)
+        for ends_episode, outcome in _OUTCOMES.items() if self._world.rank == 0 else ():
+            if lost := "; ".join(description for description, ends in new if ends == ends_episode):
+                say_once(
+                    f"A checkpoint cannot hold {lost}. {outcome} To mend that, give the env or wrapper that holds it "
+                    "a state_dict() that returns plain data, and a load_state_dict(state)."
+                )
 
     def _take_snapshot(self) -> Snapshot:
         snapshot = take_snapshot(self._trainer)
@@ -124,6 +160,7 @@ class RunCheckpointer(Checkpointer):
                 model.save(self._folder.model)
                 settings = model.settings
         self._checkpoints.save(self._snapshot, self._trainer.algorithm.rings(), self._copies, settings)
+        self._name_losses()
 
     def _move_to(self, folder: Path) -> None:
         self._folder.move_to(folder)

@@ -86,8 +86,10 @@ class Job:
             trainer = self._make_trainer(env)
             checkpointer = self._add_hooks(trainer, signals, cleanup)
             if checkpoint:
+                lost = checkpointer.resume(checkpoint)
+                checkpointer.check_losses(self._args.accept_losses)
                 console.say(f"Resuming from the checkpoint at {checkpoint.snapshot.steps:,} steps.")
-                if lost := checkpointer.resume(checkpoint):
+                if lost:
                     console.say(f"Envs {lost} could not be restored exactly, and start new episodes.")
             del checkpoint
             try:

@@ -6,10 +6,10 @@ import dataclasses
 import numpy as np
 
 from baselines_compat import cmd_util, envs
+from baselines_compat.checkpoints.users_env import replayable
 from baselines_compat.envs import Env
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.goals import RelabelledEnv
-from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.spaces import Space, kind_of
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.parallel import launch
@@ -51,7 +51,7 @@ class Gym(Preset):
         # Some envs draw from the global streams as they are made.
         cmd_util.set_global_seeds(seed % 2**32)
         env = envs.make(env_id)
-        return monitor(Replayable(RelabelledEnv(env) if options.get("her") else self.flatten(env), seed))
+        return monitor(replayable(RelabelledEnv(env) if options.get("her") else self.flatten(env), seed))
 
     def has_images(self, observation_space: Space) -> bool:
         shape = observation_space.shape or ()

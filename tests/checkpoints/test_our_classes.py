@@ -247,6 +247,7 @@ LEFT_OUT = {
     "ALEInterface": "_history _is_lent _saved emulator",
     "Palette": "_read",
     "Screen": "_read",
+    "RelabelledEnv": "_infos _last_episode",
     "_Box2D": "_actions _before_reset _observation",
     "Collector": "_buffer actions segment",
     "GoalEpisodes": "ring",
