@@ -71,6 +71,28 @@ class Buffers:
     def infos(self) -> list[Any]:
         return [copy.copy(info) for info in self._infos]
 
+    def state_dict(self) -> dict[str, Any]:
+        """Copies, with any arrays that a subclass has filled. Of an info, only the numbers and texts are kept."""
+        own = vars(self)
+        state = {
+            "observations": self._observations,
+            "rewards": list(own.get("rewards", self._rewards)),
+            "dones": list(own.get("dones", self._dones)),
+            "infos": list(map(_scalars_of, own.get("infos", self._infos))),
+            "filled": own.get("observations"),
+        }
+        return copy.deepcopy(state) | {"space": self._space, "count": self._count}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._rewards, self._dones, self._infos = state["rewards"], state["dones"], state["infos"]
+        self.observe(state["observations"])
+        if state["filled"] is not None:
+            self.observations = state["filled"]
+
+
+def _scalars_of(info: Any) -> dict[Any, Any]:
+    return {key: value for key, value in info.items() if np.isscalar(value)} if isinstance(info, Mapping) else {}
+
 
 # Kept outside the vector envs, since an info may hold what neither a pickle nor a checkpoint can.
 latest: "weakref.WeakKeyDictionary[Any, Buffers]" = weakref.WeakKeyDictionary()

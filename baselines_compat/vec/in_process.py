@@ -25,7 +25,7 @@ class DummyVecEnv(VecEnv):
     through `_save_obs` and `_obs_from_buf`.
     """
 
-    _STATE_KEYS = "envs metadata actions _space _leaf_spaces closed"
+    _STATE_KEYS = "envs metadata actions _space _leaf_spaces closed _buffers"
     _REWARD_DTYPE: type = np.float32
 
     spec = Computed(lambda self: self.envs[0].spec)
@@ -50,6 +50,17 @@ class DummyVecEnv(VecEnv):
         self.actions: Any = None
         self._space = first.observation_space
         self._leaf_spaces = batch.leaf_spaces(self._space)
+
+    @property
+    def _buffers(self) -> dict[str, Any] | None:
+        return buffers.latest[self].state_dict() if self in buffers.latest else None
+
+    @_buffers.setter
+    def _buffers(self, state: dict[str, Any] | None) -> None:
+        if state is not None:
+            # An env that a checkpoint makes gets its attributes in any order.
+            buffers.latest[self] = buffers.Buffers(state["space"], state["count"])
+            buffers.latest[self].load_state_dict(state)
 
     def reset(self) -> Any:
         observations = [batch.reset(env) for env in self.envs]

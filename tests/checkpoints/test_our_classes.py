@@ -169,6 +169,20 @@ def test_a_vector_env_that_the_loop_makes_goes_on_or_is_named(name):
     assert bool(resume(lambda script: None, turn)) == (name in ("workers", "gym", "atari"))
 
 
+def test_the_old_buffers_show_the_step_before_the_checkpoint():
+    def begin(script):
+        script.env = seeded(pendulums(vec_env.DummyVecEnv))
+        script.env.reset()
+
+    def turn(script):
+        env = script.env
+        result = flat(env.buf_obs, env.buf_rews, env.buf_dones, list(map(bool, env.buf_infos)))
+        env.step(np.random.randn(2, 1))
+        return result
+
+    assert resume(begin, turn, before=5) == ""
+
+
 def test_a_monitor_goes_on_in_the_middle_of_a_video(tmp_path):
     def begin(script):
         script.env = seeded(gym.wrappers.Monitor(gym.make("CartPole-v1"), tmp_path, force=True))

@@ -20,7 +20,7 @@ if not display.available() and "MUJOCO_GL" not in os.environ and ctypes.util.fin
 
 class Simulated(Revived):
     needs = ("mujoco", "mujoco")
-    _STATE_KEYS = "observation_space state_dict()"
+    _STATE_KEYS = "observation_space _is_whole"
 
     @property
     def sim(self) -> Any:
@@ -54,14 +54,15 @@ class Simulated(Revived):
         vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
         self._hand_over_overrides()
 
-    def state_dict(self) -> dict[str, Any]:
-        """The successor's attributes hold all the state."""
-        return {}
+    @property
+    def _is_whole(self) -> bool:
+        """It never changes, so only a checkpoint that makes this env sets it, once the successor is there."""
+        return True
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        if "mujoco_renderer" not in vars(self._bare):
-            self._complete()
-            vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
+    @_is_whole.setter
+    def _is_whole(self, _: bool) -> None:
+        self._complete()
+        vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
 
     def _prepare_drawing(self) -> None:
         if not display.available() and "MUJOCO_GL" not in os.environ:
