@@ -31,8 +31,9 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> "Any":
-    if name not in _FRONT_DOOR:
+    if name not in (*_FRONT_DOOR, "resumable"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module("baselines_compat.cmd_util"), name)
+    module = "cmd_util" if name in _FRONT_DOOR else "legacy.resume.loops.public"
+    return getattr(import_module(f"baselines_compat.{module}"), name)

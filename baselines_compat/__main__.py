@@ -15,15 +15,13 @@ import time
 import traceback
 from pathlib import Path
 
-from baselines_compat.legacy.resume.session import Session
+from baselines_compat.legacy.resume.session import CHECKPOINT_SECONDS, Options, Session
 from baselines_compat.legacy.runner import activate
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel.exits import BAD_INPUT, FAILED, INTERRUPTED, STOPPED, Exit, limit_parting
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.signals import Signals
 from baselines_compat.vec import inheritance, spread
-
-CHECKPOINT_SECONDS = 300
 
 
 def _seconds(text: str) -> float:
@@ -36,13 +34,14 @@ def make_parser() -> argparse.ArgumentParser:
     usage = "%(prog)s [OPTIONS] (SCRIPT.py | -m PACKAGE.MODULE) [ARGS]"
     parser = argparse.ArgumentParser("python -m baselines_compat", usage, __doc__, allow_abbrev=False)
     add = parser.add_argument
-    add("--checkpoint-dir", type=Path, metavar="FOLDER", help="checkpoint every learn() there, and go on from there")
+    add("--checkpoint-dir", type=Path, metavar="FOLDER", help="checkpoint the training there, and go on from there")
     add(
         "--checkpoint-every",
         type=_seconds,
         metavar="SECONDS",
         help=f"seconds between checkpoints (default: {CHECKPOINT_SECONDS})",
     )
+    add("--accept-losses", action="store_true", help="resume even without state that could not be saved")
     add("--spread", action="store_true", help="run the script on rank 0 only, and its envs' workers on all ranks")
     add("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
     return parser
@@ -60,6 +59,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         parser.error("name the script to run")
     if args.checkpoint_every is not None and args.checkpoint_dir is None:
         parser.error("--checkpoint-every needs --checkpoint-dir")
+    if args.accept_losses and args.checkpoint_dir is None:
+        parser.error("--accept-losses needs --checkpoint-dir")
     if not (args.is_module or os.path.exists(args.command[0])):
         sys.exit(f"baselines_compat: there is no script {args.command[0]!r}.")
     return args
@@ -82,11 +83,17 @@ def _run_script(args: argparse.Namespace) -> None:
 
 
 def _open_session(args: argparse.Namespace, signals: Signals) -> Session:
-    seconds = CHECKPOINT_SECONDS if args.checkpoint_every is None else args.checkpoint_every
+    from baselines_compat.legacy.resume.loops import rewriting
+    from baselines_compat.legacy.resume.loops.watch import Watch
+
+    rewriting.install()
     name, *arguments = args.command
     # The script may move to another folder.
     command = [os.path.basename(name), *arguments]
-    return Session(args.checkpoint_dir, seconds, command, _source(name, args.is_module), signals)
+    options = Options(args.checkpoint_dir, args.checkpoint_every, args.accept_losses)
+    session = Session(options, command, _source(name, args.is_module), signals)
+    Watch(session)
+    return session
 
 
 def main(arguments: list[str]) -> None:

@@ -8,6 +8,7 @@
 #   --every-rank                  With several tasks, run a copy on each, instead of spreading one copy's workers.
 #   --checkpoint-dir FOLDER       The default is named after the script and the job, under runs/.
 #   --checkpoint-every SECONDS
+#   --accept-losses               Resume even without state that could not be saved.
 # USR1 comes two minutes before the time limit. The run then saves and requeues itself.
 
 exec python -m launchers.slurm script "$@"

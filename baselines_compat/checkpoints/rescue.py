@@ -73,7 +73,7 @@ class FolderWatch:
     def _check_together(self, world: World) -> LostFolder | None:
         return world.broadcast(self.check() if world.rank == 0 else None)
 
-    def save(self, world: World, steps: int, write: Callable[[], None], move_to: Callable[[Path], None]) -> None:
+    def save(self, world: World, where: str, write: Callable[[], None], move_to: Callable[[Path], None]) -> None:
         """Write a checkpoint. If the folder is lost, first move to another, and afterwards end the job."""
         if (lost := self._check_together(world)) is None:
             try:
@@ -85,4 +85,4 @@ class FolderWatch:
         move_to(lost.new_folder)
         write()
         again = f"To continue, run the same command with {self._flag} {shlex.quote(str(lost.new_folder))}"
-        raise Exit(f"{lost.cause} The job has saved at {steps:,} steps, and ends. {again}", FAILED)
+        raise Exit(f"{lost.cause} The job has saved {where}, and ends. {again}", FAILED)

@@ -111,6 +111,6 @@ class Checkpointer(Hook):
         if not is_taken:
             self._snapshot = self._take_snapshot()
         with self._signals.hangs.paused():
-            self._watch.save(self._world, self._snapshot.steps, self._write_snapshot, self._move_to)
+            self._watch.save(self._world, f"at {self._snapshot.steps:,} steps", self._write_snapshot, self._move_to)
         self.saved_steps = self._trainer.progress.steps
         self._saved_at = time.monotonic()

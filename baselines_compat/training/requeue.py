@@ -10,6 +10,7 @@ from baselines_compat.support.errors import UserError
 # `launchers.slurm` sets both.
 MAX_REQUEUES = "BASELINES_COMPAT_MAX_REQUEUES"
 ARRAY_TASK = "BASELINES_COMPAT_ARRAY_TASK"
+DEFAULT_MAX_REQUEUES = 20
 _TALLY = "own-requeues:"
 
 
@@ -38,11 +39,15 @@ def _count_another(limit: int) -> int:
         return slurm_job.restarts() + 1
 
 
+def is_possible() -> bool:
+    return bool(slurm_job.name() and os.environ.get(MAX_REQUEUES))
+
+
 def request(again: str) -> str:
     """Ask SLURM to run this job again, if it may. Returns what to tell the user, with `again` if it will not."""
-    job, limit = slurm_job.name(), os.environ.get(MAX_REQUEUES)
-    if not (job and limit):
+    if not is_possible():
         return again
+    job, limit = slurm_job.name(), os.environ[MAX_REQUEUES]
     if slurm_job.is_preempted():
         return f"Job {job} is being preempted, so SLURM decides whether it runs again."
     number = _count_another(int(limit))

@@ -8,7 +8,7 @@ from baselines_compat.support.errors import UserError
 
 _USAGE = (
     "Usage: sbatch [SBATCH FLAGS] script.sh [--every-rank] [--checkpoint-dir FOLDER] [--checkpoint-every SECONDS] "
-    "(SCRIPT.py | -m MODULE) [ARGS]"
+    "[--accept-losses] (SCRIPT.py | -m MODULE) [ARGS]"
 )
 
 
@@ -22,7 +22,7 @@ def split(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
             options[flag] = rest.pop(0) if rest and not equals else value
             if not options[flag] or options[flag].startswith("--"):
                 raise UserError(f"{flag} needs a value. {_USAGE}")
-        elif word in ("--every-rank", "--spread"):
+        elif word in ("--every-rank", "--spread", "--accept-losses"):
             options[word] = ""
         else:
             raise UserError(f"script.sh has no option {word}. Those of sbatch go before script.sh. {_USAGE}")
@@ -57,6 +57,8 @@ def runner_command(options: dict[str, str], checkpoints: Path, script: list[str]
     ours = ["--checkpoint-dir", str(checkpoints)]
     if "--checkpoint-every" in options:
         ours += ["--checkpoint-every", options["--checkpoint-every"]]
+    if "--accept-losses" in options:
+        ours.append("--accept-losses")
     if "--spread" in options or (tasks > 1 and "--every-rank" not in options):
         ours.append("--spread")
     return ["-m", "baselines_compat", *ours, *script]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from baselines_compat.parallel import slurm_job
 from baselines_compat.support.errors import UserError
-from baselines_compat.training.requeue import MAX_REQUEUES
+from baselines_compat.training.requeue import DEFAULT_MAX_REQUEUES, MAX_REQUEUES
 from launchers.slurm import starters
 
 _STARTING_SECONDS = 10  # Until the ranks have their handlers, USR1 would kill them.
@@ -32,7 +32,7 @@ def shell_status(returncode: int) -> int:
 
 def _prepare_environment() -> None:
     env = os.environ
-    if not env.setdefault(MAX_REQUEUES, "20").isdecimal():
+    if not env.setdefault(MAX_REQUEUES, str(DEFAULT_MAX_REQUEUES)).isdecimal():
         raise UserError(f"{MAX_REQUEUES} is {env[MAX_REQUEUES]!r}. Set it to a whole number, or 0 for no requeues.")
     # `sbatch --export` has already chosen this job's variables. Every srun, mpirun's too, would apply it again.
     env["SLURM_EXPORT_ENV"] = env["SRUN_EXPORT_ENV"] = "ALL"

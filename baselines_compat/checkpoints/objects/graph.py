@@ -26,6 +26,8 @@ class LostState(NamedTuple):
 
     description: str
     ends_episode: bool  # Whether the training env's episodes cannot go on without it.
+    is_tentative: bool = False
+    is_concurrent: bool = False
 
 
 class Capture(NamedTuple):

@@ -13,8 +13,9 @@ from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.common.buffers import RingStorage
 from baselines_compat.legacy.resume import restoring, settings
-from baselines_compat.legacy.resume.call import NumberedCall, listed
+from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.folder import FLAG, Notes
+from baselines_compat.legacy.resume.point import MEND, listed
 from baselines_compat.logs import logger
 from baselines_compat.parallel.exits import together
 from baselines_compat.support import files
@@ -47,7 +48,6 @@ class ScriptCheckpointer(Checkpointer):
         self._checkpoints = Checkpoints(learn.folder, own, self._world, FLAG, rings_per_env=len(self._rings))
         self._has_ended = self._end_is_saved = False
         self._has_trained = False
-        self._named: set[str] = set()
 
     def _ring_storage(self) -> RingStorage | None:
         buffer = getattr(self._call.model, "replay_buffer", None)
@@ -91,7 +91,7 @@ class ScriptCheckpointer(Checkpointer):
         restoring.check_continues(self._learn, self._start, self._tracker, snapshot)
         with together(self._world):
             self._checkpoints.restore_replay(self._rings)
-        self._named.update(restoring.restore(self._learn, self._trainer, self._tracker, snapshot))
+        restoring.restore(self._learn, self._trainer, self._tracker, snapshot)
         self.saved_steps, self._end_is_saved = snapshot.steps, snapshot.shared["ended"]
 
     def _forget_later_charts(self, is_resumed: bool) -> None:
@@ -129,20 +129,18 @@ class ScriptCheckpointer(Checkpointer):
         return Snapshot(shared | {"ended": ended}, {self._rank: own})
 
     def _write_snapshot(self) -> None:
-        with writing(self._world):
-            self._session.note_saved(self._learn.folder, self._snapshot.envs[self._rank]["outside"])
-        self._checkpoints.save(self._snapshot, self._rings)
+        learn, snapshot = self._learn, self._snapshot
+        own = snapshot.envs[self._rank]
+        lost = [loss.description for loss in own["losses"] if not (loss.ends_episode or loss.is_tentative)]
+        is_whole = not (snapshot.steps and self._world.any(bool(lost)))
+        with self._session.saving(self._world, learn.folder.name, own["outside"], is_whole):
+            self._checkpoints.save(snapshot, self._rings)
         with writing(self._world):
             self._session.replays.drop_unneeded()
-        self._end_is_saved = self._snapshot.shared["ended"]
-        losses = self._learn.from_all_ranks([loss.description for loss in self._snapshot.envs[self._rank]["losses"]])
-        if new := [description for description in losses if description not in self._named]:
-            self._named.update(new)
-            self._learn.tell(
-                f"A checkpoint cannot restore {listed(new)}. A resumed run may then differ from an undisturbed one. "
-                "To mend that, give the env, wrapper or callback that holds it a state_dict() that returns plain "
-                "data, and a load_state_dict(state)."
-            )
+        self._end_is_saved = snapshot.shared["ended"]
+        learn.name_losses(lost)
+        if unsaved := learn.from_all_ranks([loss.description for loss in own["losses"] if loss.ends_episode]):
+            learn.tell(f"A checkpoint cannot restore {listed(unsaved)}, so a resume will start new episodes. {MEND}")
 
     def _move_to(self, folder: Path) -> None:
         learn = folder / self._learn.folder.name
@@ -166,4 +164,4 @@ class ScriptCheckpointer(Checkpointer):
     def _stop(self, cause: signal.Signals) -> None:
         steps, folder = self._trainer.progress.steps, self._session.folder.path
         self._session.say(f"Stopped by {cause.name}, and saved {self._learn.name} at {steps:,} steps in {folder}.")
-        self._session.stop(cause)
+        self._session.ending.stop(cause)

@@ -3,6 +3,10 @@
 script.zip             the format's version, and the entropy that an unseeded script starts from
 learn-N/STEPS/         the checkpoints of the Nth call of `learn`, laid out as a launcher's
 learn-N/notes-R.zip    rank R's logs and TensorBoard folder in that call, and a digest of its first weights
+loop-SITE-N/NUMBER/    the checkpoints of the Nth run of a loop, laid out likewise
+POINT/chunks-R/        rank R's large data in those of either kind of point
+POINT/entry-R.zip      the point's entry in rank R's ledger
+unsaved                is there if a job was requeued with nothing saved, so that the script must resume by itself
 
 Where ranks train models of their own, rank R's folders are called learn-N-rankR.
 """
@@ -21,6 +25,7 @@ from baselines_compat.support.errors import UserError
 KIND = "script"
 VERSION = 2
 FLAG = "--checkpoint-dir"
+LOOP = "loop-"
 
 
 class Notes(NamedTuple):
@@ -35,20 +40,23 @@ class ScriptFolder:
         self.path = path.absolute()
         self._working = Path.cwd()
         self._notes_name = f"notes-{rank}.zip"
-        self._files_name = f"files-{rank}.zip"
-        self._files: dict[str, list[dict[str, Any]]] = {}  # By point.
         self._lock: FolderLock | None = None
 
     @property
     def _start(self) -> Path:
         return self.path / "script.zip"
 
+    @property
+    def unsaved(self) -> Path:
+        return self.path / "unsaved"
+
     def lock(self, ranks: int) -> tuple[dict[str, Any], Owner]:
         """Rank 0's first task. Returns what all ranks need to `join`."""
         files.check_writable(self.path)
         self._lock = FolderLock(self.path, FLAG)
-        for unfinished in self.path.glob(f"learn-*/**/.*{files.PARTIAL}"):
-            unfinished.unlink()
+        for point in [*self.path.glob("learn-*"), *self.path.glob(f"{LOOP}*")]:
+            for unfinished in point.rglob(f".*{files.PARTIAL}"):
+                unfinished.unlink()
         has_checkpoints = self.has_checkpoints()
         if has_checkpoints and not self._start.exists():
             raise UserError(f"{self._start} is missing. Restore it from a backup, or use a new {FLAG}.")
@@ -65,14 +73,12 @@ class ScriptFolder:
         return stored, self._lock.owner
 
     def has_checkpoints(self) -> bool:
-        return any(self.path.glob("learn-*/*/manifest.zip"))
+        return any(any(self.path.glob(f"{kind}*/*/manifest.zip")) for kind in ("learn-", LOOP))
 
     def join(self, stored: dict[str, Any], owner: Owner) -> None:
         self._stored = stored
         self.entropy: int = stored["entropy"]
         self.watch = FolderWatch(self.path, owner, FLAG)
-        for path in self.path.glob(f"*/{self._files_name}"):
-            self._files[path.parent.name] = archive.read(path, KIND, VERSION)["states"]
 
     def release(self) -> None:
         if self._lock is not None:
@@ -102,14 +108,6 @@ class ScriptFolder:
         # These lead to the logs if the script is moved or copied along with them.
         relative = [os.path.relpath(log, self._working) for log in notes.logs if self._working in Path(log).parents]
         archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict() | {"relative_logs": relative})
-
-    def note_files(self, point: Path, state: dict[str, Any]) -> list[dict[str, Any]]:
-        """Add the files' state in the point's next checkpoint to those in its last two. Returns those of all points."""
-        states = self._files[point.name] = [*self._files.get(point.name, [])[-2:], state]
-        point = self.path / point.name
-        point.mkdir(exist_ok=True)
-        archive.write(point / self._files_name, KIND, VERSION, {"states": states})
-        return [state for states in self._files.values() for state in states]
 
     def call_that_began_with(self, weights: str) -> Path | None:
         return next((learn for learn in self.path.glob("learn-*") if self.read_notes(learn).weights == weights), None)

@@ -4,14 +4,13 @@ import contextlib
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from baselines_compat.legacy.resume import session as sessions
 from baselines_compat.legacy.resume.call import Call, NumberedCall
 from baselines_compat.legacy.resume.checkpointer import ScriptCheckpointer
 from baselines_compat.legacy.resume.folder import FLAG
-from baselines_compat.legacy.resume.session import Session
-from baselines_compat.parallel.exits import Exit, together
+from baselines_compat.parallel.exits import together
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.stopping import Stop
@@ -31,10 +30,10 @@ def runner_for(call: Call) -> Callable[[Trainer], None]:
         return Trainer.run
     session.calls += 1
     ordinal, leader = call.world.broadcast((session.calls, session.world.rank))
-    with _leaving_on_failure(session, call), together(call.world):
+    with session.leaving_on_failure(call.world), together(call.world):
         folder = session.folder.learn(ordinal, leader)
     call.board_number = session.folder.read_notes(folder).board_number
-    return functools.partial(_run, NumberedCall(call, session, folder, f"learn() number {ordinal}"))
+    return functools.partial(_run, NumberedCall(session, call.world, folder, f"learn() number {ordinal}", call))
 
 
 def _run(learn: NumberedCall, trainer: Trainer) -> None:
@@ -43,9 +42,9 @@ def _run(learn: NumberedCall, trainer: Trainer) -> None:
     session.is_learning = True
     try:
         with (
-            _leaving_on_failure(session, learn.call),
+            session.leaving_on_failure(learn.world),
             session.signals.catching(),
-            session.signals.hangs.watching(session.leave),
+            session.signals.hangs.watching(session.ending.leave),
         ):
             with contextlib.suppress(Stop):
                 trainer.run()
@@ -54,14 +53,3 @@ def _run(learn: NumberedCall, trainer: Trainer) -> None:
     finally:
         session.is_learning = False
         session.readings.mark(f"after {learn.folder.name}")
-
-
-@contextlib.contextmanager
-def _leaving_on_failure(session: Session, call: Call) -> Iterator[None]:
-    """The script must not catch a refusal or a full disk, and go on as if `learn` had ended."""
-    try:
-        yield
-    except Exit as failure:
-        if call.world.rank == 0:
-            say_once(str(failure))
-        session.leave(failure.status)

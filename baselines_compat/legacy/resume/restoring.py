@@ -8,8 +8,9 @@ from baselines_compat.checkpoints.objects.restarts import Severity
 from baselines_compat.checkpoints.objects.tracker import State, Tracker
 from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.legacy.resume import dated_folders, settings
-from baselines_compat.legacy.resume.call import MOST_NAMED, NumberedCall, listed
+from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.folder import FLAG
+from baselines_compat.legacy.resume.point import listed
 from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.training.snapshot import restore_parts
 from baselines_compat.training.trainer import Trainer
@@ -66,28 +67,27 @@ def _refuse_another_call(learn: NumberedCall, weights_before: str, weights: str)
         )
 
 
-def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot) -> list[str]:
-    """Restore all but the replay. Returns what could not be restored on any rank, which the user has been told."""
-    world, model, session = learn.call.world, learn.call.model, learn.session
+def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot) -> None:
+    """Restore all but the replay."""
+    world, model, session = learn.world, learn.call.model, learn.session
     saved, has_ended = snapshot.envs[world.rank], snapshot.shared["ended"]
     with together(world):
         restore_parts(trainer, snapshot.shared, saved["envs"])
-        losses = [*map(LostState._make, saved["losses"]), *tracker.restore(saved["objects"])]
-        session.restore(saved.get("outside"))
+        losses = [*(LostState(*loss) for loss in saved["losses"]), *tracker.restore(saved["objects"])]
+    # Nothing has happened yet at the first step, so nothing is lost there.
+    losses = [loss for loss in losses if not loss.is_tentative] if snapshot.steps or has_ended else []
+    learn.accept_or_refuse([loss.description for loss in losses if not loss.ends_episode])
+    with together(world):
+        session.restore(learn.folder.name, saved.get("outside"))
     trainer.algorithm.streams = dataclasses.replace(trainer.algorithm.streams, seed=saved["seed"])
     model._take_up_restored(learn.call)
-    if has_ended and session.calls > MOST_NAMED:
-        session.say("More calls of learn() had finished, and are not trained again.")
-    elif has_ended:
-        session.say(f"{learn.name} had finished, at {snapshot.steps:,} steps, and is not trained again.")
+    if has_ended:
+        session.tell_skipped(learn.name, f", at {snapshot.steps:,} steps")
     else:
         session.say(f"Resuming {learn.name} from its checkpoint at {snapshot.steps:,} steps.")
-    # Nothing has happened yet at the first step, so nothing is lost there.
-    losses = losses if snapshot.steps or has_ended else []
-    if ends_episodes := any(loss.ends_episode for loss in losses):
+    if in_episodes := [loss.description for loss in losses if loss.ends_episode]:
         tracker.allow_early_resets()
         model._restart_episodes(trainer)
-    if lost := learn.from_all_ranks([loss.description for loss in losses]):
-        restarted = " The envs start new episodes." if world.any(ends_episodes) else ""
-        learn.tell(f"The result may differ from an undisturbed run's. Not restored: {listed(lost)}.{restarted}")
-    return lost
+    if lost := learn.from_all_ranks(in_episodes):
+        outcome = "The envs start new episodes, so the result may differ from an undisturbed run's."
+        learn.tell(f"Not restored: {listed(lost)}. {outcome}")

@@ -1,0 +1,203 @@
+"""One run of a watched loop, and its checkpoints."""
+
+import collections
+import itertools
+import time
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from baselines_compat.checkpoints.objects.graph import LostState
+from baselines_compat.checkpoints.objects.tracker import Tracker
+from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
+from baselines_compat.legacy.resume import checking
+from baselines_compat.legacy.resume.folder import FLAG, LOOP
+from baselines_compat.legacy.resume.loops import iterables, sites
+from baselines_compat.legacy.resume.loops.variables import Variables
+from baselines_compat.legacy.resume.point import Point, listed
+from baselines_compat.legacy.resume.session import Session
+from baselines_compat.parallel.exits import Exit, together
+
+# A loop within another is rather run again than resumed with a loss, if it had not lasted longer than this.
+_CHEAP_SECONDS = 60
+
+
+def key_of(site: sites.Site) -> str:
+    """The name of the folder of the site's present run."""
+    return f"{LOOP}{site.name}-{site.entries}"
+
+
+class Loop:
+    """`iterable` is None for a `while` loop. `only` has the names that were given to `resumable`."""
+
+    def __init__(
+        self,
+        session: Session,
+        site: sites.Site,
+        frame: FrameType,
+        outer: "Loop | None",
+        iterable: Iterable | None,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.site, self.frame, self.outer, self.key = site, frame, outer, key_of(site)
+        place = f"line {frame.f_lineno} of {Path(frame.f_code.co_filename).name}"
+        self.point = Point(session, session.world, session.folder.path / self.key, f"the loop at {place}")
+        self.position = 0  # The number of items that a `for` loop has had.
+        self.turns = 0  # Of those at whose top the watch has seen it.
+        self.meeting: int | None = None  # The turn at which the ranks next meet.
+        self.has_met = self.had_ended = False
+        self.problem = ""  # Why it cannot be saved.
+        self.iterator: Iterator = iter(())
+        self._session, self._only = session, only
+        self._calls = session.calls
+        self._saved: collections.deque[Snapshot] = collections.deque(maxlen=2)
+        self._earlier_seconds = 0.0
+        began = time.monotonic()
+        if iterable is None or iterables.is_repeatable(iterable):
+            self._take_note(iterable)
+        else:
+            self.problem = f"it draws from a {type(iterable).__name__}, which cannot be wound forward"
+        self.began = self.seen_at = time.monotonic()
+        self.entry_seconds = self.save_seconds = self.began - began
+
+    def _take_note(self, iterable: Iterable | None) -> None:
+        header = {"the loop": self.site.header, "what the loop runs over": iterables.summary(iterable)}
+        self._start = checking.start_of_loop(header, self._session)
+        self._variables = Variables(self.frame, self._only)
+        self._variables.read()
+        self._tracker = Tracker(self._variables.roots | {"iterable": iterable})
+        self._variables.clear()
+        self._use_folder(self.point.folder)
+
+    def _use_folder(self, folder: Path) -> None:
+        rank = self.point.world.rank
+        self.point.folder = folder
+        self._checkpoints = Checkpoints(folder, range(rank, rank + 1), self.point.world, FLAG)
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.began
+
+    @property
+    def total_seconds(self) -> float:
+        """Its age, with that at the checkpoint from which it was resumed."""
+        return self._earlier_seconds + self.age
+
+    @property
+    def calls_learn(self) -> bool:
+        """Such a loop runs again from its first turn, and its calls of `learn` are the resume points."""
+        return self._session.calls != self._calls
+
+    @property
+    def can_save(self) -> bool:
+        return not (self.problem or self.calls_learn or self.had_ended)
+
+    @property
+    def has_checkpoint(self) -> bool:
+        return bool(self._saved)
+
+    def around(self) -> list["Loop"]:
+        return [*self.outer.around(), self.outer] if self.outer else []
+
+    def _own(self, snapshot: Snapshot) -> dict[str, Any]:
+        return snapshot.envs[self.point.world.rank]
+
+    def capture(self, has_ended: bool) -> tuple[Snapshot, list[LostState]]:
+        """All ranks call this together, and so the next two."""
+        point = self.point
+        self._variables.read()
+        with writing(point.world):
+            objects, losses = self._tracker.capture()
+            outside, lost_files = self._session.capture()
+        self._variables.clear()
+        losses += [LostState(description, False) for description in lost_files]
+        if self._only is not None:
+            # Whoever names the state answers for the actors.
+            losses = [loss for loss in losses if not loss.is_concurrent]
+        losses = list(dict.fromkeys(loss for own in point.world.allgather(losses) for loss in own))
+        own = {
+            "objects": objects,
+            "outside": outside,
+            "start": self._start,
+            "position": self.position,
+            "entries": {name: site.entries for name, site in sites.by_name.items()},
+            "calls": self._session.calls,
+        }
+        shared = {
+            "progress": {"steps": self._saved[-1].steps + 1 if self._saved else 1},  # It names the folder.
+            "ended": has_ended,
+            "losses": [loss.description for loss in losses if not loss.is_tentative],
+            "is_tentative": any(loss.is_tentative for loss in losses),
+            "seconds": self.total_seconds,
+        }
+        return Snapshot(shared, {point.world.rank: own}), losses
+
+    def _is_better_run_again(self, snapshot: Snapshot) -> bool:
+        shared = snapshot.shared
+        is_flawed = shared["losses"] or shared["is_tentative"]
+        return bool(is_flawed and self.outer and shared["seconds"] < _CHEAP_SECONDS)
+
+    def write(self, snapshot: Snapshot) -> None:
+        """The checkpoint takes the place of those of the loops within this one."""
+        session, own = self._session, self._own(snapshot)
+        is_whole = not snapshot.shared["losses"] or self._is_better_run_again(snapshot)
+        with session.saving(self.point.world, self.key, own["outside"], is_whole, [loop.key for loop in self.around()]):
+            self._checkpoints.save(snapshot, [])
+        self._saved.append(snapshot)
+        self.drop_unsaved()
+        self._mark()
+
+    def drop_unsaved(self) -> None:
+        """Remove the large data that no checkpoint needs."""
+
+    def move_to(self, folder: Path) -> None:
+        self._use_folder(folder / self.key)
+        with together(self.point.world):
+            self._session.folder.move_to(folder)
+
+    def _mark(self) -> None:
+        self._session.readings.mark(f"{self.key} {self._saved[-1].steps}")
+
+    def resume(self) -> None:
+        """Go on from the loop's last checkpoint."""
+        point, session = self.point, self._session
+        if self.problem:
+            raise Exit(f"{point.folder} has a checkpoint of {point.name}, but {self.problem}. Use a new {FLAG}.")
+        checkpoint, warnings = self._checkpoints.load()
+        for warning in warnings:
+            point.tell(warning)
+        if checkpoint is None or self._is_better_run_again(checkpoint.snapshot):
+            point.world.barrier()
+            session.ledger.remove([self.key])
+            return session.arrive(self.key)
+        snapshot = checkpoint.snapshot
+        own = self._own(snapshot)
+        checking.check_settings(point, own["start"], self._start, self._tracker, own["objects"])
+        point.accept_or_refuse(snapshot.shared["losses"])
+        self.had_ended, self._earlier_seconds = snapshot.shared["ended"], snapshot.shared["seconds"]
+        self._skip(0 if self.had_ended else own["position"])
+        self._variables.read()
+        with together(point.world):
+            losses = self._tracker.restore(own["objects"])
+        point.accept_or_refuse([loss.description for loss in losses if not loss.is_tentative])
+        self._variables.write()
+        self._variables.clear()
+        for name, entries in own["entries"].items():
+            sites.named(name).entries = entries
+        self._calls = session.calls = own["calls"]
+        self._saved.append(snapshot)
+        with together(point.world):
+            session.restore(self.key, own["outside"])
+        self._mark()
+        if self.had_ended:
+            session.tell_skipped(point.name.replace("the", "The", 1))
+        else:
+            progress = f"{self.position:,} turns" if self.position else f"{self._earlier_seconds:,.0f} s"
+            point.tell(f"Resuming {point.name} from its checkpoint after {progress}.")
+        self.began = self.seen_at = time.monotonic()
+
+    def _skip(self, items: int) -> None:
+        self.position = sum(1 for _ in itertools.islice(self.iterator, items))
+        if short := self.point.from_all_ranks([f"{self.position:,} of {items:,}"] * (self.position < items)):
+            raise Exit(f"At its start, {self.point.name} has only {listed(short)} items that it had run over.")

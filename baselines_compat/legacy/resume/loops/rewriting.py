@@ -1,0 +1,174 @@
+"""Puts hooks into the loops of the user's modules, as they are compiled. Line numbers stay as they are."""
+
+import ast
+import collections
+import contextlib
+import copy
+import importlib.machinery
+import runpy
+from types import CodeType
+from typing import Any
+
+from baselines_compat.legacy.era import own
+
+# SITE is the loop's `Site`. A loop that is not being watched calls nothing.
+_FOR = """
+SITE.entries += 1
+try:
+    for TARGET in (SITE.iterate(SOURCE) if SITE.entries >= SITE.watch_from else SOURCE):
+        BODY
+    else:
+        if not (SITE.loop and SITE.is_skipped()):
+            ELSE
+    if SITE.loop:
+        SITE.finish()
+finally:
+    if SITE.loop:
+        SITE.leave()
+"""
+_WHILE = """
+SITE.entries += 1
+try:
+    if SITE.entries >= SITE.watch_from:
+        SITE.enter()
+    while (not SITE.alarm or SITE.turn()) and SOURCE:
+        BODY
+    else:
+        if not (SITE.loop and SITE.is_skipped()):
+            ELSE
+    if SITE.loop:
+        SITE.finish()
+finally:
+    if SITE.loop:
+        SITE.leave()
+"""
+_DEFINITION = "{} = __import__('baselines_compat.legacy.resume.loops.sites', fromlist=['named']).named({!r}, {!r})"
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+class _Filler(ast.NodeTransformer):
+    """Replaces a template's names in capitals."""
+
+    def __init__(self, **parts: Any) -> None:
+        self._parts = parts
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        if node.id == "SITE":
+            node.id = self._parts["SITE"]
+        return copy.deepcopy(self._parts[node.id]) if node.id in ("TARGET", "SOURCE") else node
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        return self._parts[node.value.id] if isinstance(node.value, ast.Name) else self.generic_visit(node)
+
+
+def _placed(source: str, at: ast.stmt) -> ast.Module:
+    """`source`, as if it all stood at the start of a statement."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        vars(node).update(lineno=at.lineno, end_lineno=at.lineno, col_offset=at.col_offset)
+        vars(node).update(end_col_offset=at.col_offset)
+    return tree
+
+
+def _yields(node: ast.AST) -> bool:
+    inner = (child for child in ast.iter_child_nodes(node) if not isinstance(child, _FUNCTIONS))
+    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, inner))
+
+
+def _given_to_numba(tree: ast.Module) -> set[str]:
+    """The functions that numba may compile. It reads their bytecode, and would not understand the hooks."""
+
+    def compiles(callee: ast.expr) -> bool:
+        return any(word in ast.unparse(callee) for word in ("jit", "vectorize", "numba"))
+
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and any(map(compiles, node.decorator_list)):
+            names.add(node.name)
+        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Name) and compiles(node.func):
+            names.add(node.args[0].id)
+    return names
+
+
+class _Rewriter(ast.NodeTransformer):
+    """A generator or a coroutine is left alone, since its loops are not on the stack while it waits."""
+
+    def __init__(self, module: str, left_alone: set[str]) -> None:
+        self.definitions: list[ast.stmt] = []
+        self._scope = [module]
+        self._left_alone = left_alone
+        self._uses: collections.Counter[str] = collections.Counter()
+
+    def _within(self, node: ast.FunctionDef | ast.ClassDef) -> None:
+        self._scope.append(node.name)
+        self.generic_visit(node)
+        self._scope.pop()
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        if not (node.name in self._left_alone or _yields(node)):
+            self._within(node)
+        return node
+
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+        return node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        if node.name not in self._left_alone:
+            self._within(node)
+        return node
+
+    def visit_For(self, node: ast.For) -> list[ast.stmt]:
+        variables = [name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)]
+        site = self._define("_".join(["for", *variables]), f"for {ast.unparse(node.target)} in", node.iter, node)
+        return self._fill(_FOR, node, SITE=site, TARGET=node.target, SOURCE=node.iter)
+
+    def visit_While(self, node: ast.While) -> list[ast.stmt]:
+        return self._fill(_WHILE, node, SITE=self._define("while", "while", node.test, node), SOURCE=node.test)
+
+    def _define(self, kind: str, opening: str, source: ast.expr, node: ast.stmt) -> str:
+        """A site's name has no line number in it, so that it outlasts an edit elsewhere."""
+        stem = ".".join([*self._scope, kind])
+        self._uses[stem] += 1
+        name = f"{stem}.{self._uses[stem]}"
+        variable = f"__loop_{name.partition('.')[2].replace('.', '_')}__"
+        header = f"{opening} {ast.unparse(source)}"
+        self.definitions += _placed(_DEFINITION.format(variable, name, header), node).body
+        return variable
+
+    def _fill(self, template: str, node: ast.For | ast.While, **parts: Any) -> list[ast.stmt]:
+        self.generic_visit(node)
+        filler = _Filler(BODY=node.body, ELSE=node.orelse or _placed("pass", node).body, **parts)
+        return filler.visit(_placed(template, node)).body
+
+
+def _is_preamble(statement: ast.stmt) -> bool:
+    """The docstring and the imports from `__future__` must stay first."""
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_text or (isinstance(statement, ast.ImportFrom) and statement.module == "__future__")
+
+
+def compile_watched(source: str | bytes, path: str, module: str) -> CodeType:
+    tree = ast.parse(source, path)
+    rewriter = _Rewriter(module, _given_to_numba(tree))
+    rewriter.visit(tree)
+    first = next((at for at, statement in enumerate(tree.body) if not _is_preamble(statement)), 0)
+    tree.body[first:first] = rewriter.definitions
+    # The hooks may take the code past Python's limit of nested blocks.
+    with contextlib.suppress(SyntaxError):
+        return compile(tree, path, "exec", dont_inherit=True)
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+def install() -> None:
+    """From now on, for the script and each of the user's modules. Their cached bytecode is neither read nor written."""
+    loader = importlib.machinery.SourceFileLoader
+    get_code = loader.get_code
+
+    def get_watched_code(self: Any, name: str) -> CodeType | None:
+        if own.is_own_namespace({"__file__": self.path, "__name__": name}):
+            return compile_watched(self.get_data(self.path), self.path, name)
+        return get_code(self, name)
+
+    loader.get_code = get_watched_code  # type: ignore[method-assign, assignment]
+    # `run_path` has no loader.
+    vars(runpy)["compile"] = lambda source, path, mode: compile_watched(source, path, "script")

@@ -1,0 +1,71 @@
+"""A loop in the user's source, as the hooks that `rewriting` puts into it see it."""
+
+import math
+import sys
+import types
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from baselines_compat.legacy.resume.loops.loop import Loop
+    from baselines_compat.legacy.resume.loops.watch import Watch
+
+by_name: "dict[str, Site]" = {}
+watch: "Watch | None" = None
+
+
+class Site:
+    """A run of the loop is known by its number among the site's `entries`, of which only some are watched.
+
+    Another thread or a recursive call may run the same code, so each hook checks whose frame calls it.
+    """
+
+    __slots__ = ("name", "header", "is_public", "entries", "watch_from", "loop", "alarm")
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.header = ""  # The loop's first line.
+        self.is_public = False  # Whether it is a call of `resumable`.
+        self.entries = 0
+        self.watch_from: float = 0
+        self.loop: Loop | None = None
+        self.alarm = False  # Whether the loop reports at the top of its next turn.
+
+    def __reduce__(self) -> Any:
+        """A function that is sent to a worker or saved in a file takes along a site that does nothing."""
+        return types.SimpleNamespace, (), {"entries": 0, "watch_from": math.inf, "loop": None, "alarm": False}
+
+    def _callers_loop(self) -> "Loop | None":
+        return self.loop if self.loop and self.loop.frame is sys._getframe(2) else None
+
+    def iterate(self, iterable: Iterable) -> Iterable:
+        return watch.iterate(self, sys._getframe(1), iterable) if watch else iterable
+
+    def enter(self) -> None:
+        if watch:
+            watch.enter(self, sys._getframe(1))
+
+    def turn(self) -> bool:
+        """Whether the loop goes on."""
+        loop = self._callers_loop()
+        return watch.turn(loop) if watch and loop else True
+
+    def is_skipped(self) -> bool:
+        loop = self._callers_loop()
+        return loop is not None and loop.had_ended
+
+    def finish(self) -> None:
+        """The loop has come to its end or to a `break`."""
+        if watch and (loop := self._callers_loop()):
+            watch.finish(loop)
+
+    def leave(self) -> None:
+        """It is over, which it may also be by a `return` or an exception."""
+        if watch and (loop := self._callers_loop()):
+            watch.leave(loop)
+
+
+def named(name: str, header: str = "") -> Site:
+    site = by_name.setdefault(name, Site(name))
+    site.header = header or site.header
+    return site
