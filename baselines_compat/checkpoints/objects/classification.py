@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects import classes, kinds, ownership
+from baselines_compat.checkpoints.objects import classes, extensions, kinds, ownership
 from baselines_compat.checkpoints.objects.classes import derives_from, module_of
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.parallel.world import World
@@ -81,6 +81,10 @@ class Classifier:
         return self._known[cls]
 
     def _classify(self, cls: type) -> Kinds:
+        if (known := extensions.kinds_of(cls)) is not None:
+            return known
+        if cls is kinds.LateStreams:
+            return (cls,)
         package = package_of(module_of(cls))
         if _is_stateless(cls) or package in _STATELESS_PACKAGES:
             return STATELESS

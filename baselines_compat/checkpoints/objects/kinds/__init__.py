@@ -3,7 +3,7 @@
 from baselines_compat.checkpoints.objects.kinds.base import Hidden, Kind
 from baselines_compat.checkpoints.objects.kinds.code import Closure, Code, Globals, Namespace, Referents
 from baselines_compat.checkpoints.objects.kinds.log import Log
-from baselines_compat.checkpoints.objects.kinds.numeric import Array, Stream, Tensor
+from baselines_compat.checkpoints.objects.kinds.numeric import Array, Tensor
 from baselines_compat.checkpoints.objects.kinds.plain import (
     CONTAINERS,
     Attributes,
@@ -13,6 +13,7 @@ from baselines_compat.checkpoints.objects.kinds.plain import (
     StateDict,
 )
 from baselines_compat.checkpoints.objects.kinds.simulation import Simulation
+from baselines_compat.checkpoints.objects.kinds.streams import LateStreams, Stream
 from baselines_compat.checkpoints.objects.kinds.tables import Digest, Table
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Hidden",
     "Items",
     "Kind",
+    "LateStreams",
     "Log",
     "Namespace",
     "Referents",

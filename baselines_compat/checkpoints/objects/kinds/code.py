@@ -74,7 +74,8 @@ class Referents(Kind):
 @functools.cache
 def _global_names(code: types.CodeType) -> frozenset[str]:
     steps = (step for block in _blocks(code) for step in dis.get_instructions(block))
-    return frozenset(step.argval for step in steps if step.opname.endswith("_GLOBAL"))
+    names = {step.argval for step in steps if step.opname.endswith("_GLOBAL")}
+    return frozenset(name for name in names if not name.startswith("__loop_"))  # Those are the runner's hooks.
 
 
 @functools.cache
