@@ -19,7 +19,7 @@ class _Held(NamedTuple):
     ring: weakref.ref[Ring]
     custody: Custody
     checkpoints: Checkpoints
-    index: int  # Among that call's rings.
+    position: int  # Among that call's rings.
 
 
 class FinishedReplays:
@@ -37,10 +37,9 @@ class FinishedReplays:
         for ring in rings:
             ring.custody = None
         for held in self._superseded:
-            ring = held.ring()
-            assert ring is not None
-            if not (has_checkpoint or held.custody.is_changed or ring.is_edited):
-                checkpoints.share_replay(held.checkpoints, held.index)
+            is_as_saved = rings[held.position] is held.ring() and not held.custody.is_changed
+            if is_as_saved and not (has_checkpoint or rings[held.position].is_edited):
+                checkpoints.share_replay(held.checkpoints, held.position)
         if self._held and len(self._superseded) < len(rings):
             gc.collect()  # A model refers to itself, so nothing else shows that the script has let go of one.
 
@@ -48,7 +47,7 @@ class FinishedReplays:
         """The call that has begun has a checkpoint."""
         for held in [*self._superseded, *(held for held in self._held if held.ring() is None)]:
             if not held.custody.is_used:
-                held.checkpoints.drop_replay(held.index)
+                held.checkpoints.drop_replay(held.position)
         self._superseded, self._held = [], [held for held in self._held if held.ring() is not None]
 
     def end(self, rings: list[Ring], checkpoints: Checkpoints) -> None:

@@ -44,6 +44,9 @@ class TensorBoardOutputFormat(KVWriter):
     """With `from_step`, TensorBoard forgets what the folder already holds from that step on."""
 
     _STATE_KEYS = "step _folder"
+    # One that a checkpoint has made opens its file at its first event.
+    _events: Any = None
+    _process: int | None = None
 
     def __init__(self, folder: str | os.PathLike, *, from_step: int | None = None) -> None:
         self.step, self._folder = 1, os.fspath(folder)

@@ -12,7 +12,7 @@ import dis
 import functools
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from baselines_compat.support.user_code import is_ours
@@ -26,8 +26,7 @@ class Layout(NamedTuple):
     author: Any  # The class of ours whose `state_dict` is part of the state, or None.
 
 
-@functools.cache
-def layout(cls: type) -> Layout:
+def _layout(cls: type) -> Layout:
     bases = [base for base in cls.__mro__ if "_STATE_KEYS" in vars(base) and is_ours(base.__module__)]
     declared = {base: vars(base)["_STATE_KEYS"].split() for base in bases}
     keys = set(itertools.chain(*declared.values()))
@@ -38,6 +37,9 @@ def layout(cls: type) -> Layout:
         properties=tuple(properties),
         author=next(authors) if _METHODS in keys else None,
     )
+
+
+layout: Callable[[type], Layout] = functools.cache(_layout)
 
 
 def assigned_by(cls: type) -> Iterator[str]:

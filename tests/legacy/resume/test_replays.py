@@ -26,7 +26,8 @@ def train(turn):
         os._exit(9)
 
 model, other = make(0), make(1)
-train(0), train(1), train(2), train(3), train(4), train(5), train(6)
+for turn in range(7):
+    train(turn)
 print(len(model.replay_buffer), sum(weights.sum() for weights in model.get_parameters().values()))
 """
 
