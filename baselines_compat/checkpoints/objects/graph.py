@@ -5,7 +5,6 @@ changed, the objects that are new, and a fingerprint of each field at the start,
 """
 
 import hashlib
-import inspect
 import marshal
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, rebuild, restarts, values
+from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
 from baselines_compat.checkpoints.objects.packing import Packed, pack, unpack
 from baselines_compat.checkpoints.objects.restarts import Difference
@@ -66,7 +66,7 @@ class Graph:
     def logs(self) -> list[str]:
         return [kinds.Log.path(node.obj) for node in self.start.values() if node.kinds == (kinds.Log,)]
 
-    def capture(self) -> Capture:
+    def capture(self, chunks: Chunks | None = None) -> Capture:
         walk = Walk(self._roots, self._ignored, self._classifier, self._first)
         owners = _owners_of_memory(walk)
         saved, losses = {}, []
@@ -75,10 +75,12 @@ class Graph:
             entry = _new_entry(key, node, owners) if is_new else self._changes(key, node)
             if _is_lost(node, entry, is_new):
                 losses.append(_loss(node, is_new))
-            if entry and node.kinds != (kinds.Digest,):
+            if entry and _is_restorable(node):
                 saved[key] = entry
+        stateless = [key for key, node in walk.nodes.items() if node.kinds == STATELESS and key not in self.start]
         dropped = [key for key in self.start if key not in walk.nodes]
         state = {"start": self._packed_start, "changes": pack(saved), "dropped": pack(dropped)}
+        state["stateless"] = pack(stateless)
         shared = (kinds.Globals, kinds.Namespace)
         changes_globals = any(split(id)[0] in shared for entry in saved.values() for id in entry["fields"])
         return Capture(state, losses, changes_globals)
@@ -100,13 +102,15 @@ class Graph:
     def dated_folders(self, state: dict[str, Packed]) -> list[tuple[str, str]]:
         return restarts.dated_folders(unpack(state["start"]), self.start)
 
-    def restore(self, state: dict[str, Packed]) -> list[LostState]:
+    def restore(self, state: dict[str, Packed], chunks: Chunks | None = None) -> list[LostState]:
         """Returns whatever failed to come back, beyond what `capture` had listed."""
         before, saved = unpack(state["start"]), unpack(state["changes"])
         restarts.keep_clocks(before, self.start, saved)
         for key in saved.keys() & self.start.keys():
             self._changed[key].update(saved[key]["fields"])
-        failed = rebuild.apply(saved, {key: node.obj for key, node in self.start.items()}, self._classifier)
+        stateless = unpack(state["stateless"]) if "stateless" in state else []
+        objects = {key: node.obj for key, node in self.start.items()}
+        failed = rebuild.apply(saved, objects, stateless, self._classifier)
         in_training_env = {key for key, node in self.start.items() if node.place.in_training_env}
         return [LostState(f"the state of {name}", key in in_training_env) for key, name in failed.items()]
 
@@ -127,10 +131,13 @@ def _owners_of_memory(walk: Walk) -> dict[int, tuple[str, np.ndarray]]:
 
 def _new_entry(key: str, node: Node, owners: dict[int, tuple[str, np.ndarray]]) -> dict[str, Any] | None:
     """How to make an object that the start did not have, if that can be done."""
-    blueprint = node.kinds[0]().blueprint(node.obj) if node.kinds and not node.problem else None
+    if node.kinds == STATELESS:
+        return None
+    blueprint = None if node.problem else node.kinds[0]().blueprint(node.obj)
     if blueprint is None:
         return None
     entry = {"class": classes.name_of(type(node.obj)), "blueprint": blueprint, "fields": node.fields}
+    entry["kind"] = node.kinds[0].__name__  # It may depend on more than the class.
     if node.kinds == (kinds.Array,):
         owner_key, owner = owners.get(id(_memory_of(node.obj)), (key, node.obj))
         if owner_key != key:
@@ -138,22 +145,24 @@ def _new_entry(key: str, node: Node, owners: dict[int, tuple[str, np.ndarray]]) 
     return entry
 
 
+def _is_restorable(node: Node) -> bool:
+    return all(kind.restorable for kind in node.kinds) and node.kinds != (kinds.Digest,)
+
+
 def _is_lost(node: Node, entry: dict[str, Any] | None, is_new: bool) -> bool:
     if node.problem:
         return True
-    if node.place.covered:
+    if node.place.covered or node.kinds == STATELESS:
         return False
-    if node.kinds == (kinds.Digest,):
+    if not _is_restorable(node):
         return is_new or entry is not None
-    if node.kinds == STATELESS:
-        # It holds nothing, but a function or a class that was assigned on the way cannot be assigned again.
-        return is_new and (inspect.isroutine(node.obj) or inspect.isclass(node.obj) or type(node.obj) is np.ufunc)
     return node.kinds == HIDDEN or (is_new and entry is None)
 
 
 def _loss(node: Node, is_new: bool) -> LostState:
     cls = type(node.obj)
-    reason = node.problem or ("which learn makes, so it will be missing" if is_new else "")
+    reason = node.problem or next((kind.reason for kind in node.kinds if kind.reason), "")
+    reason = reason or ("which is made on the way, so it will be missing" if is_new else "")
     is_lock = classes.module_of(cls) == "_thread"
     ends_episode = node.place.in_training_env and node.place.in_bare_env and not is_lock
     return LostState(f"{node.place.label} ({', '.join(filter(None, [cls.__name__, reason]))})", ends_episode)

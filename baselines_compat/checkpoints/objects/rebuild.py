@@ -1,13 +1,15 @@
 """Saved changes, made to the objects of a script that has started again."""
 
 import contextlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
 from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
-from baselines_compat.checkpoints.objects.walk import split
+from baselines_compat.checkpoints.objects.kinds import Kind
+from baselines_compat.checkpoints.objects.walk import field_id, split
 from baselines_compat.envs.state import CannotRestore
 
 Entries = dict[str, dict[str, Any]]
@@ -17,66 +19,134 @@ class _Missing(Exception):
     """A field leads to an object that was not saved. The user was told so when it was met."""
 
 
-def apply(saved: Entries, start: dict[str, Any], classifier: Classifier) -> dict[str, str]:
-    """Returns the key and the class of each object that did not come back to its state."""
-    builder = _Builder(dict(start))
-    failed = builder.create(saved, classifier)
+def apply(saved: Entries, start: dict[str, Any], stateless: Iterable[str], classifier: Classifier) -> dict[str, str]:
+    """Returns the key and the class of each object that did not come back to its state.
+
+    The `stateless` keys are those of new objects that hold no state, such as a figure. They are not made again.
+    """
+    builder = _Builder(saved, start, stateless, classifier)
     # Inner objects come first, so that they are whole by the time that a set or a dict hashes them.
-    inside_out = [key for key in reversed(saved) if key in builder.objects]
+    inside_out = list(reversed(saved))
+    for key in saved:
+        builder.create(key)
     for key in inside_out:
-        builder.fill(key, saved[key], is_new=key not in start)
+        builder.fill(key)
     for key in inside_out:
-        try:
-            builder.load_state(key, saved[key])
-        except (CannotRestore, _Missing):
-            failed[key] = type(builder.objects[key]).__name__
-    return failed
+        builder.finish(key)
+    return builder.failed
+
+
+def _is_written_last(kind: type[Kind]) -> bool:
+    return kind.written_last or issubclass(kind, kinds.StateDict)
+
+
+def _references(value: Any) -> Iterator[str]:
+    if isinstance(value, dict) and "ref" in value:
+        yield value["ref"]
+    elif isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _references(part)
 
 
 class _Builder:
-    def __init__(self, objects: dict[str, Any]) -> None:
-        self.objects = objects
+    def __init__(self, saved: Entries, start: dict[str, Any], stateless: Iterable[str], classifier: Classifier) -> None:
+        self.objects = dict(start)
+        self.failed: dict[str, str] = {}
+        self._saved = saved
+        self._stateless = set(stateless)
+        self._classifier = classifier
         self._classes = classes.Loaded()
+        self._unmade = {key for key, entry in saved.items() if "class" in entry}
+        self._being_made: set[str] = set()
+        self._unfilled = set(saved)
 
-    def create(self, saved: Entries, classifier: Classifier) -> dict[str, str]:
-        """Make the new objects, still empty. Returns those whose class this process does not have."""
-        new = {key: entry for key, entry in saved.items() if "class" in entry}
-        failed = {}
-        for key, entry in new.items():
-            cls = self._classes.find(entry["class"])
-            found = HIDDEN if cls is None else classifier.kinds_of_instances(cls)
-            if found in (HIDDEN, STATELESS):
-                failed[key] = entry["class"]
-            else:
-                self.objects[key] = found[0]().create(cls, *entry["blueprint"])
-        for key, entry in new.items():
-            if "view" in entry:
-                base, offset, strides = entry["view"]
-                like = self.objects[key]
-                self.objects[key] = np.ndarray(like.shape, like.dtype, self.objects[base], offset, strides)
-        return failed
+    def create(self, key: str) -> None:
+        """Make a new object, still empty."""
+        if key not in self._unmade:
+            return
+        self._unmade.remove(key)
+        entry = self._saved[key]
+        cls = self._classes.find(entry["class"])
+        found = HIDDEN if cls is None else self._classifier.kinds_of_instances(cls)
+        if "kind" in entry and cls is not None:
+            found = (Kind.by_name.get(entry["kind"], kinds.Hidden),)
+        if found in (HIDDEN, STATELESS):
+            self.failed[key] = entry["class"]
+            return
+        self._being_made.add(key)
+        try:
+            self.objects[key] = found[0]().create(cls, *entry["blueprint"], *self._sources(found[0], entry))
+        except (CannotRestore, KeyError, _Missing):
+            self.failed[key] = entry["class"]
+        self._being_made.remove(key)
+        if "view" in entry:
+            base, offset, strides = entry["view"]
+            self.create(base)
+            like = self.objects[key]
+            self.objects[key] = np.ndarray(like.shape, like.dtype, self.objects[base], offset, strides)
 
-    def fill(self, key: str, entry: dict[str, Any], is_new: bool) -> None:
-        obj = self.objects[key]
+    def _sources(self, kind: type[Kind], entry: dict[str, Any]) -> list[Any]:
+        """The field from which an object is made, if it has one."""
+        if kind.made_from is None or (id := field_id(kind, kind.made_from)) not in entry["fields"]:
+            return []
+        self._complete(entry["fields"][id])
+        return [self._decode(entry["fields"][id])]
+
+    def _complete(self, value: Any) -> None:
+        """Make the objects that a field names, and fill them, as far as no cycle forbids."""
+        keys = list(dict.fromkeys(_references(value)))
+        seen = set(keys)
+        for key in keys:
+            self.create(key)
+            if key in self._unfilled and "class" in self._saved[key] and key not in self._being_made:
+                inner = [key for key in self._parts(key) if key not in seen]
+                seen.update(inner)
+                keys += inner
+        for key in reversed(keys):
+            if key in self._unfilled and self._can_fill(key):
+                self.fill(key)
+
+    def _parts(self, key: str) -> Iterable[str]:
+        return dict.fromkeys(_references(list(self._saved[key]["fields"].values())))
+
+    def _can_fill(self, key: str) -> bool:
+        return not any(part in self._unmade or part in self._being_made for part in (key, *self._parts(key)))
+
+    def fill(self, key: str) -> None:
+        if key not in self._unfilled or key not in self.objects:
+            return
+        self._unfilled.remove(key)
+        obj, entry = self.objects[key], self._saved[key]
         for kind, name in map(split, entry.get("gone", ())):
             kind().delete(obj, name)
         for id, value in entry["fields"].items():
             kind, name = split(id)
+            if _is_written_last(kind) or name == kind.made_from:
+                continue
             try:
-                if kind is kinds.Entries and not name:
-                    kind().write(obj, name, self._decode_entries(*value))
-                elif kind is not kinds.StateDict:
-                    kind().write(obj, name, self._decode(value))
+                self._write(obj, kind, name, value)
             except _Missing:
                 # The owner of a list with a gap keeps the list that it has.
-                if is_new and not name:
-                    del self.objects[key]
+                if "class" in entry and not name:
+                    self.objects.pop(key, None)
+            except (CannotRestore, KeyError):
+                self.failed[key] = type(obj).__name__
 
-    def load_state(self, key: str, entry: dict[str, Any]) -> None:
-        for id, value in entry["fields"].items():
+    def finish(self, key: str) -> None:
+        for id, value in self._saved[key]["fields"].items() if key in self.objects else ():
             kind, name = split(id)
-            if kind is kinds.StateDict:
-                kind().write(self.objects[key], name, self._decode(value))
+            if _is_written_last(kind) and name != kind.made_from:
+                try:
+                    self._write(self.objects[key], kind, name, value)
+                except (CannotRestore, KeyError, _Missing):
+                    self.failed[key] = type(self.objects[key]).__name__
+
+    def _write(self, obj: Any, kind: type[Kind], name: str, value: Any) -> None:
+        if kind is kinds.Entries and not name:
+            kind().write(obj, name, self._decode_entries(*value))
+        # An attribute that should hold a new figure keeps the one that it has.
+        elif not (isinstance(value, dict) and value.get("ref") in self._stateless):
+            kind().write(obj, name, self._decode(value))
 
     def _decode_entries(self, keys: list, entries: list) -> tuple[list, list]:
         """A dict's entries stand alone, so only those that are missing are left out."""
@@ -94,7 +164,7 @@ class _Builder:
         ((tag, content),) = value.items()
         try:
             if tag == "ref":
-                return self.objects[content]
+                return None if content in self._stateless else self.objects[content]
             return values.put_together(tag, self._decode(content), self._classes)
         except KeyError:
             raise _Missing from None

@@ -1,19 +1,21 @@
 """A script's objects in this process, together with those in the workers of its vector envs."""
 
 import functools
+import itertools
 import logging
-import random
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
 from baselines_compat.checkpoints.objects import kinds, ownership
+from baselines_compat.checkpoints.objects.actors import actors
+from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.graph import Capture, Graph, LostState
 from baselines_compat.checkpoints.objects.packing import Packed
 from baselines_compat.checkpoints.objects.restarts import Difference
+from baselines_compat.checkpoints.objects.roots import global_roots
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.envs import Wrapper
 from baselines_compat.envs.state import give_up_game
@@ -24,14 +26,11 @@ from baselines_compat.vec import SubprocVecEnv
 State = dict[str, Any]
 _WORKERS = "workers"  # Their numbers are part of the state only where they matter.
 
-# In a worker, these are by the `id` of an env. Each env has its own graph, so any number of workers can resume.
-_graphs: dict[int, Graph] = {}
+_numbers = itertools.count()
+_trackers: "weakref.WeakValueDictionary[int, Tracker]" = weakref.WeakValueDictionary()
+# In a worker, by the tracker's number and the env's `id`. Each env has its own graph, so any number of workers resume.
+_graphs: dict[tuple[int, int], Graph] = {}
 _received: dict[int, dict[str, Packed]] = {}
-
-
-def _global_streams() -> dict[str, Any]:
-    streams = {"random": vars(random)["_inst"], "np.random": np.random.mtrand._rand}
-    return streams | ({"torch.random": sys.modules["torch"].default_generator} if "torch" in sys.modules else {})
 
 
 def _global_logs() -> dict[str, Any]:
@@ -42,16 +41,18 @@ def _global_logs() -> dict[str, Any]:
     return {f"output{at}": file for at, file in enumerate(streams) if Classifier().kinds_of(file) == (kinds.Log,)}
 
 
-def _begin(root: str, env: Any) -> None:
-    _graphs[id(env)] = Graph({root: env} | _global_streams())
+def _begin(number: int, alive: set[int], root: str, env: Any) -> None:
+    for key in [key for key in _graphs if key[0] not in alive]:
+        del _graphs[key]
+    _graphs[number, id(env)] = Graph({root: env} | global_roots())
 
 
 def _receive(state: dict[str, Packed], env: Any) -> None:
     _received[id(env)] = state
 
 
-def _on_graph(function: Callable[..., Any], with_state: bool, env: Any) -> Any:
-    graph = _graphs[id(env)]
+def _on_graph(number: int, function: Callable[..., Any], with_state: bool, env: Any) -> Any:
+    graph = _graphs[number, id(env)]
     return function(graph, _received.pop(id(env))) if with_state else function(graph)
 
 
@@ -71,12 +72,14 @@ class Tracker:
     """Takes note of the objects as they are now. Its arguments are those of `Graph`."""
 
     def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any] = ()) -> None:
-        self._graph = Graph({**roots} | _global_streams() | _global_logs(), ignored)
+        self._graph = Graph({**roots} | global_roots() | _global_logs(), ignored)
+        self._number = next(_numbers)
+        _trackers[self._number] = self
         pools = {key: node.obj for key, node in self._graph.start.items() if issubclass(type(node.obj), SubprocVecEnv)}
         self._pools: dict[str, SubprocVecEnv] = {key: pool for key, pool in pools.items() if not pool.closed}
         for key, pool in self._pools.items():
             root = TRAINING_ENV if self._graph.start[key].place.in_training_env else "other_env"
-            pool._apply(functools.partial(_begin, root), None)
+            pool._apply(functools.partial(_begin, self._number, set(_trackers), root), None)
 
     def _everywhere(self, function: Callable[..., Any], state: State | None = None) -> dict[str, Any]:
         """`function(graph)` in each process, or `function(graph, its state)`."""
@@ -88,7 +91,7 @@ class Tracker:
             # The states are sent one by one, so that all workers can then restore at once.
             for index, own in enumerate(keys if state is not None else ()):
                 pool._apply(functools.partial(_receive, (state or {})[own]), index)
-            answers = pool._apply(functools.partial(_on_graph, function, state is not None), None)
+            answers = pool._apply(functools.partial(_on_graph, self._number, function, state is not None), None)
             results.update(zip(keys, answers, strict=True))
         return results
 
@@ -106,13 +109,14 @@ class Tracker:
     def dated_folders(self, state: State) -> list[tuple[str, str]]:
         return self._collect(Graph.dated_folders, state)
 
-    def capture(self) -> tuple[State, list[LostState]]:
-        captures: dict[str, Capture] = self._everywhere(Graph.capture)
+    def capture(self, chunks: Chunks | None = None) -> tuple[State, list[LostState]]:
+        """Large data goes to `chunks` at once. Without them, the state holds it."""
+        captures: dict[str, Capture] = self._everywhere(functools.partial(Graph.capture, chunks=chunks))
         losses = dict.fromkeys(loss for capture in captures.values() for loss in capture.losses)
         state: State = {key: capture.state for key, capture in captures.items()}
         if any(capture.changes_globals for key, capture in captures.items() if key):
             state[_WORKERS] = self._worker_counts()
-        return state, list(losses)
+        return state, [*losses, *(LostState(actor, ends_episode=False, is_concurrent=True) for actor in actors())]
 
     def _worker_counts(self) -> list[int]:
         return [len(pool.processes) for pool in self._pools.values()]
@@ -120,8 +124,8 @@ class Tracker:
     def compare(self, state: State) -> list[Difference]:
         return self._collect(Graph.compare, state)
 
-    def restore(self, state: State) -> list[LostState]:
-        losses = self._collect(Graph.restore, state)
+    def restore(self, state: State, chunks: Chunks | None = None) -> list[LostState]:
+        losses = self._collect(functools.partial(Graph.restore, chunks=chunks), state)
         if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
             shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"
             losses.append(LostState(shared, ends_episode=False))

@@ -4,16 +4,19 @@ import functools
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
 from baselines_compat.checkpoints.objects.classification import STATELESS, Classifier, Kinds
 from baselines_compat.checkpoints.objects.kinds import Kind
-from baselines_compat.support.user_code import is_ours
+from baselines_compat.support import state
+from baselines_compat.support.user_code import is_ours, is_users_module
 
 # A field is known by its kind and its name, as in "Attributes count".
 FieldId = str
 TRAINING_ENV = "env"  # The name of that root.
+_SIMULATORS = ("_bare", "_inner")  # The attributes for which a `state_dict` of ours answers.
 
 
 class Place(NamedTuple):
@@ -44,8 +47,23 @@ class Node:
             return self.place.label
         if kinds.Globals in self.kinds:
             return name
-        owner = self.obj if {kinds.Namespace, kinds.Closure} & set(self.kinds) else type(self.obj)
-        return f"{owner.__name__}.{name}"
+        if kinds.Namespace in self.kinds or kinds.Closure in self.kinds:
+            return f"{self.obj.__name__}.{name}"
+        cls = type(self.obj)
+        return f"{cls.__name__ if _is_familiar(cls) else self.place.label}.{name}"
+
+
+@functools.cache
+def _is_familiar(cls: type) -> bool:
+    """Whether the class's name tells the user where to look."""
+    module = classes.module_of(cls)
+    return is_users_module(module) or is_ours(module) or classes.is_env(cls) or cls is SimpleNamespace
+
+
+@functools.cache
+def _has_our_state_dict(cls: Any) -> bool:
+    author = state.layout(cls).author
+    return author is not None and cls.state_dict is author.state_dict
 
 
 def field_id(kind: type[Kind], name: str) -> FieldId:
@@ -55,7 +73,7 @@ def field_id(kind: type[Kind], name: str) -> FieldId:
 @functools.cache
 def split(id: FieldId) -> tuple[type[Kind], str]:
     kind, _, name = id.partition(" ")
-    return {cls.__name__: cls for cls in vars(kinds).values() if isinstance(cls, type)}[kind], name
+    return Kind.by_name[kind], name
 
 
 class Walk:
@@ -104,16 +122,15 @@ class Walk:
         path = node.place.path
         if self._first is None:
             return path if path not in self.nodes else f"{path}'{len(self.nodes)}"
-        earlier = self._first.nodes.get(path)
-        # A log that was opened again is still the same log.
-        if earlier and earlier.kinds == node.kinds == (kinds.Log,) and earlier.obj.name == node.obj.name:
-            return path
-        return self._first.keys.get(id(node.obj), f"#{len(self.nodes)}")
+        key = self._first.keys.get(id(node.obj))
+        is_remade = key and node.kinds and node.kinds[0].made_from is not None and self._classifier.is_remade(node.obj)
+        return f"#{len(self.nodes)}" if key is None or is_remade else key
 
     def _read(self, node: Node) -> None:
         inside = self._inside(node)
         for kind in node.kinds:
-            if kind is kinds.StateDict and self._first is None:
+            is_given = issubclass(kind, kinds.StateDict)
+            if is_given and self._first is None:
                 continue
             try:
                 fields = kind().read(node.obj)
@@ -125,7 +142,9 @@ class Walk:
                 if type(value) not in values.PRIMITIVES:
                     place = inside._replace(path=f"{inside.path}.{name}", label=node.label(name)) if name else inside
                     # What an object gives as its state must itself be plain.
-                    value = self._encode(value, place._replace(covered=False) if kind is kinds.StateDict else place)
+                    if is_given or (name not in _SIMULATORS and _has_our_state_dict(type(node.obj))):
+                        place = place._replace(covered=False)
+                    value = self._encode(value, place)
                 node.fields[field_id(kind, name)] = value
         cls = type(node.obj)
         is_old = self._first is None or id(cls) in self._first.keys
@@ -143,7 +162,8 @@ class Walk:
         answers_for_itself = is_layer and not (place.internal and classes.derives_from(cls, "gymnasium.core:Env"))
         wraps = not {"env", "venv", "envs"}.isdisjoint(vars(node.obj))
         return place._replace(
-            covered=kinds.StateDict in found or (place.covered and not answers_for_itself),
+            covered=any(issubclass(kind, kinds.StateDict) for kind in found)
+            or (place.covered and not answers_for_itself),
             internal=is_ours(classes.module_of(cls)),
             in_bare_env=(classes.is_env(cls) and not wraps) if is_layer else place.in_bare_env,
         )

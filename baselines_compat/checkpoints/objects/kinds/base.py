@@ -1,6 +1,6 @@
 """What every kind offers."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 Fields = dict[str, Any]
 
@@ -11,6 +11,15 @@ class Kind:
     # Whether a field that differs from one start of the script to the next is worth telling the user.
     compared = True
     always_saved = False  # Otherwise a field is saved only once it has changed.
+    restorable = True  # Otherwise the object is only watched, and is lost if it is new or has changed.
+    reason = ""  # What the user is told of such a loss.
+    made_from: str | None = None  # A field that `create` takes as its last argument, and that is never written.
+    written_last = False  # Whether its fields wait until all objects have been filled.
+
+    by_name: ClassVar[dict[str, type["Kind"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Kind.by_name[cls.__name__] = cls
 
     def read(self, obj: Any) -> Fields:
         raise NotImplementedError
