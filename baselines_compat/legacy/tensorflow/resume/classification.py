@@ -39,6 +39,7 @@ def _by_base() -> list[tuple[Any, Kinds]]:
         (base_layer.Layer, (models.KerasLayer, AddedAttributes)),
         (OptimizerV2, (models.KerasOptimizer, AddedAttributes)),
         (tf.train.Optimizer, (models.TfOptimizer, AddedAttributes)),
+        (tf.keras.callbacks.ReduceLROnPlateau, (AddedAttributes,)),  # Each `fit` starts it afresh.
         (BaseResourceVariable, (models.EagerVariable,)),
         (ops.EagerTensor, (models.EagerTensor,)),
         ((*handles, *more_handles), (Handle,)),
