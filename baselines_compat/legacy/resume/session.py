@@ -16,6 +16,7 @@ from baselines_compat.legacy.resume.files import ScriptFiles
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
 from baselines_compat.legacy.resume.ledger import Ledger
 from baselines_compat.legacy.resume.readings import Readings
+from baselines_compat.legacy.tensorflow import resume as tensorflow_state
 from baselines_compat.parallel import world
 from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.parallel.world import World
@@ -79,6 +80,7 @@ class Session:
         self.files.begin(rewind=is_usable and not self.options.is_late)
         self.readings.begin()
         self.readings.mark("top")
+        tensorflow_state.begin()
         ownership.watch()
         inheritance.on_start.append(ownership.watch)
         if not (self.folder.has_checkpoints() or self._was_unsaved):

@@ -10,7 +10,7 @@ import functools
 from baselines_compat.checkpoints.objects import extensions
 from baselines_compat.legacy.tensorflow import api
 from baselines_compat.legacy.tensorflow.resume import classification, eager_draws, first_use, models, own_files, runs
-from baselines_compat.legacy.tensorflow.resume.graphs import Defaults
+from baselines_compat.legacy.tensorflow.resume.graphs import TensorFlow
 from baselines_compat.vec import inheritance
 
 
@@ -18,7 +18,7 @@ from baselines_compat.vec import inheritance
 def begin() -> None:
     """From now on, checkpoints cover TensorFlow. This does not load it."""
     extensions.classifiers.append(classification.kinds_of)
-    extensions.roots["tensorflow"] = Defaults()
+    extensions.roots["tensorflow"] = TensorFlow()
     inheritance.on_start.append(begin)
     if api.is_loaded():
         _watch()

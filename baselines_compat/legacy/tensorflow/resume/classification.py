@@ -48,10 +48,10 @@ def _by_base() -> list[tuple[Any, Kinds]]:
 
 
 def kinds_of(cls: type) -> Kinds | None:
-    if cls is graphs.Defaults:
+    if cls is graphs.TensorFlow:
         return (graphs.TfDefaults,)
     if cls is Unreadable:
-        return (Handle,)
+        return (graphs.TfUnreadable,)
     if derives_from(cls, "google.protobuf.message:Message"):
         return (graphs.Message,)
     if cls is stand_in.Flags or derives_from(cls, "absl.flags._flagvalues:FlagValues"):

@@ -30,7 +30,11 @@ class Handle(Kind):
         return {}
 
 
-class Defaults:
+class TfUnreadable(Handle):
+    reason = "which TensorFlow keeps to itself"
+
+
+class TensorFlow:
     """The root of what TensorFlow and Keras keep for a script without being asked."""
 
 

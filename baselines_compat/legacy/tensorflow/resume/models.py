@@ -228,16 +228,17 @@ class EagerVariable(Kind):
 
 
 class EagerTensor(Kind):
-    """It never changes, so its blueprint is all there is to it."""
+    made_from = ""
 
     def read(self, obj: Any) -> Fields:
-        return {}
+        return {"": _as_bytes(obj)} if obj.dtype.is_numpy_compatible else {}
 
     def blueprint(self, obj: Any) -> list | None:
-        return None if obj.dtype in (tf.resource, tf.variant) else [_as_bytes(obj).hex(), obj.dtype.name]
+        return [obj.dtype.name] if obj.dtype.is_numpy_compatible else None
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
-        return tf.io.parse_tensor(bytes.fromhex(blueprint[0]), tf.as_dtype(blueprint[1]))
+        dtype, data = blueprint
+        return tf.io.parse_tensor(data, tf.as_dtype(dtype))
 
 
 def _as_bytes(tensor: Any) -> bytes:
