@@ -90,7 +90,7 @@ class KerasLayer(Kind):
     def read(self, obj: Any) -> Fields:
         inner = obj._flatten_layers(recursive=False, include_self=False)
         optimizer = getattr(obj, "optimizer", None)
-        fields = {
+        fields = _rates(obj) | {
             "_trainable": obj._trainable,
             "stop_training": getattr(obj, "stop_training", False),
             "layers": tuple(
@@ -104,10 +104,18 @@ class KerasLayer(Kind):
         return fields | {"compile()": tuple(target for target in targets if not _is_first_use(target))}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        if name in ("_trainable", "stop_training"):
-            setattr(obj, name, value)
-        elif name == "weights":
+        if name == "weights":
             _build(obj, *value)
+        elif name in ("layers", "optimizer", "compile()"):
+            raise CannotRestore
+        else:
+            setattr(obj, name, value)
+
+
+def _rates(obj: Any) -> Fields:
+    """Eager code may anneal a setting, such as a dropout's rate or a learning rate, by assigning it."""
+    theirs = _librarys_attributes(type(obj))
+    return {name: value for name, value in vars(obj).items() if name in theirs and isinstance(value, float)}
 
 
 def _own_weights(layer: Any) -> tuple:
@@ -181,12 +189,16 @@ class TfOptimizer(Kind):
         if not tf.executing_eagerly():
             return {}
         slots = [(key, name, slot) for name, keyed in obj._slots.items() for key, slot in keyed.items()]
-        # Eager code may assign a new learning rate, or give it as a function.
+        # A learning rate may also be a variable or a function.
         rates = {name: value for name, value in vars(obj).items() if name in ("_lr", "_learning_rate")}
-        return rates | {
-            "slots": tuple((_by_key.get(key), name, slot) for key, name, slot in slots),
-            "others": tuple(obj._non_slot_dict.items()),
-        }
+        return (
+            _rates(obj)
+            | rates
+            | {
+                "slots": tuple((_by_key.get(key), name, slot) for key, name, slot in slots),
+                "others": tuple(obj._non_slot_dict.items()),
+            }
+        )
 
     def write(self, obj: Any, name: str, value: Any) -> None:
         if name == "slots":
