@@ -1,0 +1,60 @@
+"""A loop of any shape ends as it would have, and repeats no step that a stop has saved."""
+
+import random
+
+import pytest
+
+from tests.legacy.resume.loops.scripts import COMMAND, SHAPES, steps_of, write
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_stopped_loop_ends_as_an_undisturbed_one(script, tmp_path, shape):
+    calm = script(write(tmp_path / "calm", SHAPES[shape]), "old.py")
+    folder, rng, taken = write(tmp_path / "troubled", SHAPES[shape]), random.Random(shape), []
+    for at, stop, status in [(rng.randint(2, 8), "SIGTERM", 143), (rng.randint(22, 28), "SIGUSR1", 0)]:
+        stopped = script(folder, *COMMAND, env={"AT": str(at), "STOP": stop}, status=status)
+        assert steps_of(stopped.out)[-1] == at and "cannot" not in stopped.err
+        taken += steps_of(stopped.out)
+    resumed = script(folder, *COMMAND)
+    assert resumed.out.splitlines()[-1] == calm.out.splitlines()[-1]
+    assert (folder / "log.txt").read_text() == (tmp_path / "calm/log.txt").read_text()
+    assert steps_of(resumed.out)[-(steps_of(calm.out)[-1] - at)] == at + 1
+    if shape in ("a while at the top", "a junk variable", "a module of the user's", "a named state"):
+        assert taken + steps_of(resumed.out) == steps_of(calm.out)
+
+
+def test_a_kill_goes_back_to_the_last_checkpoint(script, tmp_path):
+    body = "for turn in range(40):\n    work(turn), time.sleep(0.02)\n"
+    calm = script(write(tmp_path / "calm", body), "old.py")
+    command = ("--checkpoint-every", 0, *COMMAND)
+    script(write(tmp_path, body), *command, env={"AT": "38", "STOP": "SIGKILL"}, status=-9)
+    resumed = script(tmp_path, *command)
+    assert 1 < steps_of(resumed.out)[0] <= 38 and resumed.out.split()[-1] == calm.out.split()[-1]
+    assert (tmp_path / "log.txt").read_text() == (tmp_path / "calm/log.txt").read_text()
+    again = script(tmp_path, *command)
+    assert not steps_of(again.out) and again.out.split()[-1] == calm.out.split()[-1] and "had finished" in again.err
+
+
+def test_an_outer_checkpoint_replaces_the_inner_ones(script, tmp_path):
+    body = "for seed in range(3):\n    for turn in range(10):\n        work(seed, turn), time.sleep(0.04)\n"
+    script(write(tmp_path, body), "--checkpoint-every", 0, *COMMAND)
+    assert [path.name for path in tmp_path.glob("state/loop-*")] == ["loop-script.for_seed.1-1"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [(("range(30)", "range(40)"), "range(40)"), (("rate = 0.5", "rate = 0.25"), "rate"), (("turn", "step"), "come back")],
+)
+def test_another_experiment_is_refused(script, tmp_path, edit, message):
+    body = "rate = 0.5\nfor turn in range(30):\n    work(turn * rate)\n"
+    script(write(tmp_path, body), *COMMAND, env={"AT": "5", "STOP": "SIGTERM"}, status=143)
+    log = (tmp_path / "log.txt").read_text()
+    assert message in script(write(tmp_path, body.replace(*edit)), *COMMAND, status=2).err
+    assert (tmp_path / "log.txt").read_text() == log
+
+
+def test_a_crash_can_be_mended(script, tmp_path):
+    body = "for turn in range(30):\n    work(turn)\n    if turn == 20:\n        mistyped()\n"
+    script(write(tmp_path, body), *COMMAND, env={"AT": "5", "STOP": "SIGTERM"}, status=143)
+    assert 'old.py", line 26' in script(tmp_path, *COMMAND, status=1).err
+    assert steps_of(script(write(tmp_path, body.replace("mistyped", "print")), *COMMAND).out) == [*range(6, 31)]
