@@ -28,6 +28,14 @@ def key_of(site: sites.Site) -> str:
     return f"{LOOP}{site.name}-{site.entries}"
 
 
+def is_edited_away(key: str) -> bool:
+    """Whether the module of a point's loop has been compiled, and no longer has that loop."""
+    name = key.removeprefix(LOOP).rpartition("-")[0]
+    module = name.rpartition("-")[0]
+    known = [site.name for site in sites.by_name.values() if site.header and site.name.startswith(f"{module}-")]
+    return bool(known) and name not in known and ".resumable." not in name
+
+
 class Loop:
     """`iterable` is None for a `while` loop. `only` has the names that were given to `resumable`."""
 
@@ -66,7 +74,7 @@ class Loop:
         self._start = checking.start_of_loop(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
-        self._tracker = Tracker(self._variables.roots | {"iterable": iterable})
+        self._tracker = Tracker(self._variables.roots)
         self._variables.clear()
         self._use_folder(self.point.folder)
 

@@ -107,7 +107,7 @@ class resumable(Generic[T]):
         return session
 
     def _items(self, watch: Watch, frame: FrameType) -> Iterator[T]:
-        stem = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name.strip('<>')}.resumable"
+        stem = f"{frame.f_globals.get('__name__')}-{frame.f_code.co_name.strip('<>')}.resumable"
         stem = stem.replace("__main__", "script", 1)
         depth = 1
         while (site := sites.named(f"{stem}.{depth}", "resumable")).loop:

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import importlib.machinery
 import runpy
+import sys
 from types import CodeType
 from typing import Any
 
@@ -44,6 +45,7 @@ finally:
 """
 _DEFINITION = "{} = __import__('baselines_compat.legacy.resume.loops.sites', fromlist=['named']).named({!r}, {!r})"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+earlier_modules = {"__main__", "__mp_main__"}  # Those that the script has not imported.
 
 
 class _Filler(ast.NodeTransformer):
@@ -95,7 +97,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def __init__(self, module: str, left_alone: set[str]) -> None:
         self.definitions: list[ast.stmt] = []
-        self._scope = [module]
+        self._module = module
+        self._scope: list[str] = []
         self._left_alone = left_alone
         self._uses: collections.Counter[str] = collections.Counter()
 
@@ -129,8 +132,8 @@ class _Rewriter(ast.NodeTransformer):
         """A site's name has no line number in it, so that it outlasts an edit elsewhere."""
         stem = ".".join([*self._scope, kind])
         self._uses[stem] += 1
-        name = f"{stem}.{self._uses[stem]}"
-        variable = f"__loop_{name.partition('.')[2].replace('.', '_')}__"
+        name = f"{self._module}-{stem}.{self._uses[stem]}"
+        variable = f"__loop_{stem.replace('.', '__')}_{self._uses[stem]}__"
         header = f"{opening} {ast.unparse(source)}"
         self.definitions += _placed(_DEFINITION.format(variable, name, header), node).body
         return variable
@@ -161,6 +164,7 @@ def compile_watched(source: str | bytes, path: str, module: str) -> CodeType:
 
 def install() -> None:
     """From now on, for the script and each of the user's modules. Their cached bytecode is neither read nor written."""
+    earlier_modules.update(sys.modules)
     loader = importlib.machinery.SourceFileLoader
     get_code = loader.get_code
 

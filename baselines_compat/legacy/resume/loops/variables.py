@@ -8,8 +8,9 @@ from typing import Any
 
 from baselines_compat.checkpoints.objects.values import PRIMITIVES
 from baselines_compat.legacy.era import own
+from baselines_compat.legacy.resume.loops import rewriting
 from baselines_compat.legacy.resume.loops.liveness import live_variables
-from baselines_compat.support.user_code import is_users_module
+from baselines_compat.support.user_code import is_our_file, is_users_module
 
 _UNBOUND = object()
 
@@ -67,7 +68,7 @@ class Scope:
 
 
 def _users_frames(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame:
+    while frame and not (frame.f_code.co_name == "_run_script" and is_our_file(frame.f_code.co_filename)):
         if own.is_own_namespace(frame.f_globals):
             yield frame
         frame = frame.f_back
@@ -87,7 +88,7 @@ class Variables:
         if only is None:
             # A function may import one of the user's modules, and keep state in it.
             running = {one.f_globals.get("__name__") for one in frames if one.f_code.co_name == "<module>"}
-            names = sorted(filter(is_users_module, set(sys.modules) - running - {"__main__", "__mp_main__"}))
+            names = sorted(filter(is_users_module, set(sys.modules) - running - rewriting.earlier_modules))
             self.roots |= {f"module {name}": sys.modules[name] for name in names}
 
     def read(self) -> None:

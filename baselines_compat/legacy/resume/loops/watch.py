@@ -18,7 +18,7 @@ from types import FrameType
 
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.legacy.resume.loops import advice, meetings, sites
-from baselines_compat.legacy.resume.loops.loop import Loop, key_of
+from baselines_compat.legacy.resume.loops.loop import Loop, is_edited_away, key_of
 from baselines_compat.legacy.resume.loops.sites import Site
 from baselines_compat.legacy.resume.point import listed
 from baselines_compat.legacy.resume.session import Session
@@ -190,7 +190,8 @@ class Watch:
 
     def _check_way(self, loop: Loop) -> None:
         session = self._session
-        if not loop.has_checkpoint and time.monotonic() - self._saved_at > _LOST_SECONDS + session.seconds:
+        is_astray = not loop.has_checkpoint and time.monotonic() - self._saved_at > _LOST_SECONDS + session.seconds
+        if is_astray or is_edited_away(str(session.ledger.latest)):
             with self._working():
                 raise Exit(session.not_reached())
 

@@ -38,7 +38,7 @@ def test_a_kill_goes_back_to_the_last_checkpoint(script, tmp_path):
 def test_an_outer_checkpoint_replaces_the_inner_ones(script, tmp_path):
     body = "for seed in range(3):\n    for turn in range(10):\n        work(seed, turn), time.sleep(0.04)\n"
     script(write(tmp_path, body), "--checkpoint-every", 0, *COMMAND)
-    assert [path.name for path in tmp_path.glob("state/loop-*")] == ["loop-script.for_seed.1-1"]
+    assert [path.name for path in tmp_path.glob("state/loop-*")] == ["loop-script-for_seed.1-1"]
 
 
 @pytest.mark.parametrize(
