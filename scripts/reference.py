@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import _finder, cmd_util, vec
+from baselines_compat import _finder, cmd_util, resumable, vec
 from baselines_compat.algorithms.table import ALGORITHMS
 from baselines_compat.envs import old_ids
 from baselines_compat.legacy.baselines.cmd_util import common_arg_parser
@@ -103,7 +103,9 @@ def python() -> Blocks:
     yield "The names of `cmd_util` are also at the top of the package, as in `baselines_compat.make_atari_env`."
     yield "The old libraries' other names are listed in [Old names](old-names.md)."
     modules = {module.__name__: [module.__name__] for module in (cmd_util, vec)} | OLD_SECTIONS
+    modules["Resuming"] = ["baselines_compat"]
     sections = {module.__name__: {name: getattr(module, name) for name in module.__all__} for module in (cmd_util, vec)}
+    sections["Resuming"] = {"resumable": resumable}
     for title, paths in OLD_SECTIONS.items():
         sections[title] = {name: it for path in paths for name, it in _old_names(path).items() if name[0] != "_"}
     documented = [thing for things in sections.values() for thing in things.values()]

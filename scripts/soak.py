@@ -1,6 +1,6 @@
 """Kill one run again and again at random moments, and check that it ends as an undisturbed run does.
 
-Run from the checkout's root: python -m scripts.soak [KILLS] [--script | --algo NAME and other launcher flags]
+Run from the checkout's root: python -m scripts.soak [KILLS] [--script | --loop | --algo NAME and other launcher flags]
 """
 
 import argparse
@@ -29,6 +29,11 @@ COMMANDS = {
     "sac": CONTINUOUS,
     "td3": f"{CONTINUOUS} --ou-noise",
     "ddpg": f"{CONTINUOUS} --param-noise-std 0.1",
+}
+# Each script, its argument for each kill, its log folder, and the models that it saves there.
+SCRIPTS = {
+    "script": ("examples/ppo2_with_callback.py", 3 * 1024, "pendulum", ["model.zip", "best_model.zip"]),
+    "loop": ("tests/legacy/resume/loops/actor_critic.py", 40, "logs", ["final.pt", "best.pt"]),
 }
 
 
@@ -73,17 +78,18 @@ def soak_launcher(kills: int, algo: str, more_flags: list[str], calm: Path, trou
     compare(calm, troubled, "model.zip")
 
 
-def soak_script(kills: int, calm: Path, troubled: Path) -> None:
+def soak_script(kills: int, kind: str, calm: Path, troubled: Path) -> None:
     """The undisturbed run takes no checkpoints at all."""
-    script = (ROOT / "examples/ppo2_with_callback.py", kills * 3 * 1024)
+    path, work_per_kill, folder, models = SCRIPTS[kind]
+    script = (ROOT / path, kills * work_per_kill)
     command = ("-m", "baselines_compat", "--checkpoint-dir", "state", "--checkpoint-every", 0, *script)
     calm.mkdir()
     troubled.mkdir()
     expected = run(*script, cwd=calm).splitlines()[-1]
-    soak(kills, lambda: start(*command, cwd=troubled), troubled / "pendulum")
+    soak(kills, lambda: start(*command, cwd=troubled), troubled / folder)
     if (printed := run(*command, cwd=troubled).splitlines()[-1]) != expected:
         sys.exit(f"The script printed {printed!r}, and undisturbed {expected!r}.")
-    compare(calm / "pendulum", troubled / "pendulum", "model.zip", "best_model.zip")
+    compare(calm / folder, troubled / folder, *models)
     print(printed)
 
 
@@ -91,14 +97,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kills", nargs="?", type=int, default=30)
     parser.add_argument("--algo", choices=COMMANDS, default="ppo")
-    parser.add_argument("--script", action="store_true", help="kill an old script, and not a launcher")
+    parser.add_argument("--script", action="store_const", const="script", help="kill an old script that calls learn")
+    parser.add_argument("--loop", action="store_const", const="loop", dest="script", help="kill one with its own loop")
     args, others = parser.parse_known_args()
     if args.script and (others or args.algo != "ppo"):
-        parser.error("--script takes no launcher flags")
+        parser.error(f"--{args.script} takes no launcher flags")
     with tempfile.TemporaryDirectory() as top:
         folders = Path(top, "calm"), Path(top, "troubled")
         if args.script:
-            soak_script(args.kills, *folders)
+            soak_script(args.kills, args.script, *folders)
         else:
             soak_launcher(args.kills, args.algo, others, *folders)
     print(f"After {args.kills} kills, the logs and the model equal the undisturbed run's.")

@@ -87,7 +87,7 @@ def _subject(args: argparse.Namespace, words: list[str]) -> "LauncherSweep | Scr
         from launchers.sweep.checks.of_launcher import LauncherSweep  # It loads torch, which --status does without.
 
         return LauncherSweep(PRESETS[name](), words[1:])
-    runner_flags = ("-m", "--every-rank", "--spread", "--checkpoint-every")
+    runner_flags = ("-m", "--every-rank", "--spread", "--checkpoint-every", "--accept-losses")
     if not (os.path.exists(words[0]) or words[0].partition("=")[0] in runner_flags):
         raise UserError(f"{words[0]} is neither a script nor a launcher, which are {', '.join(PRESETS)}.")
     return ScriptSweep(words, args.cwd, checks=not args.no_check, overwrites=args.allow_overwrites)

@@ -136,8 +136,8 @@ class Run:
         """Whether the run is finished, or has anything that a further job might go on from."""
         if self.task.launcher:
             return saved_steps(self.folder) > 0
-        has_learnt = any(int(path.stem) for call in self.locked_folder.glob("learn-*") for path in newest_first(call))
-        # A script with a loop of its own may have saved by itself, unless it crashed.
+        has_learnt = any(int(path.stem) for point in self.locked_folder.glob("*-*") for path in newest_first(point))
+        # A script may also have saved by itself, unless it crashed.
         ending = self.ending()
         has_crashed = ending is not None and 0 < ending.status < 128
         return has_learnt or (self.code_record.exists() and not has_crashed) or self.is_finished()

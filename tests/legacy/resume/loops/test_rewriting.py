@@ -19,7 +19,12 @@ def draw_block(rng, depth, in_loop):
     lines = []
     for _ in range(rng.randint(1, 3)):
         name, other = rng.choice("abcd"), rng.choice("abcd")
-        heads = [f"for {name} in range(3):", f"while 0 < tick() % 4 < 300 / (tick() + 1) and {name} != 5:", f"if {name} % 2:", "try:"]
+        heads = [
+            f"for {name} in range(3):",
+            f"while 0 < tick() % 4 < 300 / (tick() + 1) and {name} != 5:",
+            f"if {name} % 2:",
+            "try:",
+        ]
         simple = [f"{name} = tick()", f"{name} = {other} + 1", f"out.append({name})", "probe()", "maybe_raise()"]
         simple += [f"out.append([{name} for _ in 'x'])", f"if tick() % 9 == 0: return {name}"]
         simple += ["if tick() % 3 == 0: break", "if tick() % 3 == 0: continue"] * in_loop

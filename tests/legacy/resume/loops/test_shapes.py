@@ -43,7 +43,11 @@ def test_an_outer_checkpoint_replaces_the_inner_ones(script, tmp_path):
 
 @pytest.mark.parametrize(
     ("edit", "message"),
-    [(("range(30)", "range(40)"), "range(40)"), (("rate = 0.5", "rate = 0.25"), "rate"), (("turn", "step"), "come back")],
+    [
+        (("range(30)", "range(40)"), "range(40)"),
+        (("rate = 0.5", "rate = 0.25"), "rate"),
+        (("turn", "step"), "come back"),
+    ],
 )
 def test_another_experiment_is_refused(script, tmp_path, edit, message):
     body = "rate = 0.5\nfor turn in range(30):\n    work(turn * rate)\n"
