@@ -23,3 +23,7 @@ check cleanrl/ppo_memory_env_lstm.py "${rollouts[@]}"
 check cleanrl/rnd_ppo.py "${breakout[@]}" --total-timesteps 64 --num-envs 2 --num-steps 16
 check cleanrl/apex_dqn_atari.py "${breakout[@]}" --total-timesteps 1000 --learning-starts 200 --buffer-size 1000 \
     --num-actors 1 --num-data-processors 1 --batch-size 16
+
+resumes 750 cleanrl/ppo.py --env-id CartPole-v0
+resumes 900 cleanrl/dqn.py --env-id CartPole-v1 --learning-starts 1000
+resumes 96 cleanrl/ppo_atari.py "${breakout[@]}" --num-envs 2 --num-steps 16

@@ -25,3 +25,4 @@ mv "$PWD" "$PWD.baselines"
 project ikostrikov/pytorch-a2c-ppo-acktr-gail 41332b7
 needs --no-deps stable-baselines3==1.2.0
 commands
+resumes 60 main.py --env-name PongNoFrameskip-v4 --log-dir logs --num-processes 2

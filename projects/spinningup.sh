@@ -22,3 +22,8 @@ check -m spinup.run test_policy data/installtest/installtest_s0 --episodes 1
 check -m spinup.run test_policy data/sac_tf1/sac_tf1_s0 --episodes 1
 check -m spinup.run plot data/installtest/installtest_s0
 check -m spinup.run plot data/ppo data/vpg --smooth 2
+
+long=(--env CartPole-v0 --cpu 1 --steps 400 --epochs 50)
+resumes 1200 spinup/algos/pytorch/ppo/ppo.py "${long[@]}"
+resumes 1200 spinup/algos/tf1/ppo/ppo.py "${long[@]}"
+resumes 1200 -m spinup.run ppo_pytorch --env CartPole-v0 --steps_per_epoch 400 --data_dir data
