@@ -16,6 +16,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 
+from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.legacy.resume.loops import advice, meetings, sites
 from baselines_compat.legacy.resume.loops.loop import Loop, is_edited_away, key_of
@@ -67,7 +68,7 @@ class Watch:
     def _is_training(self) -> bool:
         """Whether a stop would cost work."""
         is_looping = any(not loop.calls_learn for loop in self._loops) and not self._session.is_catching_up
-        return is_looping or self._has_given_up or self._session.goes_its_own_way or bool(_actors())
+        return is_looping or self._has_given_up or self._session.goes_its_own_way or bool(actors())
 
     def _sound_alarms(self) -> None:
         for loop in self._loops:
@@ -94,8 +95,8 @@ class Watch:
 
     def _look_for_actors(self, unseen_seconds: float) -> None:
         """The main thread takes no turns, so the training may be elsewhere."""
-        if unseen_seconds >= _FIRST_SECONDS and (actors := _actors()):
-            self._give_up(advice.without_loop(f"the main thread waits while {listed(actors)} work"))
+        if unseen_seconds >= _FIRST_SECONDS and (found := actors()):
+            self._give_up(advice.without_loop(f"the main thread waits for {listed(found)}"))
         elif unseen_seconds >= _NO_LOOP_SECONDS:
             self._session.say(advice.without_loop("no loop of the script's own has taken a turn so far"))
 
@@ -254,8 +255,8 @@ class Watch:
     def _is_fit(self, loop: Loop, losses: list[LostState], has_ended: bool) -> bool:
         ledger, world = self._session.ledger, self._session.world
         lost = [loss.description for loss in losses if not loss.is_tentative]
-        if actors := [loss.description for loss in losses if loss.is_concurrent]:
-            loop.problem = f"{listed(actors)} outlive its turns"
+        if working := [loss.description for loss in losses if loss.is_concurrent]:
+            loop.problem = f"its turns do not end the work of {listed(working)}"
         elif lost and ledger.inside(loop.key):
             loop.problem = f"it would lose {listed(lost)}"
         elif lost and has_ended and world.broadcast(loop.total_seconds < _SHORT_LOOP_SECONDS):
@@ -297,10 +298,6 @@ class Watch:
         self._short_runs[site.name] += 1 if loop.age > 1e-3 else 3
         if (excess := self._short_runs[site.name] - 3) >= 0:
             self._rest_until[site.name] = time.monotonic() + 500 * loop.entry_seconds * 2 ** min(excess, 20)
-
-
-def _actors() -> list[str]:
-    return []
 
 
 def _is_importing() -> bool:
