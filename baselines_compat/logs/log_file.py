@@ -17,13 +17,15 @@ import mmap
 import os
 import re
 import stat
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from baselines_compat.logs import monitor_names, writers
-from baselines_compat.support import files
+from baselines_compat.support import audit, files
 from baselines_compat.support.notices import say_once
 
 _IN_MEMORY_BYTES = 2**22
@@ -87,20 +89,25 @@ class LogFile(io.FileIO):
     and so is only appended to.
     """
 
+    send: Callable[[int, bytes], int] = staticmethod(os.write)  # Whoever keeps the script's files replaces it.
+
     def __init__(self, path: str | os.PathLike, append: bool) -> None:
         self._is_unseen = self._is_watched = False
         self._copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
         super().__init__(os.fspath(path), "a", opener=_open_as_writer if append else _open_as_only_writer)
         self.path = Path(os.path.realpath(path))
+        self._first_folder = self.path.parent
         self._folder = files.identity(self.path.parent)
         self._is_launchers = False
         self._process = os.getpid()
         self._is_forked = mmap.mmap(-1, 1)  # A child that writes sets it, as no process then has all the rows.
         self._told = 0
+        self._is_taking_up: bool | None = None  # Whether `go_to` has given it a file.
         self._next_look = 0.0
         self._missing_since: float | None = None
         self._writer = _Writer()
         self._is_regular = stat.S_ISREG(os.fstat(self.fileno()).st_mode)
+        sys.audit(audit.OPENED_LOG, self, not append)
         if self._is_regular and not append:
             self.truncate(0)
             self._watch()
@@ -148,7 +155,7 @@ class LogFile(io.FileIO):
 
     def _write_all(self, data: bytes) -> None:
         while data:
-            data = data[os.write(self.fileno(), data) :]
+            data = data[self.send(self.fileno(), data) :]
 
     @property
     def has_rows(self) -> bool:
@@ -195,9 +202,51 @@ class LogFile(io.FileIO):
 
     def mend(self) -> None:
         """See to the file now, and not at the next write."""
-        if not self._is_as_left() and not self._is_lent():
+        if self._is_as_left():
+            self._left = os.fstat(self.fileno())
+        elif not self._is_lent():
             self._mend(waits=False)
         self._is_unseen = False
+
+    def settle(self) -> None:
+        """See that all its rows are in a file, for a checkpoint."""
+        if self.has_copy and self.has_rows:
+            self._take_back()
+            self.mend()
+
+    def place(self) -> str | bytes:
+        """The way to its file from the folder that it began in, or its heading while another writer has the file."""
+        self.settle()
+        if self._is_as_left():
+            return os.path.relpath(self.path, self._first_folder)
+        return self.content()
+
+    def go_to(self, place: str | bytes) -> None:
+        """Go on at a `place` of an earlier job's. `take_up` must follow, once that file has been restored."""
+        if not self.has_copy:
+            return
+        if isinstance(place, str):
+            path = Path(os.path.normpath(self._first_folder / place))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if self._has_name():
+                disown(self.path)
+            self._go_on_in(path)
+        self._is_taking_up = isinstance(place, str)
+        self._keep_only(b"" if isinstance(place, str) else place)
+
+    def take_up(self, is_restored: bool) -> None:
+        """After a jump to a checkpoint, what its file holds counts as written."""
+        if self.has_copy and self._has_name() and (is_restored if self._is_taking_up is None else self._is_taking_up):
+            self._go_on_in(self.path)
+            self._keep_only(os.pread(self.fileno(), self._left.st_size, 0))
+        self._is_taking_up = None
+
+    def _keep_only(self, content: bytes) -> None:
+        self._copy.seek(0)
+        self._copy.truncate()
+        self._writer.heading = None if self._is_launchers else b""
+        self._keep(content)
+        self._told = 0
 
     def close(self) -> None:
         if self.closed:
@@ -285,7 +334,8 @@ class LogFile(io.FileIO):
         found, content = self.path.read_bytes(), self.content()
         if found == content:
             return self._go_on_in(self.path)
-        aside = files.set_aside(self.path, found)
+        with audit.unseen():
+            aside = files.set_aside(self.path, found)
         self._write_anew(self.path)
         say_once(f"{self.path} was changed while it was being written, and is rebuilt. The changed file is {aside}.")
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from baselines_compat.logs import writers
 from baselines_compat.parallel import launch
-from baselines_compat.support import files
+from baselines_compat.support import audit, files
 
 EXTENSION = "monitor.csv"
 _PARTS = re.compile(r"(.*?)(?:rank(\d{3,})\.)?(?:writer-(\d{3,})\.)?monitor\.(?:csv|json)", re.DOTALL)
@@ -47,7 +47,7 @@ def _ranked(path: str, rank: int) -> str:
 
 def written_header(path: str | os.PathLike) -> dict[str, Any]:
     """The header of a file that is as its writer left it. Any other has none."""
-    with contextlib.suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+    with contextlib.suppress(OSError, ValueError, TypeError), audit.unseen(), open(path, "rb") as file:
         return dict(json.loads(file.readline().removeprefix(b"#")))
     return {}
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from baselines_compat.parallel import launch
+from baselines_compat.support import audit
 
 _LOCK = struct.Struct("hhqqi4x")
 _HEADER_BYTE = 2**62 - 1
@@ -70,7 +71,7 @@ def release(descriptor: int) -> None:
 
 def _is_locked(path: Path, byte: int) -> bool:
     if sys.platform == "linux":
-        with contextlib.suppress(OSError), open(path, "rb") as file:
+        with contextlib.suppress(OSError), audit.unseen(), open(path, "rb") as file:
             found = fcntl.fcntl(file, fcntl.F_OFD_GETLK, _LOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, byte, 1, 0))
             return _LOCK.unpack(found)[0] != fcntl.F_UNLCK
     return False

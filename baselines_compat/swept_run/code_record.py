@@ -11,7 +11,7 @@ import json
 import os
 import sys
 
-from baselines_compat.support.audit import listen
+from baselines_compat.support.audit import listen, unseen
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.user_code import is_users_file
 
@@ -99,7 +99,7 @@ class _Recorder:
         return is_settings or not path.endswith(_SETTINGS)
 
     def _append(self, text: str) -> None:
-        with open(self._record, "a+") as record:
+        with unseen(), open(self._record, "a+") as record:
             record.seek(0)
             if text not in record.readlines():
                 record.write(text)

@@ -2,8 +2,12 @@
 
 import functools
 import numbers
+import os
 import sys
+import weakref
 from collections.abc import Callable
+
+from baselines_compat.support import audit
 
 
 def _always(self: object, f: object = None, *args: object, **kwargs: object) -> list[object]:
@@ -33,20 +37,33 @@ _WRITERS: list[tuple[str, str, str, Callable[..., list[object]]]] = [
 ]
 
 
-def _announcing(method: Callable, files_of: Callable, before_write: Callable[[object], None]) -> Callable:
+def _announcing(method: Callable, files_of: Callable) -> Callable:
     @functools.wraps(method)
-    def announced(*args: object, **kwargs: object) -> object:
-        for file in files_of(*args, **kwargs):
-            before_write(file)
-        return method(*args, **kwargs)
+    def announced(self: object, *args: object, **kwargs: object) -> object:
+        paths = [file for file in files_of(self, *args, **kwargs) if isinstance(file, str | os.PathLike)]
+        for path in paths:
+            audit.announce_write(path)
+        result = method(self, *args, **kwargs)
+        for path in map(os.path.abspath, paths):
+            if method.__name__ == "__init__":  # The object is the open file.
+                weakref.finalize(self, audit.announce_written, path)
+            else:
+                audit.announce_written(path)
+        return result
 
     return announced
 
 
-def watch_loaded(before_write: Callable[[object], None]) -> None:
-    """Have the writers that were imported since the last call announce their files."""
+def _watch_loaded(*_: object) -> None:
     for writer in list(_WRITERS):
         module, name, method, files_of = writer
         if (cls := getattr(sys.modules.get(module), name, None)) and hasattr(cls, method):
             _WRITERS.remove(writer)
-            setattr(cls, method, _announcing(getattr(cls, method), files_of, before_write))
+            setattr(cls, method, _announcing(getattr(cls, method), files_of))
+
+
+@functools.cache
+def watch() -> None:
+    """From now on, these writers announce their files."""
+    _watch_loaded()
+    audit.listen(_watch_loaded, "exec")  # Each writer's library goes on to import other modules.

@@ -11,8 +11,8 @@ import json
 import os
 from collections.abc import Iterable
 
-from baselines_compat.support.audit import listen
-from baselines_compat.swept_run.compiled_writers import watch_loaded
+from baselines_compat.support.audit import WILL_WRITE, listen, unseen
+from baselines_compat.swept_run import compiled_writers
 
 VARIABLE = "BASELINES_COMPAT_LEDGER"  # A sweep sets it to the ledger's path and to the run's folder.
 _ADVICE = (
@@ -30,9 +30,7 @@ class _Guard:
         self._bytes_read = 0
 
     def on_event(self, event: str, args: tuple) -> None:
-        if event == "exec":  # Each writer's library goes on to import other modules.
-            watch_loaded(self._write)
-        elif event == "open" and args[2] & os.O_TRUNC:
+        if event == WILL_WRITE or (event == "open" and args[2] & os.O_TRUNC):
             self._write(args[0])
         elif event == "os.rename":
             self._write(args[1], source=args[0])
@@ -71,7 +69,7 @@ class _Guard:
         if path := self._shared(file):
             self._protect([path], source)
             if self._known().get(path) != self._run:
-                with contextlib.suppress(OSError), open(self._ledger, "a") as ledger:
+                with contextlib.suppress(OSError), unseen(), open(self._ledger, "a") as ledger:
                     ledger.write(json.dumps([path, self._run]) + "\n")
 
 
@@ -79,4 +77,5 @@ class _Guard:
 def guard() -> None:
     """From now on, in this process."""
     watcher = _Guard(*json.loads(os.environ[VARIABLE]))
-    listen(watcher.on_event, "exec", "open", "os.rename", "os.remove", "shutil.rmtree")
+    compiled_writers.watch()
+    listen(watcher.on_event, WILL_WRITE, "open", "os.rename", "os.remove", "shutil.rmtree")

@@ -2,7 +2,6 @@
 
 import functools
 import io
-import os
 import random
 import sys
 import types
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects import classes, extensions, kinds, ownership
+from baselines_compat.checkpoints.objects import classes, extensions, kinds
 from baselines_compat.checkpoints.objects.classes import derives_from, module_of
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.parallel.world import World
@@ -151,12 +150,6 @@ def _offers_state(cls: type) -> bool:
 def _kinds_of_file(file: Any) -> Kinds:
     if file is sys.__stdout__ or file is sys.__stderr__:
         return STATELESS
-    mode = str(getattr(file, "mode", ""))
-    # Other jobs may append to the same file, and their lines must not be cut off.
-    is_own = "a" not in mode and not set(mode).isdisjoint("wx+")
-    is_named = isinstance(getattr(file, "name", None), str | os.PathLike)
-    is_written = is_own and is_named and module_of(type(file)) == "_io" and kinds.Log.is_readable(file)
-    # "r+" opens the user's own data, but a binary file shows that mode for "w+" too.
-    if is_written and ("r" not in mode or kinds.Log.path(file) in ownership.made):
+    if kinds.Log.fits(file):
         return (kinds.Log,)
     return STATELESS if file.closed else HIDDEN

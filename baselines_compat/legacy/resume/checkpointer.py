@@ -18,7 +18,6 @@ from baselines_compat.legacy.resume.folder import FLAG, Notes
 from baselines_compat.legacy.resume.point import MEND, listed
 from baselines_compat.logs import logger
 from baselines_compat.parallel.exits import together
-from baselines_compat.support import files
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.saving import require_finite
@@ -75,15 +74,14 @@ class ScriptCheckpointer(Checkpointer):
         if checkpoint is not None:
             self._resume(checkpoint.snapshot)
         with together(self._world):
-            self._notes = Notes(self._tracker.logs(), call.board_number, self._start["weights"])
+            self._notes = Notes(call.board_number, self._start["weights"])
             session.folder.write_notes(self._learn.folder, self._notes)
-        if checkpoint is not None:
-            session.files.found_logs.compare({log: files.content(log) for log in map(Path, self._notes.logs)})
         if self._end_is_saved:
             raise Stop
         self._has_trained = True
         session.caught_up()
-        self._forget_later_charts(is_resumed=checkpoint is not None)
+        if checkpoint is not None:
+            self._forget_later_charts()
         super().on_start()
         self._iteration_began = time.monotonic()
 
@@ -94,11 +92,11 @@ class ScriptCheckpointer(Checkpointer):
         restoring.restore(self._learn, self._trainer, self._tracker, snapshot)
         self.saved_steps, self._end_is_saved = snapshot.steps, snapshot.shared["ended"]
 
-    def _forget_later_charts(self, is_resumed: bool) -> None:
-        """TensorBoard's files are too large to save, but it can be told to drop what is about to come again."""
+    def _forget_later_charts(self) -> None:
+        """A TensorBoard that is running has read the steps that are about to come again."""
         if self._call.writer is not None:
             self._call.writer.forget_from(self._call.model.num_timesteps + 1)
-        for output in logger.Logger.CURRENT.output_formats if is_resumed else ():
+        for output in logger.Logger.CURRENT.output_formats:
             if hasattr(output, "forget_from"):
                 output.forget_from(output.step)
 
@@ -148,6 +146,7 @@ class ScriptCheckpointer(Checkpointer):
         self._session.replays = FinishedReplays()  # The earlier calls' folders are no longer this job's.
         with together(self._world):
             self._session.folder.move_to(folder)
+            self._session.files.move_to(folder)
             self._session.folder.write_notes(learn, self._notes)
 
     def finish(self) -> None:

@@ -2,17 +2,17 @@
 
 script.zip             the format's version, and the entropy that an unseeded script starts from
 learn-N/STEPS/         the checkpoints of the Nth call of `learn`, laid out as a launcher's
-learn-N/notes-R.zip    rank R's logs and TensorBoard folder in that call, and a digest of its first weights
+learn-N/notes-R.zip    rank R's TensorBoard folder in that call, and a digest of its first weights
 loop-SITE-N/NUMBER/    the checkpoints of the Nth run of a loop, laid out likewise
 POINT/chunks-R/        rank R's large data in those of either kind of point
 POINT/entry-R.zip      the point's entry in rank R's ledger
+files-R/               what rank R needs to restore the files that it writes
 unsaved                is there if a job was requeued with nothing saved, so that the script must resume by itself
 
 Where ranks train models of their own, rank R's folders are called learn-N-rankR.
 """
 
 import contextlib
-import os
 import secrets
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,7 +29,6 @@ LOOP = "loop-"
 
 
 class Notes(NamedTuple):
-    logs: list[str]
     board_number: int | None
     weights: str  # A digest of those that the call began with.
 
@@ -38,7 +37,6 @@ class ScriptFolder:
     def __init__(self, path: Path, rank: int) -> None:
         # The script may change its working directory.
         self.path = path.absolute()
-        self._working = Path.cwd()
         self._notes_name = f"notes-{rank}.zip"
         self._lock: FolderLock | None = None
 
@@ -99,20 +97,12 @@ class ScriptFolder:
     def read_notes(self, learn: Path) -> Notes:
         with contextlib.suppress(FileNotFoundError, archive.DamagedFile):
             stored: dict[str, Any] = archive.read(learn / self._notes_name, KIND, VERSION)
-            logs = [*stored["logs"], *(str(self._working / log) for log in stored["relative_logs"])]
-            return Notes(logs, stored["board_number"], stored["weights"])
-        return Notes([], None, "")
+            return Notes(stored["board_number"], stored["weights"])
+        return Notes(None, "")
 
     def write_notes(self, learn: Path, notes: Notes) -> None:
         learn.mkdir(exist_ok=True)
-        # These lead to the logs if the script is moved or copied along with them.
-        relative = [os.path.relpath(log, self._working) for log in notes.logs if self._working in Path(log).parents]
-        archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict() | {"relative_logs": relative})
+        archive.write(learn / self._notes_name, KIND, VERSION, notes._asdict())
 
     def call_that_began_with(self, weights: str) -> Path | None:
         return next((learn for learn in self.path.glob("learn-*") if self.read_notes(learn).weights == weights), None)
-
-    def logs(self) -> set[Path]:
-        """The logs that this rank has written in any call of `learn`, and that are still there."""
-        noted = {Path(log) for learn in self.path.glob("learn-*") for log in self.read_notes(learn).logs}
-        return {log for log in noted if log.is_file()}

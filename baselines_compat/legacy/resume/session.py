@@ -63,7 +63,7 @@ class Session:
         assert locked is not None
         self.folder.join(*locked)
         self.ledger = Ledger(self.folder, self.world.rank)
-        self.files = ScriptFiles(self.folder.path, self.world.rank, self.folder.logs())
+        self.files = ScriptFiles(self.folder.path, self.world.rank)
         self.readings = Readings(self.folder.path, self.world.rank, self.folder.entropy, options.is_late)
         self.ending = Ending(self.folder, self.ledger, self.files, self.world, signals)
         self.stops = self.ending.stops
@@ -77,7 +77,7 @@ class Session:
         # Where its checkpoint is of no use, the script may have a way of its own, for which it needs its files.
         is_usable = latest is not None and (latest.is_whole or self.accepts_losses)
         self._may_have_own_way = not is_usable and (self.is_catching_up or self._was_unsaved)
-        self.files.begin(rewind=is_usable and not self.options.is_late)
+        self.files.begin(rewind=is_usable and not self.options.is_late, is_late=self.options.is_late)
         self.readings.begin()
         self.readings.mark("top")
         tensorflow_state.begin()

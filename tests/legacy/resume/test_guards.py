@@ -177,7 +177,7 @@ print(os.listdir(fodler))
     assert resumed.out == "['best.zip']\n" and "may differ" not in resumed.err
 
 
-def test_a_script_that_skips_what_it_has_saved_is_refused(script, tmp_path):
+def test_a_script_that_skips_what_it_has_saved_goes_as_at_first(script, tmp_path):
     text = """
 import os
 from stable_baselines import A2C
@@ -189,8 +189,9 @@ for run in range(2):
         A2C("MlpPolicy", "CartPole-v1").learn(50).save(str(run))
 """
     stop(script, write(tmp_path, text=text))
-    assert "the weights that learn-2 began with" in script(tmp_path, *COMMAND, status=2).err
-    assert not (tmp_path / "1.zip").exists()
+    first = (tmp_path / "0.zip").read_bytes()
+    assert "number 1 had finished" in script(tmp_path, *COMMAND).err
+    assert (tmp_path / "0.zip").read_bytes() == first and (tmp_path / "1.zip").exists()
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(script, tmp_path):

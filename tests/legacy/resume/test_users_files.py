@@ -60,8 +60,8 @@ def test_data_that_the_script_puts_in_its_dated_folder_stays(script, tmp_path, f
 def test_a_file_that_is_open_for_updating_is_not_rewritten(script, tmp_path, folds):
     more = "data = [open(data + '/prices.csv', 'r+b'), open('own', 'w+b')]"
     for name in ("fold1", "fold2"):
-        said = script(write(tmp_path, more, SCRIPT), *COMMAND, env={"DATA": str(folds / name)}).err
-        assert said.count("Market.data (BufferedRandom)") == 1
+        script(write(tmp_path, more, SCRIPT), *COMMAND, env={"DATA": str(folds / name)}, status=None)
+    assert contents(folds / "fold1")["prices.csv"] == "fold1"
     assert contents(folds / "fold2")["prices.csv"] == "fold2"
 
 

@@ -1,40 +1,13 @@
-"""The files that a script writes, which are part of its state."""
+"""The files that a script writes, which are part of its state. Each rank has a folder among the checkpoints:
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+files-R/table.zip     every path that the script has written, with what it held at first and at the last capture
+files-R/journals/     what each process has written since then
+files-R/copies/       the content that checkpoints need and that the files themselves may no longer have
+files-R/found/        while a restart catches up, the files as it found them
+files-R/displaced/    what the last restart took away
+"""
 
-from baselines_compat.logs.rebuilding import FoundLogs
-from baselines_compat.support.notices import say_once
+from baselines_compat.legacy.resume.files.script_files import ScriptFiles, State
+from baselines_compat.legacy.resume.files.watcher import watch
 
-State = dict[str, Any]
-
-
-class ScriptFiles:
-    """`folder` is the script's checkpoint folder, and `logs` are those that its calls of `learn` have noted."""
-
-    def __init__(self, folder: Path, rank: int, logs: Iterable[Path]) -> None:
-        self.found_logs = FoundLogs(logs)
-        self.has_read_own_output = False
-
-    def begin(self, rewind: bool) -> None:
-        """Before the script's first line."""
-
-    def capture(self) -> tuple[State, list[str]]:
-        """The state, and what it cannot bring back."""
-        return {}, []
-
-    def restore(self, state: State) -> None:
-        """At a jump, after the objects have been restored."""
-
-    def keep_only(self, states: Iterable[State]) -> None:
-        """No other state will be restored."""
-
-    def caught_up(self) -> None:
-        """New work begins."""
-        for notice in self.found_logs.keep_edited():
-            say_once(notice)
-
-    def put_back(self) -> None:
-        """The process leaves. If it has not caught up, all is left as it was found."""
-        self.found_logs.put_back()
+__all__ = ["ScriptFiles", "State", "watch"]

@@ -163,6 +163,7 @@ class Loop:
         self._use_folder(folder / self.key)
         with together(self.point.world):
             self._session.folder.move_to(folder)
+            self._session.files.move_to(folder)
 
     def _mark(self) -> None:
         self._session.readings.mark(f"{self.key} {self._saved[-1].steps}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Generic, TypeVar
 
+from baselines_compat.legacy.resume import files
 from baselines_compat.legacy.resume import session as sessions
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.loops import iterables, sites
@@ -23,6 +24,8 @@ from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
 
 T = TypeVar("T")
+# The session opens only at the first loop, by when the script may have emptied its logs.
+files.watch()
 
 
 class resumable(Generic[T]):
