@@ -15,6 +15,7 @@ import time
 import traceback
 from pathlib import Path
 
+from baselines_compat.legacy.resume.readings import hashes
 from baselines_compat.legacy.resume.session import CHECKPOINT_SECONDS, Options, Session
 from baselines_compat.legacy.runner import activate
 from baselines_compat.parallel import failure, launch
@@ -133,4 +134,6 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    if _parse(sys.argv[1:]).checkpoint_dir:
+        hashes.fix()
     main(sys.argv[1:])

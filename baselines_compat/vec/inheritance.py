@@ -17,6 +17,22 @@ _REGISTERED_ON_DEMAND = ("ale_py", "shimmy", "gymnasium_robotics")
 on_start: list[Callable[[], None]] = []
 
 
+class Making:
+    """Goes to the workers of one vector env, to be there as they make the envs. This one does nothing."""
+
+    def around(self, index: int) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def notes(self) -> Any:
+        """What a worker sends back."""
+
+    def take(self, notes: Any) -> None:
+        """In the parent."""
+
+
+new_making: Callable[[], Making] = Making
+
+
 class ParentState:
     """It is made in the parent, and restored in the worker."""
 

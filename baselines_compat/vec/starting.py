@@ -32,6 +32,7 @@ class Starter:
         self._pickled = pickling.Contents()
         self._run_top: Callable[[], None] | None = None
         self._forks = self._prepare(start_method, forked_by_default and start_method is None)
+        self._making = inheritance.new_making()
         self._streams = States()
         self._unseeded: list[Any] = []
         if start_method == "fork" or self._pickles is None:
@@ -102,11 +103,12 @@ class Starter:
             pool.add(self._start_process(share), share)
         if not self._forks:
             pool.call(dict.fromkeys(new, ("run", inheritance.ParentState().restore)))
-        start, pickles = Start(shares_any, self._streams, self._run_top), self._pickles
+        start, pickles = Start(shares_any, self._streams, self._making, self._run_top), self._pickles
         replies = pool.call(
             {at: ("make", own, pickles and pickles[own.start : own.stop], start) for at, own in new.items()}
         )
-        for worker, ((_, count), _) in zip(new, replies, strict=True):
+        for worker, ((_, count, notes), _) in zip(new, replies, strict=True):
+            self._making.take(notes)
             pool.shares[worker] = new[worker][:count]
         pool.arrange()
         return replies[0][0][0]

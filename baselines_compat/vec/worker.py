@@ -20,6 +20,7 @@ from baselines_compat.parallel import open_files
 from baselines_compat.support import notices
 from baselines_compat.vec import batch, pickling, turns
 from baselines_compat.vec.channel import Channel
+from baselines_compat.vec.inheritance import Making
 from baselines_compat.vec.process import set_up_worker
 
 Reply = tuple[Any, Sequence[np.ndarray]]
@@ -32,6 +33,7 @@ class Start:
 
     shares_any: bool  # Whether it holds all that it is given, and not only those that are known to be independent.
     streams: States  # What each env's global streams start from.
+    making: Making
     run_top: Callable[[], None] | None = None  # Runs the top of the script.
 
 
@@ -50,23 +52,24 @@ class Worker:
         return function(), ()
 
     def make(self, indices: Sequence[int], pickles: Sequence[bytes] | None, start: Start) -> Reply:
-        """Replies with the first env's spaces and metadata, and with the number of these envs that it will hold."""
+        """Replies with the first env's spaces and metadata, the number of envs that it holds, and `making`'s notes."""
         open_files.make_room(batch.FILES_PER_ENV * len(indices))
         turns.current = None
         states = start.streams
         constants = {}
         for at, index in enumerate(indices):
             self._begin_with(index)
-            streams = self._streams[index] = GlobalStreams(*states)
-            streams.use()
-            if at == 0 and start.run_top:
-                start.run_top()
-            make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
-            if at == 0:
-                # A module that seeds the streams on import would have done so in the process of each env.
-                states = streams.seeded_states()
-            turns.give_to(index)
-            env = self._envs[index] = as_old(make())
+            with start.making.around(index):
+                streams = self._streams[index] = GlobalStreams(*states)
+                streams.use()
+                if at == 0 and start.run_top:
+                    start.run_top()
+                make = self._makers[at] if pickles is None else pickle.loads(pickles[at])
+                if at == 0:
+                    # A module that seeds the streams on import would have done so in the process of each env.
+                    states = streams.seeded_states()
+                turns.give_to(index)
+                env = self._envs[index] = as_old(make())
             self._may_draw[index] = not independence.is_independent(env)
             if not start.shares_any:
                 if self._may_draw[index]:
@@ -75,7 +78,7 @@ class Worker:
         first = self._envs[indices[0]]
         self._space = first.observation_space
         count = len(self._envs) if start.shares_any or self._can_share(constants) else 0
-        return ((self._space, first.action_space, getattr(first, "metadata", None)), count), ()
+        return ((self._space, first.action_space, getattr(first, "metadata", None)), count, start.making.notes()), ()
 
     def _can_share(self, constants: dict[int, list[Any]]) -> bool:
         """Whether the env is alone, or all are independent and still have the `constants` that they were made with."""

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects import classes, kinds, rebuild, restarts, values
+from baselines_compat.checkpoints.objects import classes, differences, kinds, rebuild, values
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
+from baselines_compat.checkpoints.objects.differences import Difference
 from baselines_compat.checkpoints.objects.packing import Packed, pack, unpack
-from baselines_compat.checkpoints.objects.restarts import Difference
 from baselines_compat.checkpoints.objects.walk import Node, Walk, split
 
 _LONGEST_TEXT = 500
@@ -94,18 +94,13 @@ class Graph:
 
     def compare(self, state: dict[str, Packed]) -> list[Difference]:
         """How this start of the script departs from the one that wrote `state`."""
-        before = unpack(state["start"])
-        for key in unpack(state["dropped"]):
-            del before[key]
-        return restarts.differences(before, self.start, unpack(state["changes"]))
-
-    def dated_folders(self, state: dict[str, Packed]) -> list[tuple[str, str]]:
-        return restarts.dated_folders(unpack(state["start"]), self.start)
+        before, saved, dropped = (unpack(state[part]) for part in ("start", "changes", "dropped"))
+        return differences.find(before, self.start, saved, set(dropped))
 
     def restore(self, state: dict[str, Packed], chunks: Chunks | None = None) -> list[LostState]:
         """Returns whatever failed to come back, beyond what `capture` had listed."""
         before, saved = unpack(state["start"]), unpack(state["changes"])
-        restarts.keep_clocks(before, self.start, saved)
+        differences.keep_epochs(before, self.start, saved)
         for key in saved.keys() & self.start.keys():
             self._changed[key].update(saved[key]["fields"])
         stateless = unpack(state["stateless"]) if "stateless" in state else []

@@ -8,13 +8,13 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from baselines_compat.checkpoints.objects import kinds, ownership
+from baselines_compat.checkpoints.objects import kinds
 from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import Classifier
+from baselines_compat.checkpoints.objects.differences import Difference
 from baselines_compat.checkpoints.objects.graph import Capture, Graph, LostState
 from baselines_compat.checkpoints.objects.packing import Packed
-from baselines_compat.checkpoints.objects.restarts import Difference
 from baselines_compat.checkpoints.objects.roots import global_roots
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.envs import Wrapper
@@ -54,10 +54,6 @@ def _receive(state: dict[str, Packed], env: Any) -> None:
 def _on_graph(number: int, function: Callable[..., Any], with_state: bool, env: Any) -> Any:
     graph = _graphs[number, id(env)]
     return function(graph, _received.pop(id(env))) if with_state else function(graph)
-
-
-def _made(graph: Graph) -> list[str]:
-    return list(ownership.made)
 
 
 def _allow_early_resets(graph: Graph) -> None:
@@ -101,13 +97,6 @@ class Tracker:
     def logs(self) -> list[str]:
         """The paths of the files that the objects write."""
         return self._collect(Graph.logs)
-
-    def made(self) -> list[str]:
-        """The folders that this process and its workers have made."""
-        return self._collect(_made)
-
-    def dated_folders(self, state: State) -> list[tuple[str, str]]:
-        return self._collect(Graph.dated_folders, state)
 
     def capture(self, chunks: Chunks | None = None) -> tuple[State, list[LostState]]:
         """Large data goes to `chunks` at once. Without them, the state holds it."""

@@ -18,6 +18,8 @@ from baselines_compat.legacy.era.today import today
 
 ROOTS = frozenset(row.owner.partition(".")[0] for row in TABLE)
 _restored: set[str] = set()
+# By the name of a package of `ROOTS`, what else is to be done with it once it has loaded.
+on_load: dict[str, Callable[[types.ModuleType], None]] = {}
 
 
 def _rows(owner: str, changed: bool) -> dict[str, Row]:
@@ -45,6 +47,8 @@ def restore(root: str) -> None:
             _serve_removed(owner, removed)
     for source in RULES.get(root, ()):
         importlib.import_module(source, __package__).restore()
+    if root in on_load:
+        on_load[root](module)
 
 
 def _gets(caller: types.FrameType, name: str) -> bool:

@@ -12,7 +12,7 @@ from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.common.buffers import RingStorage
-from baselines_compat.legacy.resume import restoring, settings
+from baselines_compat.legacy.resume import learn_settings, restoring
 from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.folder import FLAG, Notes
 from baselines_compat.legacy.resume.point import MEND, listed
@@ -55,7 +55,7 @@ class ScriptCheckpointer(Checkpointer):
 
     def on_start(self) -> None:
         session, trainer, model, call = self._session, self._trainer, self._call.model, self._call
-        self._start = settings.of(call, session)
+        self._start = learn_settings.of(call, session)
         roots = {
             TRAINING_ENV: model.env,
             "callback": call.callback,

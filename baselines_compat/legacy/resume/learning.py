@@ -52,4 +52,4 @@ def _run(learn: NumberedCall, trainer: Trainer) -> None:
                 checkpointer.finish()
     finally:
         session.is_learning = False
-        session.readings.mark(f"after {learn.folder.name}")
+        session.readings.mark(learn.folder.name)

@@ -1,13 +1,11 @@
 """Going on from the checkpoint of a call of `learn`, or refusing to."""
 
 import dataclasses
-import os
 
 from baselines_compat.checkpoints.objects.graph import LostState
-from baselines_compat.checkpoints.objects.restarts import Severity
-from baselines_compat.checkpoints.objects.tracker import State, Tracker
+from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Snapshot
-from baselines_compat.legacy.resume import dated_folders, settings
+from baselines_compat.legacy.resume import learn_settings, settings
 from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.point import listed
@@ -16,44 +14,12 @@ from baselines_compat.training.snapshot import restore_parts
 from baselines_compat.training.trainer import Trainer
 
 
-def check_continues(learn: NumberedCall, start: settings.Start, tracker: Tracker, snapshot: Snapshot) -> None:
+def check_continues(learn: NumberedCall, start: learn_settings.Start, tracker: Tracker, snapshot: Snapshot) -> None:
     """Raises `Exit` if this start of the script is not of the run that the snapshot is of."""
     saved = snapshot.envs[learn.call.world.rank]
     _refuse_another_call(learn, saved["start"]["weights"], start["weights"])
     differences = tracker.compare(saved["objects"])
-    if not (snapshot.steps or snapshot.shared["ended"]):
-        # Before the first step, an env's unseeded state looks like a constant.
-        differences = [difference for difference in differences if difference.severity is Severity.SETTING]
-    verdict = settings.judge(saved["start"], start, differences)
-    own_folders = _judge_dated_folders(learn, tracker, saved["objects"], verdict)
-    if refused := learn.from_all_ranks(verdict.refused):
-        raise Exit(
-            f"{learn.name} cannot go on from {learn.folder}, since its settings have changed: "
-            f"{listed(refused)}. Change them back, or use a new {FLAG}."
-        )
-    if verdict.is_edited:
-        learn.session.say("The script has been edited since its checkpoint. What had been learnt is kept.")
-    if noted := learn.from_all_ranks(verdict.noted):
-        learn.tell(f"{learn.name} goes on with other values, so its result may differ: {listed(noted)}.")
-    with together(learn.call.world):
-        for old, new in own_folders:
-            dated_folders.carry_over(old, new)
-
-
-def _judge_dated_folders(
-    learn: NumberedCall, tracker: Tracker, objects: State, verdict: settings.Verdict
-) -> list[tuple[str, str]]:
-    """Returns those that this job has made. Any other may hold the user's data, and goes into the verdict."""
-    made, logs = learn.from_all_ranks(tracker.made()), learn.from_all_ranks(tracker.logs())
-    own = []
-    for old, new in tracker.dated_folders(objects):
-        if os.path.realpath(new) in made:
-            own.append((old, new))
-        elif dated_folders.holds_other_files(new, logs):
-            verdict.refused.append(f"the folder {old} is now {new}, which has files and was not made by this job")
-        else:
-            verdict.noted.append(f"the files of {old} stay there, since this job did not make {new}")
-    return own
+    settings.enforce(learn, learn_settings.judge(saved["start"], start, differences, learn.session))
 
 
 def _refuse_another_call(learn: NumberedCall, weights_before: str, weights: str) -> None:

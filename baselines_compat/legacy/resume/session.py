@@ -1,7 +1,6 @@
 """One run of a script under `--checkpoint-dir`, from its first line to its exit. Importing this loads no torch."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 from baselines_compat.checkpoints.finished_replays import FinishedReplays
 from baselines_compat.checkpoints.objects import ownership
 from baselines_compat.checkpoints.store import writing
+from baselines_compat.legacy.resume import inputs
 from baselines_compat.legacy.resume.ending import Ending
 from baselines_compat.legacy.resume.files import ScriptFiles
 from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
@@ -50,7 +50,6 @@ class Session:
         self.options, self.command, self.signals = options, command, signals
         self.world = world.current()
         self.folder = ScriptFolder(options.folder, self.world.rank)
-        self.source_digest = hashlib.sha256(source).hexdigest()
         self.process = os.getpid()
         self.calls = 0
         self.replays = FinishedReplays()
@@ -67,6 +66,7 @@ class Session:
         self.readings = Readings(self.folder.path, self.world.rank, self.folder.entropy, options.is_late)
         self.ending = Ending(self.folder, self.ledger, self.files, self.world, signals)
         self.stops = self.ending.stops
+        inputs.watch(source)
         self._begin()
         current = self
 
@@ -79,7 +79,6 @@ class Session:
         self._may_have_own_way = not is_usable and (self.is_catching_up or self._was_unsaved)
         self.files.begin(rewind=is_usable and not self.options.is_late, is_late=self.options.is_late)
         self.readings.begin()
-        self.readings.mark("top")
         tensorflow_state.begin()
         ownership.watch()
         inheritance.on_start.append(ownership.watch)
@@ -124,6 +123,7 @@ class Session:
     ) -> Iterator[None]:
         """Around the writing of a checkpoint that holds `state`. It replaces those of the loops within the point."""
         with writing(ranks):
+            self.readings.save(self.folder.path)
             self.ledger.note(point, state["files"], is_whole, within)
         yield
         self.ledger.remove(self.ledger.inside(point))

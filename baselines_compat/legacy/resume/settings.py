@@ -1,40 +1,38 @@
-"""What must be the same when a call of `learn` goes on.
+"""What must be the same when a script goes on from a resume point.
 
-Refused are other arguments of the script, the model or `learn`; other envs, wrappers or callbacks; another constant
-argument that one of those keeps under its own name; another number in its code; and, if the script was edited, any
-other constant that it uses. Only reported are other edits of that code, other first weights or threads, and a constant
-that differs in an unedited script. Clock readings and paths may differ.
+A value that differs at the point's entry is judged by where it can have come from. It is a changed setting, and is
+refused, if it is what an edited number, variable or file now says. So is any other constant that differs after such a
+change, unless it is known for an address, a descriptor or a real reading. If the user has changed nothing, the
+difference is only told. One that the checkpoint overwrites is not even that.
 """
 
-import dataclasses
-import hashlib
-import json
+import os
+import re
 import shlex
+from types import FrameType
 from typing import Any, NamedTuple, TypedDict
 
-import numpy as np
-
-from baselines_compat.checkpoints.objects.restarts import Difference, Severity
-from baselines_compat.experience import demonstrations
-from baselines_compat.legacy.model_files import settings
-from baselines_compat.legacy.resume.call import Call
+from baselines_compat.checkpoints.objects.differences import Difference, Sort
+from baselines_compat.legacy.resume import inputs, sources
+from baselines_compat.legacy.resume.folder import FLAG
+from baselines_compat.legacy.resume.inputs import Changes, Inputs
+from baselines_compat.legacy.resume.point import Point, listed
+from baselines_compat.legacy.resume.readings import record
 from baselines_compat.legacy.resume.session import Session
-from baselines_compat.networks.architecture import Architecture
-from baselines_compat.networks.weights import digest_of
+from baselines_compat.parallel.exits import Exit
 
-_FREE = ("verbose", "n_cpu_tf_sess", "full_tensorboard_log", "render", "render_eval", "policy_kwargs")
 _LONGEST_SHOWN = 120
+_SHORTEST_PART = 4  # A shorter reading may be found in any text.
+_GETS_DESCRIPTORS = re.compile(r"\b(fileno|mkstemp|os\.(open|pipe|dup))\(")
 Settings = dict[str, str]
 
 
 class Start(TypedDict):
-    """How a call of `learn` began."""
+    """How a point was entered. In place of the last two, format 1 has "source", a digest of the script's text."""
 
     settings: Settings
-    source: str  # A digest of the script's text.
-    weights: str  # A digest too.
-    threads: int
-    expert: str | None  # A digest of GAIL's data.
+    inputs: Inputs
+    is_replayed: bool  # Whether the next start gets the readings that came before.
 
 
 class Verdict(NamedTuple):
@@ -43,84 +41,87 @@ class Verdict(NamedTuple):
     is_edited: bool
 
 
-def _text(value: Any) -> str:
-    return json.dumps(value, default=lambda part: part.tolist() if hasattr(part, "tolist") else type(part).__name__)
+def of(texts: Settings, session: Session) -> Start:
+    """`texts` are the point's own settings, under the names that the user knows."""
+    settings = texts | {"the command": shlex.join(session.command)}
+    return Start(settings=settings, inputs=inputs.now(), is_replayed=session.readings.are_replayed)
 
 
-def _callback_names(callback: Any) -> list[str]:
-    """The classes and functions that the script passed, without the list and the adapter that we put around them."""
-    if type(callback).__name__ == "CallbackList":
-        return [name for member in callback.callbacks for name in _callback_names(member)]
-    if type(callback).__name__ == "ConvertCallback":
-        return [] if callback.callback is None else [getattr(callback.callback, "__name__", "a function")]
-    return [type(callback).__name__]
-
-
-def _graph_digest(architecture: Architecture) -> dict[str, str] | None:
-    """Large constants count only by their shapes, since a script without a seed may draw them anew."""
-    if architecture.blueprint is None:
-        return None
-    text = json.dumps(architecture.blueprint.to_json(), default=lambda array: array.shape)
-    return {"$digest": hashlib.sha256(text.encode()).hexdigest()}
-
-
-def _expert_digest(model: Any) -> str | None:
-    dataset = getattr(model, "expert_dataset", None)
-    arrays = [getattr(dataset, name, None) for name in ("observations", "actions")]
-    is_plain = all(isinstance(array, np.ndarray) and not array.dtype.hasobject for array in arrays)
-    return demonstrations.digest(*arrays) if is_plain else None  # type: ignore[arg-type]
-
-
-def of(call: Call, session: Session) -> Start:
-    """Each setting is text, under the name that the script knows. A schedule is a table of its values."""
-    model = call.model
-    arguments = {name: getattr(model, name) for name in model._saved_names() if name not in _FREE}
-    architecture = model.network.architecture
-    values = {
-        "the algorithm": model.ALGORITHM,
-        "total_timesteps": call.total,
-        **settings.encode(arguments | model._also_saved),
-        **{
-            f"the policy's {field.name}": getattr(architecture, field.name)
-            for field in dataclasses.fields(architecture)
-            if field.name != "blueprint"
-        },
-        "the policy's graph": _graph_digest(architecture),
-        "the observation space": str(model.observation_space),
-        "the action space": str(model.action_space),
-        "the list of callbacks": _callback_names(call.callback),
-    }
-    texts = {name: _text(value) for name, value in values.items()} | {"the command": shlex.join(session.command)}
-    return Start(
-        settings=texts,
-        source=session.source_digest,
-        weights=digest_of(model.network),
-        threads=call.threads,
-        expert=_expert_digest(model),
-    )
-
-
-def judge(before: Start, now: Start, in_objects: list[Difference]) -> Verdict:
-    verdict = Verdict(_differences(before["settings"], now["settings"]), [], before["source"] != now["source"])
-    # Where the script and its command are as they were, a difference may come from outside, as a process id does.
-    is_deliberate = verdict.is_edited or before["settings"]["the command"] != now["settings"]["the command"]
-    refused = (Severity.SETTING, Severity.CONSTANT) if is_deliberate else (Severity.SETTING,)
+def judge(
+    before: Start, now: Start, in_objects: list[Difference], session: Session, frame: FrameType | None = None
+) -> Verdict:
+    """`frame` is that of a loop. Without it, only the code that the point's objects lead to counts."""
+    changes = inputs.changes(before.get("inputs") or _inputs_of_format_1(before, now), now["inputs"])
+    is_replayed = before.get("is_replayed", False) and session.readings.are_replayed
+    verdict = Verdict(_differences(before["settings"], now["settings"]), [], changes.is_edited)
     for difference in in_objects:
-        (verdict.refused if difference.severity in refused else verdict.noted).append(difference.description)
-    if before["expert"] != now["expert"]:
-        # An unedited script may have recorded its expert anew, in an env without a seed.
-        (verdict.refused if is_deliberate else verdict.noted).append("expert_dataset holds other steps")
-    if before["weights"] != now["weights"]:
-        verdict.noted.append("the script has made or loaded other weights, and the checkpoint's take their place")
-    if before["threads"] != now["threads"]:
-        verdict.noted.append(f"torch had {before['threads']} threads, and rounds differently on {now['threads']}")
+        if difference.sort in (Sort.NUMBER, Sort.EDIT) and not changes.is_edited:
+            continue  # Another Python has compiled it.
+        if _is_changed_setting(difference, changes, is_replayed) or (difference.sort is Sort.NUMBER and not frame):
+            verdict.refused.append(difference.description)
+        elif _is_worth_telling(difference):
+            verdict.noted.append(difference.description)
+    if frame and changes.renumbered:
+        used = sources.in_use(sources.loaded(), frame)
+        places = [f"{'.'.join(own.scope) or 'a module'}, at line {own.line}," for own in used & {*changes.renumbered}]
+        verdict.refused.extend(f"a number in {place} has been edited" for place in sorted(places))
+    (verdict.refused or verdict.noted).extend(f"{name} has changed" for name in changes.others)
     return verdict
 
 
+def enforce(point: Point, verdict: Verdict) -> None:
+    """All of the point's ranks call this together."""
+    if refused := point.from_all_ranks(verdict.refused):
+        raise Exit(
+            f"The settings of {point.name} have changed since its checkpoint in {point.folder}: {listed(refused)}. "
+            f"Change them back, or use a new {FLAG}."
+        )
+    if verdict.is_edited:
+        point.session.say("The script has been edited since its checkpoint. What had been learnt is kept.")
+    if noted := point.from_all_ranks(verdict.noted):
+        point.tell(f"The result may differ, since {point.name} goes on with other values: {listed(noted)}.")
+
+
+def _inputs_of_format_1(before: Any, now: Start) -> Inputs:
+    return Inputs(
+        texts={"__main__": before["source"]}, outlines={"__main__": {}}, variables=now["inputs"]["variables"], files={}
+    )
+
+
+def _is_changed_setting(difference: Difference, changes: Changes, is_replayed: bool) -> bool:
+    if difference.sort not in (Sort.CONSTANT, Sort.START):
+        return difference.sort is Sort.CLASS
+    values = inputs.as_values(difference.values)
+    if values & changes.values:
+        return True
+    if difference.sort is Sort.START or _is_no_setting(difference):
+        return False
+    return bool(changes.is_edited or changes.others) if is_replayed else bool(values & changes.literals)
+
+
+def _is_worth_telling(difference: Difference) -> bool:
+    """A text with a real reading may name a folder, whose files stay behind."""
+    is_text = not difference.is_address and any(isinstance(value, str) for value in difference.values)
+    return difference.sort is not Sort.START and (is_text or not _is_no_setting(difference))
+
+
+def _is_no_setting(difference: Difference) -> bool:
+    """Whether it holds an address, an open file's descriptor, or a reading that was not replayed."""
+    real = set(record.unreplayed)
+    parts = [value for value in real if isinstance(value, str) and len(value) >= _SHORTEST_PART]
+    return difference.is_address or any(
+        value in real or _is_descriptor(value) or (isinstance(value, str) and any(part in value for part in parts))
+        for value in difference.values
+    )
+
+
+def _is_descriptor(value: Any) -> bool:
+    is_open = type(value) is int and value > 2 and os.path.exists(f"/dev/fd/{value}")
+    return is_open and any(_GETS_DESCRIPTORS.search(source.text) for source in sources.loaded().values())
+
+
 def _differences(before: Settings, now: Settings) -> list[str]:
-    # Another algorithm has other settings altogether.
-    names = ["the algorithm"] if before["the algorithm"] != now["the algorithm"] else list(now)
-    return [_change(name, before[name], now[name]) for name in names if before.get(name, now[name]) != now[name]]
+    return [_change(name, before[name], new) for name, new in now.items() if before.get(name, new) != new]
 
 
 def _change(name: str, old: str, new: str) -> str:

@@ -97,6 +97,7 @@ def test_changed_settings_are_refused_by_name_and_nothing_is_lost(script, tmp_pa
         ({"RATE": "0.01"}, SCRIPT, (), "learning_rate differs"),
         ({"TOTAL": "320"}, SCRIPT, (), "total_timesteps was 160, and is now 320"),
         ({"FACTOR": "2"}, SCRIPT, (), "Scale.factor was 1.0, and is now 2.0"),
+        ({"PROCESS": "2"}, SCRIPT, (), "Scale.process was 1, and is now 2; $PROCESS has changed"),
         ({}, SCRIPT, ("--seed", "1"), "is now old.py --seed 1"),
         ({}, SCRIPT.replace("GAIN = 1.0", "GAIN = 3.0"), (), "GAIN was 1.0, and is now 3.0"),
         ({}, SCRIPT.replace("0 * started", "1 * started"), (), "a number in Scale.reward has been edited"),
@@ -112,8 +113,7 @@ def test_changed_settings_are_refused_by_name_and_nothing_is_lost(script, tmp_pa
     assert "ZeroDivisionError" in script(tmp_path, *COMMAND, status=1).err
     assert rows(tmp_path / "train.monitor.csv") == episodes
 
-    assert "Scale.process was 1, and is now 2" in script(write(tmp_path), *COMMAND, env={"PROCESS": "2"}).err
-    edited = script(write(tmp_path, "# A comment."), *COMMAND, env={"PROCESS": "2"})
+    edited = script(write(tmp_path, "# A comment."), *COMMAND)
     assert "has been edited" in edited.err and edited.out == expected
 
 
@@ -152,10 +152,12 @@ env = Monitor(Simulator(), "own", allow_early_resets=False)
 
 
 def test_a_script_that_draws_its_seed_and_dates_its_logs_goes_on(script, tmp_path):
-    text = SCRIPT.replace("seed=0", "seed=np.random.randint(2**31), tensorboard_log='board'")
+    text = SCRIPT.replace("seed=0", "seed=np.random.randint(2**30) + time.time_ns() % 2**30, tensorboard_log='board'")
     stop(script, write(tmp_path, text=text.replace('"train"', "f'logs-{time.time_ns()}/train'")))
+    (log,) = tmp_path.glob("logs-*/*.csv")
+    earlier = rows(log)
     assert "Resuming" in script(tmp_path, *COMMAND).err
-    earlier, later = (rows(path) for path in sorted(tmp_path.glob("logs-*/*.csv")))
+    (later,) = map(rows, tmp_path.glob("logs-*/*.csv"))
     assert 0 < len(earlier) < len(later) and later[: len(earlier)] == earlier
     (board,) = (tmp_path / "board").iterdir()
     assert list(read_tb(board)["loss/value_loss"].dropna().index + 1) == list(range(16, 161, 16))

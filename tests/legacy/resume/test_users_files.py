@@ -41,19 +41,7 @@ def contents(folder):
 def test_a_folder_that_the_job_did_not_make_gets_no_files(script, tmp_path, folds):
     script(write(tmp_path, "os.makedirs(data, exist_ok=True)", SCRIPT), *COMMAND, env={"DATA": f"{YEAR}/fold1"})
     refused = script(tmp_path, *COMMAND, env={"DATA": f"{YEAR}/fold2"}, status=2)
-    assert f"{YEAR}/fold1 is now {YEAR}/fold2" in refused.err
-    assert contents(folds / "fold2") == {"prices.csv": "fold2", "fold2.txt": "fold2"}
-    (folds / "fold3").mkdir()
-    assert "stay there" in script(tmp_path, *COMMAND, env={"DATA": f"{YEAR}/fold3"}).err
-    assert contents(folds / "fold3") == {}
-
-
-@pytest.mark.parametrize("staging", ["shutil.copytree", "os.symlink"])
-def test_data_that_the_script_puts_in_its_dated_folder_stays(script, tmp_path, folds, staging):
-    more = f"source, data = data, 'run{YEAR}-' + data[-1]; os.mkdir(data); {staging}(source, data + '/in')"
-    for name in ("fold1", "fold2"):
-        script(write(tmp_path, more, SCRIPT), *COMMAND, env={"DATA": str(folds / name)})
-    assert (tmp_path / f"run{YEAR}-2/in/prices.csv").read_text() == "fold2"
+    assert f"'{YEAR}/fold1', and is now '{YEAR}/fold2'" in refused.err
     assert contents(folds / "fold2") == {"prices.csv": "fold2", "fold2.txt": "fold2"}
 
 

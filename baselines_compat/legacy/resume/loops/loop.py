@@ -11,7 +11,7 @@ from typing import Any
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
-from baselines_compat.legacy.resume import checking
+from baselines_compat.legacy.resume import settings
 from baselines_compat.legacy.resume.folder import FLAG, LOOP
 from baselines_compat.legacy.resume.loops import iterables, sites
 from baselines_compat.legacy.resume.loops.variables import Variables
@@ -71,7 +71,7 @@ class Loop:
 
     def _take_note(self, iterable: Iterable | None) -> None:
         header = {"the loop": self.site.header, "what the loop runs over": iterables.summary(iterable)}
-        self._start = checking.start_of_loop(header, self._session)
+        self._start = settings.of(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
         self._tracker = Tracker(self._variables.roots)
@@ -166,7 +166,7 @@ class Loop:
             self._session.files.move_to(folder)
 
     def _mark(self) -> None:
-        self._session.readings.mark(f"{self.key} {self._saved[-1].steps}")
+        self._session.readings.mark(self.key, self._saved[-1].steps)
 
     def resume(self) -> None:
         """Go on from the loop's last checkpoint."""
@@ -182,7 +182,9 @@ class Loop:
             return session.arrive(self.key)
         snapshot = checkpoint.snapshot
         own = self._own(snapshot)
-        checking.check_settings(point, own["start"], self._start, self._tracker, own["objects"])
+        self._variables.read()
+        differences = self._tracker.compare(own["objects"])
+        settings.enforce(point, settings.judge(own["start"], self._start, differences, session, self.frame))
         point.accept_or_refuse(snapshot.shared["losses"])
         self.had_ended, self._earlier_seconds = snapshot.shared["ended"], snapshot.shared["seconds"]
         self._skip(0 if self.had_ended else own["position"])

@@ -1,0 +1,101 @@
+"""A loop refuses a changed setting by name, and goes on where something else differs."""
+
+import shutil
+
+import pytest
+
+from tests.legacy.resume.test_guards import COMMAND, write
+
+SCRIPT = """
+import json, logging, os, subprocess
+import helpers
+
+GAIN, MODE = 2e9, "plain"
+
+def main():
+    rate, epsilon = float(os.environ.get("RATE", 0.0001)), float(os.environ.get("EPSILON", 1))
+    config = json.load(open("config.json"))
+    decay, total = 0.9, 0.0
+    # No settings.
+    address, shown, created = id(config), repr(main), logging.makeLogRecord({}).created
+    spare = [os.open(".", os.O_RDONLY) for _ in os.listdir("spare")]
+    descriptor = os.open(".", os.O_RDONLY)
+    warm = int(subprocess.check_output(["date", "+%N"])) / 7
+    device = os.environ.get("CUDA_VISIBLE_DEVICES")
+    for turn in range(9):
+        if turn == 3 and os.path.exists("stop"):
+            os.kill(os.getpid(), 15)
+        total += rate * GAIN * epsilon * config["scale"] * helpers.shape(turn) * len(MODE) + 0.25
+        epsilon, decay, warm = epsilon * decay, decay * decay, warm * 0
+    print(round(total, 2), plot())
+
+def plot():
+    return "ab"[1]
+
+main()
+"""
+FILES = {"old.py": SCRIPT, "config.json": '{"scale": 3}', "helpers.py": "def shape(turn):\n    return turn % 4\n"}
+
+
+@pytest.fixture(scope="module")
+def stopped(script, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stopped")
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+    (folder / "spare").mkdir()
+    expected = script(folder, "old.py").out
+    (folder / "stop").touch()
+    script(folder, *COMMAND, status=143, env={"CUDA_VISIBLE_DEVICES": "0"})
+    (folder / "stop").unlink()
+    shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+    return folder, expected
+
+
+def edit(folder, old, new):
+    for name, text in FILES.items():
+        (folder / name).write_text(text.replace(old, new))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "variables", "complaint"),
+    [
+        ("2e9", "1.9e9", {}, "GAIN was 2000000000.0, and is now 1900000000.0"),
+        ('"plain"', '"double"', {}, "MODE was 'plain', and is now 'double'"),
+        ("= 0.9", "= 0.8", {}, "decay was 0.9, and is now 0.8"),
+        ("+ 0.25", "+ -0.25", {}, "a number in main, at line 20, has been edited"),
+        ("% 4", "% 5", {}, "a number in shape"),
+        (": 3}", ": 4}", {}, "config differs; config.json has changed"),
+        ("", "", {"RATE": "0.0005"}, "rate was 0.0001, and is now 0.0005"),
+        ("", "", {"EPSILON": "0.5"}, "epsilon was 1.0, and is now 0.5"),
+    ],
+)
+def test_a_changed_setting_is_refused_by_name(script, stopped, tmp_path, old, new, variables, complaint):
+    folder = edit(shutil.copytree(stopped[0], tmp_path / "run"), old, new)
+    refused = script(folder, *COMMAND, env=variables, status=2)
+    assert complaint in refused.err and refused.out == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("", ""), ('"ab"[1]', '"abb"[2]'), ("[1]", "[-1]"), ("total, 2", "total, 3"), ("warm * 0", "0")]
+)
+def test_what_is_no_setting_may_differ_even_after_an_edit(script, stopped, tmp_path, old, new):
+    folder = edit(shutil.copytree(stopped[0], tmp_path / "run"), old, new)
+    (folder / "spare/one").touch()
+    resumed = script(folder, *COMMAND, env={"CUDA_VISIBLE_DEVICES": "1"})
+    assert float(resumed.out.split()[0]) == pytest.approx(float(stopped[1].split()[0]), abs=0.01)
+    assert "Resuming" in resumed.err and ("has been edited" in resumed.err) == bool(old)
+
+
+def test_a_difference_that_the_user_has_not_caused_is_told(script, tmp_path):
+    text = """
+import os
+count = len(os.listdir("data"))
+for turn in range(9):
+    if turn == 3 and not count:
+        os.kill(os.getpid(), 15)
+"""
+    (write(tmp_path, text=text) / "data").mkdir()
+    script(tmp_path, *COMMAND, status=143)
+    (tmp_path / "data/more").touch()
+    assert "count was 0, and is now 1" in script(tmp_path, *COMMAND).err
