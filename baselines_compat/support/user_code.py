@@ -4,6 +4,7 @@ A run of a sweep imports this as Python starts, so it imports no library.
 """
 
 import functools
+import json
 import os
 import sys
 
@@ -35,6 +36,43 @@ def is_users_module(name: str | None) -> bool:
 @functools.cache
 def _is_users_source(path: str) -> bool:
     return path.endswith(".py") and is_users_file(path)
+
+
+def is_users_package(name: str) -> bool:
+    """Whether an installed package is the user's own: plain Python, copied by hand or installed from a checkout."""
+    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+    return isinstance(file, str) and _is_own_install(file)
+
+
+@functools.cache
+def _is_own_install(file: str) -> bool:
+    folder, name = installed_package(file) or ("", "")
+    # The system's packages in dist-packages need not say which files are theirs.
+    if not folder.endswith("site-packages") or not file.endswith(".py"):
+        return False
+    records = [os.path.join(folder, entry) for entry in os.listdir(folder) if entry.endswith("-info")]
+    records.sort(key=lambda record: name.lower() not in os.path.basename(record).lower())
+    record = next((record for record in records if _lists(record, name)), None)
+    if record is not None:
+        origin = json.loads(_text(record, "direct_url.json") or "{}")
+        # A package manager's build folder has been deleted.
+        is_checkout = "dir_info" in origin and os.path.isdir(origin["url"].removeprefix("file://"))
+        if not (is_checkout or "vcs_info" in origin):
+            return False
+    return not any(own.endswith(".so") for _, _, files in os.walk(os.path.join(folder, name)) for own in files)
+
+
+def _lists(record: str, name: str) -> bool:
+    files = "\n" + _text(record, "RECORD")
+    return f"\n{name}/" in files or f"\n{name}.py," in files or name in _text(record, "top_level.txt").split()
+
+
+def _text(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
 
 
 def installed_package(path: str) -> tuple[str, str] | None:

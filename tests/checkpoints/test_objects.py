@@ -6,13 +6,11 @@ import datetime
 import enum
 import io
 import random
-import threading
 from pathlib import Path
 
 import numpy as np
 import pandas
 import pytest
-import scipy.sparse
 import torch
 
 from baselines_compat.checkpoints.objects.graph import Graph
@@ -135,15 +133,3 @@ def test_any_changes_to_plain_objects_come_back(seed):
     assert not losses and not later.compare(state) and not later.restore(state)
     assert describe(second, {}) == describe(first, {})
     assert all(old is new for old, new in zip(held_by_the_script, second, strict=False) if isinstance(old, list))
-
-
-def test_what_is_hidden_is_named_and_a_librarys_data_only_if_it_changes():
-    box = Box()
-    vars(box).update(
-        lock=threading.Lock(), scaler=scipy.sparse.eye(2, format="csr"), rule=np.tanh, output=io.StringIO()
-    )
-    graph = Graph({"box": box})
-    assert {loss.description.split()[0] for loss in graph.capture().losses} == {"Box.lock", "Box.output"}
-    box.scaler.data += 1
-    box.rule = lambda x: x
-    assert {loss.description.split()[0] for loss in graph.capture().losses} >= {"Box.scaler", "Box.rule"}

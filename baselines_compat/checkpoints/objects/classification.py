@@ -1,76 +1,70 @@
 """Which kinds of state an object holds: some that can be read, none, or some that is hidden."""
 
 import functools
+import inspect
 import io
-import random
 import sys
 import types
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from baselines_compat.checkpoints.objects import classes, extensions, kinds
+from baselines_compat.checkpoints.objects import catalogue, classes, extensions, kinds, loaded_code, values
 from baselines_compat.checkpoints.objects.classes import derives_from, module_of
 from baselines_compat.checkpoints.objects.kinds import Kind
-from baselines_compat.parallel.world import World
+from baselines_compat.checkpoints.objects.sources import Sources
+from baselines_compat.logs.logger import Logger
 from baselines_compat.support import state
-from baselines_compat.support.user_code import is_ours, is_users_module, package_of
-from baselines_compat.vec.proxy import EnvProxy
+from baselines_compat.support.user_code import is_ours, is_users_module, is_users_package, package_of
 
 Kinds = tuple[type[Kind], ...]
 STATELESS: Kinds = ()
 HIDDEN: Kinds = (kinds.Hidden,)
-# Nothing in these libraries' objects bears on what a script learns.
-_STATELESS_PACKAGES = ("glfw", "logging", "mpi4py", "nanobind", "pygame", "pyglet", "re", "tqdm", "typing")
-_STATELESS_CLASSES = (
-    "gymnasium.envs.mujoco.mujoco_rendering:MujocoRenderer",
-    "baselines_compat.legacy.tensorflow.stand_in:StandIn",
-    "functools:cached_property",
-    "torch:device",
-    "torch:dtype",
+_NAMED: Kinds = (kinds.Named,)
+# These keep no state in their modules and classes, though they have envs or may be installed from a checkout.
+_FRAMEWORKS = frozenset(
+    """baselines_compat dm_control dm_env gym gymnasium gymnasium_robotics keras pettingzoo shimmy stable_baselines3
+    tensordict tensorflow tf_keras tf_slim torch torchrl""".split()  # noqa: SIM905
 )
-# These have envs, but keep no state in their modules and classes.
-_FRAMEWORKS = ("baselines_compat", "dm_control", "dm_env", "gym", "gymnasium", "gymnasium_robotics", "shimmy")
-_DATA_PACKAGES = ("pandas", "scipy", "sklearn")
+# Their `state_dict` and their pickles hold no more than their attributes do, and may hold less.
+_TORCH_PACKAGES = ("tensordict", "torch", "torchrl")
 _MODULE = "torch.nn.modules.module:Module"
-_PLAIN_CLASSES = ("types:SimpleNamespace", "argparse:Namespace", "csv:DictWriter", _MODULE)
-_SIMULATIONS = tuple(f"mujoco._structs:{name}" for name in ("MjData", "MjModel", "MjOption"))
+_RECORDS = ("types:SimpleNamespace", "argparse:Namespace", "csv:DictWriter", _MODULE)
+_COMPILED_FUNCTIONS = ("cython_function_or_method", "fused_cython_function", "nb_func")
+_CACHE = type(functools.cache(int))
 
 
 class Classifier:
-    """Looks inside the objects of the script, of this package, and of any package whose env it has met.
-
-    Any other library's attributes may be handles, such as a process id, that would do harm in another process.
-    """
+    """Looks inside every object that is written in Python, and inside the user's modules, classes and functions."""
 
     def __init__(self) -> None:
         self._env_packages: set[str] = set()
         self._known: dict[type, Kinds] = {}
+        self._askers: dict[type, Callable[[Any], Kinds] | None] = {}
+        self._sources = Sources()
 
     def is_users(self, module: str | None) -> bool:
-        """Whether a module's classes and functions may hold state: the script's, or an installed env's."""
+        """Whether a module's classes and functions may hold state: the user's own, or an installed env's."""
         package = package_of(module)
-        return is_users_module(module) or (package in self._env_packages and package not in _FRAMEWORKS)
+        is_installed = package not in _FRAMEWORKS and (package in self._env_packages or is_users_package(package))
+        return is_installed or is_users_module(module)
 
     def kinds_of(self, obj: Any) -> Kinds:
         cls = type(obj)
-        if issubclass(cls, type):
-            return (kinds.Namespace,) if self.is_users(module_of(obj)) else STATELESS
-        if issubclass(cls, types.ModuleType):
-            return (kinds.Namespace,) if self.is_users(obj.__name__) else STATELESS
-        if cls is types.FunctionType and self.is_users(obj.__globals__.get("__name__")):
-            return kinds.Globals, kinds.Closure, kinds.Attributes, kinds.Code
-        if cls is types.FunctionType or cls.__name__ == "_lru_cache_wrapper":
-            if hasattr(obj, "__wrapped__"):
-                return (kinds.Referents,)
-            return (kinds.Closure,) if is_ours(module_of(obj)) else STATELESS
-        if issubclass(cls, types.BuiltinMethodType | types.MethodWrapperType):
-            return STATELESS if isinstance(obj.__self__, types.ModuleType | None) else (kinds.Referents,)
-        if issubclass(cls, io.IOBase):
-            return _kinds_of_file(obj)
-        if cls is dict and "__builtins__" in obj:
-            return STATELESS  # These are a module's globals.
-        return self.kinds_of_instances(cls)
+        if cls not in self._askers:
+            self._askers[cls] = self._asker_for(cls)
+        ask = self._askers[cls]
+        found = ask(obj) if ask else self.kinds_of_instances(cls)
+        if ask and found and found[0] in (kinds.Reduced, kinds.Referents):
+            self._sources.note(obj, found[0])
+        return found
+
+    def is_remade(self, obj: Any) -> bool:
+        """Whether an object of the first walk has changed in a way that cannot be written into it."""
+        return self._sources.have_changed(obj)
+
+    def is_by_class(self, cls: type) -> bool:
+        """Whether all instances have the same kinds."""
+        return self._asker_for(cls) is None
 
     def kinds_of_instances(self, cls: type) -> Kinds:
         if cls not in self._known:
@@ -79,72 +73,173 @@ class Classifier:
             self._known[cls] = self._classify(cls)
         return self._known[cls]
 
+    def _asker_for(self, cls: type) -> Callable[[Any], Kinds] | None:
+        """What finds the kinds of an instance, where its class does not settle them."""
+        if cls is dict:  # A module's globals are reached through its functions.
+            return lambda obj: STATELESS if "__builtins__" in obj else (kinds.Entries,)
+        if issubclass(cls, type | types.ModuleType):
+            return self._kinds_of_namespace
+        if cls in (types.FunctionType, _CACHE):
+            return self._kinds_of_function
+        if issubclass(cls, types.BuiltinMethodType | types.MethodWrapperType):
+            return _kinds_of_builtin
+        if extensions.kinds_of(cls) is not None:
+            return None
+        if issubclass(cls, io.IOBase):
+            return self._kinds_of_stream
+        found = self.kinds_of_instances(cls)
+        if found[:1] in ((kinds.Reduced,), (kinds.Table,), (kinds.Buffer,), HIDDEN):
+            return functools.partial(_if_it_fits, found)
+        if found[:1] == (kinds.Referents,):
+            return lambda obj: found
+        if not _is_layer(cls) and (kinds.StateDict in found or _offers_pickled_state(cls)):
+            return functools.partial(self._with_own_protocol, found)
+        return None
+
+    def _kinds_of_namespace(self, obj: Any) -> Kinds:
+        module = module_of(obj) if isinstance(obj, type) else object.__getattribute__(obj, "__dict__").get("__name__")
+        return (kinds.Namespace,) if obj is Logger or self.is_users(module) else _NAMED
+
+    def _kinds_of_function(self, obj: Any) -> Kinds:
+        is_plain = type(obj) is types.FunctionType
+        if is_plain and self.is_users(obj.__globals__.get("__name__")):
+            return kinds.Function, kinds.Globals, kinds.Closure, kinds.Attributes, kinds.Code
+        # A decorator's result names the module of the function within it.
+        if not self.is_users(module_of(obj)) and loaded_code.address_of(obj):
+            return _NAMED
+        if is_plain:
+            return kinds.Function, kinds.Closure, kinds.Attributes
+        return (kinds.Cache,) if kinds.Cache.fits(obj) else _NAMED
+
+    def _kinds_of_stream(self, file: Any) -> Kinds:
+        if isinstance(file, io.StringIO | io.BytesIO):
+            return STATELESS if file.closed else (kinds.MemoryFile,)
+        if self.is_users(module_of(type(file))) and not hasattr(file, "raw") and not hasattr(file, "buffer"):
+            return (kinds.Attributes,)
+        if file is sys.__stdin__:
+            return STATELESS
+        found = _kinds_of_file(file)
+        return (kinds.Reader,) if found == HIDDEN and kinds.Reader.fits(file) else found
+
+    def _with_own_protocol(self, found: Kinds, obj: Any) -> Kinds:
+        """An object's own word counts for what cannot be read in it."""
+        cls, held = type(obj), list(getattr(obj, "__dict__", {}).values())
+        if any(map(self._is_opaque, held)):
+            plain = tuple(kinds.Attributes if kind is kinds.LibraryAttributes else kind for kind in found)
+            return plain if kinds.StateDict in found else (*plain, kinds.PickledState)
+        # An agent's `state_dict` is for model files, and loading one may also overwrite its target network.
+        if any(derives_from(type(one), _MODULE) for one in (obj, *held)) and not _is_ours(cls):
+            return tuple(kind for kind in found if kind is not kinds.StateDict)
+        return found
+
+    def _is_opaque(self, value: Any) -> bool:
+        if type(value) in (*values.PRIMITIVES, tuple) or classes.is_plain(type(value)) or values.take_apart(value):
+            return hasattr(type(value), "thisown")
+        return self.kinds_of(value) in (HIDDEN, (kinds.Generator,))
+
     def _classify(self, cls: type) -> Kinds:
         if (known := extensions.kinds_of(cls)) is not None:
             return known
-        if cls is kinds.LateStreams:
-            return (cls,)
-        package = package_of(module_of(cls))
-        if _is_stateless(cls) or package in _STATELESS_PACKAGES:
+        if derives_from(cls, "baselines_compat.networks.base:Network"):
+            return (kinds.StateDict,)
+        if issubclass(cls, io.IOBase):
+            return (kinds.Log,)
+        if cls.__name__ in _COMPILED_FUNCTIONS:
+            return _NAMED
+        if cls is object:
             return STATELESS
-        if whole := _whole_kind(cls):
-            return (whole,)
+        is_users = self.is_users(module_of(cls))
+        base, kind = catalogue.entry_for(cls) or (None, None)
+        if kind in (kinds.Array, kinds.Tensor, kinds.Hidden):
+            return (kind,)
+        if base and (kind or not derives_from(cls, _MODULE)):
+            added = [kinds.AddedAttributes] if is_users and cls.__dictoffset__ else []
+            slots = [kinds.Slots] if classes.slots_of(cls) and (is_users or kind is kinds.Referents) else []
+            return (*([kind] if kind else []), *added, *slots)
+        found = self._generic_kinds(cls, is_users)
+        return (*(kind for kind in found if kind is not kinds.Hidden), kinds.StateDict) if _offers_state(cls) else found
+
+    @staticmethod
+    def _generic_kinds(cls: type, is_users: bool) -> Kinds:
         found: list[type[Kind]] = []
+        if hasattr(cls, "thisown"):  # SWIG's mark on a proxy, as for a Box2D world.
+            return HIDDEN
         if issubclass(cls, (dict, *kinds.CONTAINERS)):
             found.append(kinds.Entries if issubclass(cls, dict) else kinds.Items)
-        if self._may_look_inside(cls):
-            if cls.__dictoffset__:
-                found.append(kinds.Attributes)
-            if hasattr(cls, "__slots__"):
-                found.append(kinds.Slots)
-        if _offers_state(cls):
-            found.append(kinds.StateDict)
-        return tuple(found) or ((kinds.Digest,) if package in _DATA_PACKAGES else HIDDEN)
-
-    def _may_look_inside(self, cls: type) -> bool:
-        module = module_of(cls)
-        known = is_users_module(module) or is_ours(module) or package_of(module) in self._env_packages
-        return known or classes.is_callback(cls) or derives_from(cls, *_PLAIN_CLASSES)
-
-
-def _is_stateless(cls: type) -> bool:
-    descriptors = (types.MethodDescriptorType, types.MemberDescriptorType, types.GetSetDescriptorType)
-    is_listed = issubclass(cls, (*descriptors, np.ufunc, World, EnvProxy)) or derives_from(cls, *_STATELESS_CLASSES)
-    # These kinds of function have no public class.
-    is_compiled = cls.__name__ in ("_ArrayFunctionDispatcher", "_tuplegetter", "cython_function_or_method")
-    return is_listed or is_compiled or cls in (object, types.EllipsisType)
+            found += [kinds.SetOrder] if issubclass(cls, set) else []
+        elif not (classes.is_plain(cls) or is_ours(module_of(cls))):
+            if hasattr(cls, "hexdigest"):
+                return (kinds.Digest,)
+            if not classes.has_pickle_protocol(cls):
+                return HIDDEN
+            found.append(kinds.Reduced)
+        if cls.__dictoffset__ or derives_from(cls, "_thread:_local"):
+            is_known = is_users or _is_layer(cls) or _is_ours(cls) or derives_from(cls, *_RECORDS)
+            found.append(kinds.Attributes if is_known or _offers_state(cls) else kinds.LibraryAttributes)
+        if hasattr(cls, "__slots__"):
+            found.append(kinds.Slots)
+        return tuple(found)
 
 
-def _whole_kind(cls: type) -> type[Kind] | None:
-    """The kind that has all there is to such an object, if there is one."""
-    package = package_of(module_of(cls))
-    if cls is np.ndarray:
-        return kinds.Array
-    if issubclass(cls, np.random.Generator | np.random.RandomState) or cls is random.Random:
-        return kinds.Stream
-    if cls is functools.partial or package == "_csv":
-        return kinds.Referents if cls.__name__ != "reader" else None
-    if issubclass(cls, io.IOBase):
-        return kinds.Log
-    if package == "pandas" and cls.__name__ in ("Series", "DataFrame"):
-        return kinds.Table
-    by_base = {
-        ("torch._C:Generator",): kinds.Stream,
-        ("torch:Tensor",): kinds.Tensor,
-        ("baselines_compat.networks.base:Network",): kinds.StateDict,
-        _SIMULATIONS: kinds.Simulation,
-    }
-    return next((kind for bases, kind in by_base.items() if derives_from(cls, *bases)), None)
+def _kinds_of_builtin(function: Any) -> Kinds:
+    owner = function.__self__
+    is_method = not isinstance(owner, types.ModuleType | None) and hasattr(type(owner), function.__name__)
+    return (kinds.Referents,) if is_method or isinstance(owner, type) else _NAMED
+
+
+def _if_it_fits(found: Kinds, obj: Any) -> Kinds:
+    """Some classes have instances that their kind cannot take. Those can still be seen not to have changed."""
+    if found == HIDDEN:
+        return STATELESS if _is_closed(obj) else HIDDEN
+    kind: Any = found[0]
+    try:
+        return found if kind.fits(obj) else HIDDEN if kind is kinds.Buffer else (kinds.Digest,)
+    except Exception:  # It refuses to be pickled.
+        return STATELESS if derives_from(type(obj), "logging:Logger") else HIDDEN
+
+
+def _is_closed(obj: Any) -> bool:
+    if derives_from(type(obj), "_socket:socket"):
+        return obj.fileno() < 0
+    return derives_from(type(obj), "multiprocessing.connection:Connection") and obj.closed
+
+
+def _is_layer(cls: type) -> bool:
+    return classes.is_env(cls) or classes.is_callback(cls)
+
+
+def _is_ours(cls: type) -> bool:
+    return any(is_ours(module_of(base)) for base in cls.__mro__)
+
+
+def _author(cls: type, method: str) -> type:
+    return next((base for base in cls.__mro__ if method in vars(base)), object)
 
 
 def _offers_state(cls: type) -> bool:
-    if not (hasattr(cls, "state_dict") and hasattr(cls, "load_state_dict")):
+    if not (_takes(cls, "state_dict", 0) and _takes(cls, "load_state_dict", 1)):
         return False
-    author = next(base for base in cls.__mro__ if "state_dict" in vars(base))
-    # torch's holds no more than the attributes do. Nor do ours, unless the class lists it among its keys.
-    if is_ours(module_of(author)):
-        return state.layout(cls).author is not None
-    return classes.name_of(author) != _MODULE
+    author = module_of(_author(cls, "state_dict"))
+    # Ours holds no more than the attributes do, unless the class lists it among its keys.
+    return state.layout(cls).author is not None if is_ours(author) else package_of(author) not in _TORCH_PACKAGES
+
+
+def _offers_pickled_state(cls: type) -> bool:
+    """An env's pickle is often no more than its constructor's arguments."""
+    authors = [package_of(module_of(_author(cls, name))) for name in ("__getstate__", "__setstate__")]
+    is_listed = catalogue.entry_for(cls) is not None or not classes.is_plain(cls)
+    return not (is_listed or _is_ours(cls)) and {"builtins", *_FRAMEWORKS}.isdisjoint(authors)
+
+
+def _takes(cls: type, name: str, count: int) -> bool:
+    """Whether a class has such a method, which can be called with that many arguments."""
+    try:
+        inspect.signature(getattr(cls, name)).bind(cls, *range(count))
+    except (AttributeError, TypeError):
+        return False
+    except ValueError:  # It is compiled, and has no signature.
+        pass
+    return True
 
 
 def _kinds_of_file(file: Any) -> Kinds:

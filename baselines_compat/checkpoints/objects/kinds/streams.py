@@ -19,8 +19,8 @@ class Stream(Kind):
 
     def read(self, obj: Any) -> Fields:
         state: Any
-        if isinstance(obj, np.random.Generator):
-            state = obj.bit_generator.state
+        if isinstance(obj, np.random.Generator | np.random.BitGenerator):
+            state = getattr(obj, "bit_generator", obj).state
         elif isinstance(obj, np.random.RandomState):
             state = obj.get_state(legacy=False)
         else:
@@ -29,8 +29,8 @@ class Stream(Kind):
 
     def write(self, obj: Any, name: str, value: Any) -> None:
         state = json.loads(value)
-        if isinstance(obj, np.random.Generator):
-            obj.bit_generator.state = state
+        if isinstance(obj, np.random.Generator | np.random.BitGenerator):
+            getattr(obj, "bit_generator", obj).state = state
         elif isinstance(obj, random.Random):
             obj.setstate((state[0], tuple(state[1]), state[2]))
         else:
@@ -39,13 +39,15 @@ class Stream(Kind):
     def blueprint(self, obj: Any) -> list:
         if isinstance(obj, np.random.Generator | np.random.RandomState):
             return [type(obj._bit_generator).__name__]  # type: ignore[union-attr]
-        return [] if isinstance(obj, random.Random) else [str(obj.device)]
+        return [] if isinstance(obj, random.Random | np.random.BitGenerator) else [str(obj.device)]
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
-        if not issubclass(cls, np.random.Generator | np.random.RandomState):
-            return cls.__new__(cls) if issubclass(cls, random.Random) else cls(*blueprint)
-        engines = {engine.__name__: engine for engine in np.random.BitGenerator.__subclasses__()}
-        return cls(*(engines[name]() for name in blueprint))  # type: ignore[abstract]
+        if issubclass(cls, random.Random):
+            return cls.__new__(cls)
+        if issubclass(cls, np.random.Generator | np.random.RandomState | np.random.BitGenerator):
+            engines = {engine.__name__: engine for engine in np.random.BitGenerator.__subclasses__()}
+            return cls(*(engines[name]() for name in blueprint))  # type: ignore[abstract]
+        return sys.modules["torch"].Generator(*blueprint)
 
 
 class LateStreams(Kind):

@@ -1,4 +1,4 @@
-"""The data of pandas, scipy and sklearn."""
+"""pandas' tables, and data that can only be watched."""
 
 import hashlib
 import io
@@ -13,6 +13,13 @@ from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
 
 class Table(Kind):
     """A pandas Series or DataFrame, whose columns and labels are numbers, text or times without a zone."""
+
+    @staticmethod
+    def fits(obj: Any) -> bool:
+        axes = obj.axes
+        dtypes = [*(axis.dtype for axis in axes), *([obj.dtype] if obj.ndim == 1 else obj.dtypes)]
+        is_plain = all(isinstance(dtype, np.dtype) or str(dtype) in ("str", "string") for dtype in dtypes)
+        return is_plain and all(axis.nlevels == 1 for axis in axes)
 
     def read(self, obj: Any) -> Fields:
         if obj.ndim == 1:
@@ -35,13 +42,13 @@ class Table(Kind):
         return []
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
-        return cls(dtype=float)
+        pandas = sys.modules["pandas"]
+        base = pandas.Series if issubclass(cls, pandas.Series) else pandas.DataFrame
+        base.__init__(made := base.__new__(cls), dtype=float)
+        return made
 
 
 def _column(column: Any) -> tuple:
-    is_plain = isinstance(column.dtype, np.dtype) or str(column.dtype) in ("str", "string")
-    if not is_plain or getattr(column, "nlevels", 1) > 1:
-        raise ValueError(f"it has labels in levels, or a column of {column.dtype}")
     array = column.to_numpy()
     return column.name, str(column.dtype), tuple(array) if array.dtype == object else array.tobytes()
 
@@ -52,11 +59,14 @@ def _column_from(name: Any, dtype: str, data: Any) -> dict[str, Any]:
 
 
 class Digest(Kind):
-    """A library's data, such as a fitted scaler. It cannot be restored, which matters only if it changes."""
+    """A library's data, such as a table with categories. It cannot be restored, which matters only if it changes."""
 
     compared = False
+    restorable = False
 
     def read(self, obj: Any) -> Fields:
+        if hasattr(type(obj), "hexdigest"):
+            return {"": obj.hexdigest()}
         file = io.BytesIO()
         _PicklerWithoutGlobalStream(file).dump(obj)
         return {"": hashlib.sha1(file.getvalue(), usedforsecurity=False).hexdigest()}

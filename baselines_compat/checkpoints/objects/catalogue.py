@@ -1,0 +1,81 @@
+"""The classes of Python and of libraries whose objects are not simply their attributes."""
+
+from baselines_compat.checkpoints.objects import classes, kinds
+from baselines_compat.checkpoints.objects.kinds import Kind
+
+# A name is that of a class, or of a package or module for all its classes. Subclasses count too.
+# None stands for objects that hold no training state.
+_NAMES: dict[type[Kind] | None, str] = {
+    None: """
+        aim clearml comet_ml mlflow neptune sacred.run tensorboard tensorboardX tensorboard_logger visdom wandb
+        torch.utils.tensorboard
+        glfw imageio imageio_ffmpeg matplotlib moviepy mpl_toolkits OpenGL plotly pyglet pyvirtualdisplay seaborn
+        skvideo tkinter _tkinter cv2:VideoWriter mujoco.viewer mujoco.renderer PIL.ImageFont
+        gymnasium.envs.mujoco.mujoco_rendering pygame.font pygame.freetype pygame._freetype pygame.joystick
+        pygame.mixer pygame.event
+        absl.logging colorama logging loguru progressbar rich termcolor tqdm.utils
+        argparse:Action argparse:_ActionsContainer click.core optparse:OptionContainer
+        concurrent.futures._base:Executor joblib.parallel multiprocessing.context multiprocessing.pool:Pool
+        multiprocessing.process multiprocessing.synchronize subprocess:Popen threading:Thread
+        mpi4py psutil torch._C._distributed_c10d torch._C._jit_tree_views torch._dynamo torch._ops
+        torch.profiler cProfile
+        torch.cuda.streams torch.jit:ScriptFunction torch:ScriptMethod torch:finfo torch:iinfo
+        numpy:finfo numpy:iinfo cv2:CLAHE
+        _multiprocessing _abc _contextvars _struct functools:cached_property nanobind
+        os:_Environ random:SystemRandom re:Match typing
+        types:GenericAlias types:UnionType warnings weakref:finalize
+        builtins:code builtins:frame builtins:traceback builtins:property builtins:getset_descriptor
+        builtins:member_descriptor collections:_tuplegetter _collections:_tuplegetter
+        weakref:ProxyType weakref:CallableProxyType
+        baselines_compat.legacy.tensorflow.stand_in:StandIn baselines_compat.parallel.world:World
+        baselines_compat.vec.proxy:EnvProxy
+    """,
+    kinds.Hidden: """
+        _socket:socket ctypes:CDLL multiprocessing.connection multiprocessing.managers:BaseProxy multiprocessing.queues
+    """,
+    kinds.Array: "numpy:ndarray",
+    kinds.Buffer: "_ctypes:Array _ctypes:_SimpleCData builtins:memoryview mmap:mmap",
+    kinds.Clock: "pygame.time:Clock builtins:Clock",
+    kinds.Coordinates: "pygame.color pygame.math pygame.rect pygame:Color pygame:Rect",
+    kinds.Digest: "pandas",
+    kinds.Distribution: "scipy.stats._distn_infrastructure:rv_generic",
+    kinds.Generator: "builtins:generator",
+    kinds.Cell: "builtins:cell",
+    kinds.LateStreams: "baselines_compat.checkpoints.objects.kinds.streams:LateStreams",
+    kinds.Lock: "_thread:lock _thread:RLock",
+    kinds.Mask: "pygame.mask:Mask",
+    kinds.Named: """
+        builtins:ellipsis builtins:NotImplementedType builtins:method_descriptor builtins:wrapper_descriptor
+        numpy:ufunc numpy:_ArrayFunctionDispatcher torch:dtype torch:layout torch:memory_format
+    """,
+    kinds.Progress: "tqdm.std:tqdm",
+    kinds.Reduced: "logging:Logger re:Pattern",
+    kinds.Referents: """
+        _csv:reader _csv:writer builtins:dict_items builtins:dict_keys builtins:dict_values builtins:mappingproxy
+        functools:partial weakref:ReferenceType builtins:weakref
+    """,
+    kinds.Scripted: "torch.jit._script:ScriptModule",
+    kinds.SimpleQueue: "_queue:SimpleQueue",
+    kinds.Simulation: "mujoco._structs:MjData mujoco._structs:MjModel mujoco._structs:MjOption",
+    kinds.Stream: """
+        numpy.random._generator:Generator numpy.random.bit_generator:BitGenerator numpy.random.mtrand:RandomState
+        random:Random torch._C:Generator
+    """,
+    kinds.Surface: "pygame.surface:Surface pygame:Surface",
+    kinds.Table: "pandas:DataFrame pandas:Series pandas.core.frame:DataFrame pandas.core.series:Series",
+    kinds.Tensor: "torch:Tensor",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+
+
+def entry_for(cls: type) -> tuple[type, type[Kind] | None] | None:
+    """The nearest listed base of a class, and its kind."""
+    for base in cls.__mro__:
+        parts = str(classes.module_of(base)).split(".")
+        # Whatever derives from `Generic` or `Protocol` is no annotation for that.
+        is_mixin = base is not cls and parts == ["typing"]
+        modules = [] if is_mixin else [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+        for name in (classes.name_of(base), *modules):
+            if name in _KINDS:
+                return base, _KINDS[name]
+    return None

@@ -1,0 +1,66 @@
+"""The variables of running calls, which Python lets a program read more easily than write."""
+
+import contextlib
+import ctypes
+import gc
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from types import CellType, FrameType
+from typing import Any
+
+from baselines_compat.support.user_code import is_users_file
+
+_UNBOUND = object()
+
+
+def assign(frame: FrameType, variables: Mapping[str, Any]) -> None:
+    frame.f_locals.update(variables)
+    if variables and sys.version_info < (3, 13):
+        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))
+
+
+def owner_of(cell: CellType) -> tuple[int, str] | None:
+    """The number of the user's running call that shares this variable, counted from the outermost, and its name."""
+    marker = object()
+    with _contents_kept(cell, _contents(cell)):
+        cell.cell_contents = marker
+        owners = [
+            (depth, name)
+            for depth, frame in enumerate(_users_frames())
+            for name in (*frame.f_code.co_cellvars, *frame.f_code.co_freevars)
+            if frame.f_locals.get(name) is marker
+        ]
+    return next(iter(owners), None)
+
+
+def cell_of(depth: int, name: str) -> CellType:
+    """The inverse of `owner_of`. A frame shows only values, so the cell is known by a value that it is given."""
+    frame, marker = dict(enumerate(_users_frames()))[depth], list[Any]()
+    if name not in (*frame.f_code.co_cellvars, *frame.f_code.co_freevars):
+        raise KeyError(name)
+    value = frame.f_locals.get(name, _UNBOUND)
+    assign(frame, {name: marker})
+    (cell,) = (holder for holder in gc.get_referrers(marker) if type(holder) is CellType)
+    with _contents_kept(cell, value):
+        return cell
+
+
+def _users_frames() -> list[FrameType]:
+    frames = [frame for frame, _ in traceback.walk_stack(None)]
+    return [frame for frame in reversed(frames) if is_users_file(frame.f_code.co_filename)]
+
+
+def _contents(cell: CellType) -> Any:
+    return _UNBOUND if cell == CellType() else cell.cell_contents
+
+
+@contextlib.contextmanager
+def _contents_kept(cell: CellType, value: Any) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if value is _UNBOUND:
+            del cell.cell_contents
+        else:
+            cell.cell_contents = value
