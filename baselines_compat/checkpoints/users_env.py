@@ -4,8 +4,6 @@ A walk cannot see into a simulator, so a resume also plays the episode again. Fo
 before a reset, which is the *anchor*. Where episodes are short, that is the reset of an earlier one.
 """
 
-import random
-import sys
 import time
 import weakref
 from typing import Any
@@ -14,6 +12,7 @@ import numpy as np
 
 from baselines_compat.checkpoints import format_3
 from baselines_compat.checkpoints.objects.graph import Capture, Graph, LostState
+from baselines_compat.checkpoints.objects.roots import global_roots
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.goals import RelabelledEnv
@@ -48,7 +47,7 @@ class UsersEnv(Replayable):
     def reset(self) -> Any:
         if not self._episode:
             observation = super().reset()
-            self._graph = Graph({TRAINING_ENV: self.env} | _global_streams())
+            self._graph = Graph({TRAINING_ENV: self.env} | global_roots())
             return observation
         began = time.monotonic()
         if began < self._anchor_due and 0 < len(self._actions) <= MAX_STEPS:
@@ -89,7 +88,7 @@ class UsersEnv(Replayable):
             self.reset()
         if "objects" not in state:
             return self._load_format_3(state)
-        self.losses = [*map(LostState._make, state["losses"]), *self._claim_globals(state["globals_of"])]
+        self.losses = [LostState(*loss) for loss in state["losses"]] + self._claim_globals(state["globals_of"])
         has_simulator = any(loss.ends_episode for loss in self.losses)
         ends = np.cumsum(state["earlier_lengths"], dtype=int)
         self._anchor = state["anchor"]
@@ -135,8 +134,3 @@ class UsersEnv(Replayable):
             super().load_state_dict(state)
         finally:
             self.losses = [LostState(name, False) for name in format_3.differing(self.env, state)]
-
-
-def _global_streams() -> dict[str, Any]:
-    streams = {"random": vars(random)["_inst"], "np.random": np.random.mtrand._rand}
-    return streams | ({"torch.random": sys.modules["torch"].default_generator} if "torch" in sys.modules else {})

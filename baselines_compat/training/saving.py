@@ -9,6 +9,7 @@ import numpy as np
 
 from baselines_compat.checkpoints.log_copies import LogCopy
 from baselines_compat.checkpoints.model_file import ModelFile
+from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.checkpoints.store import Checkpoint, Checkpoints, Snapshot, writing
 from baselines_compat.logs import rebuilding
@@ -23,7 +24,7 @@ from baselines_compat.training.snapshot import restore_snapshot, take_snapshot
 from baselines_compat.training.trainer import Trainer
 
 Weights = dict[str, np.ndarray]
-Loss = tuple[str, bool]  # What an env cannot save, and whether only its episode depends on that.
+# By whether only an episode depends on what is lost.
 _OUTCOMES = {
     True: "A resume plays the episode again, and starts a new one if that goes another way.",
     False: "A resume is refused unless --accept-losses is given.",
@@ -89,7 +90,7 @@ class RunCheckpointer(Checkpointer):
         self._folder = folder
         self._checkpoints = checkpoints
         self._log = log
-        self._named: set[Loss] = set()
+        self._named: set[LostState] = set()
         self._model = model
         self._copies = [LogCopy(folder.monitor(index).name) for index in trainer.algorithm.streams.envs]
         if self._world.rank == 0:
@@ -114,7 +115,7 @@ class RunCheckpointer(Checkpointer):
         """After `resume`. What has only ended an episode needs no consent."""
         losses = self._from_all_ranks(self._trainer.collector.env.env_method("losses"))
         self._named.update(losses)
-        needed = "; ".join(description for description, ends_episode in losses if not ends_episode)
+        needed = "; ".join(loss.description for loss in losses if not loss.ends_episode)
         # Nothing has happened yet at the first step, so nothing is lost there.
         if not (needed and self.saved_steps):
             return
@@ -126,7 +127,7 @@ class RunCheckpointer(Checkpointer):
         if self._world.rank == 0:
             say_once(f"The result may differ from an undisturbed run's. Not restored: {needed}.")
 
-    def _from_all_ranks(self, by_env: list[list[Loss]]) -> list[Loss]:
+    def _from_all_ranks(self, by_env: list[list[LostState]]) -> list[LostState]:
         return list(dict.fromkeys(loss for rank in self._world.allgather(by_env) for own in rank for loss in own))
 
     def _name_losses(self) -> None:
@@ -134,7 +135,7 @@ class RunCheckpointer(Checkpointer):
         new = [loss for loss in losses if loss not in self._named]
         self._named.update(new)
         for ends_episode, outcome in _OUTCOMES.items() if self._world.rank == 0 else ():
-            if lost := "; ".join(description for description, ends in new if ends == ends_episode):
+            if lost := "; ".join(loss.description for loss in new if loss.ends_episode == ends_episode):
                 say_once(
                     f"A checkpoint cannot hold {lost}. {outcome} To mend that, give the env or wrapper that holds it "
                     "a state_dict() that returns plain data, and a load_state_dict(state)."

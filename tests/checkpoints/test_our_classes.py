@@ -46,7 +46,9 @@ def resume(begin, turn, before=7, after=9):
     expected = play(first, after)
     if not losses:
         second, tracker = start(0)
-        assert tracker.compare(saved) == [] and tracker.restore(saved) == []
+        # Taxi draws a place as it is made, before it can be seeded.
+        assert {difference.description for difference in tracker.compare(saved)} <= {"TaxiEnv.s differs"}
+        assert tracker.restore(saved) == []
         assert play(second, after) == expected
     return "; ".join(loss.description for loss in losses)
 

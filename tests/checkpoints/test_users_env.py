@@ -94,7 +94,7 @@ def test_a_launcher_goes_on_with_other_ranks_and_refuses_what_it_has_lost(tmp_pa
         job("Hiding", 64, "hiding", "--workers 0"),
         job("Hiding", 64, "hiding", "--workers 0 --accept-losses"),
         job("Levels", 64, "3", "--workers 0"),
-        job("InHelper", 64, "4", "--workers 0"),
+        job("InHelper", 64, "4"),
     ])  # fmt: skip
     (moved,) = several([job("InClass", 64, "moved")], ranks=2)
 
