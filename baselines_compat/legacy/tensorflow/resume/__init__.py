@@ -9,7 +9,14 @@ import functools
 
 from baselines_compat.checkpoints.objects import extensions
 from baselines_compat.legacy.tensorflow import api
-from baselines_compat.legacy.tensorflow.resume import classification, eager_draws, first_use, models, own_files, runs
+from baselines_compat.legacy.tensorflow.resume import (
+    classification,
+    eager_draws,
+    first_use,
+    optimizers,
+    own_files,
+    runs,
+)
 from baselines_compat.legacy.tensorflow.resume.graphs import TensorFlow
 from baselines_compat.vec import inheritance
 
@@ -27,5 +34,5 @@ def begin() -> None:
 
 
 def _watch() -> None:
-    for module in (runs, eager_draws, first_use, models, own_files):
+    for module in (runs, eager_draws, first_use, optimizers, own_files):
         module.watch()

@@ -8,9 +8,9 @@ from baselines_compat.checkpoints.objects.classes import derives_from
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.legacy.tensorflow import api, stand_in
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.resume import graphs, models
+from baselines_compat.legacy.tensorflow.resume import added, eager_values, graphs, models, optimizers, utilities
+from baselines_compat.legacy.tensorflow.resume.added import AddedAttributes
 from baselines_compat.legacy.tensorflow.resume.graphs import Handle
-from baselines_compat.legacy.tensorflow.resume.models import AddedAttributes
 from baselines_compat.legacy.tensorflow.resume.plumbing import Unreadable
 
 Kinds = tuple[type[Kind], ...]
@@ -34,16 +34,16 @@ def _by_base() -> list[tuple[Any, Kinds]]:
     return [
         (BaseSession, (graphs.TfSession, graphs.TfSessionValues)),
         (ops.Graph, (graphs.TfGraph, graphs.TfGraphNames)),
-        (tf.train.Saver, (graphs.TfSaver, AddedAttributes)),
-        (FileWriter, (graphs.TfFileWriter, AddedAttributes)),
+        (tf.train.Saver, (utilities.TfSaver, AddedAttributes)),
+        (FileWriter, (utilities.TfFileWriter, AddedAttributes)),
         (base_layer.Layer, (models.KerasLayer, AddedAttributes)),
-        (OptimizerV2, (models.KerasOptimizer, AddedAttributes)),
-        (tf.train.Optimizer, (models.TfOptimizer, AddedAttributes)),
+        (OptimizerV2, (optimizers.KerasOptimizer, AddedAttributes)),
+        (tf.train.Optimizer, (optimizers.TfOptimizer, AddedAttributes)),
         (tf.keras.callbacks.ReduceLROnPlateau, (AddedAttributes,)),  # Each `fit` starts it afresh.
-        (BaseResourceVariable, (models.EagerVariable,)),
-        (ops.EagerTensor, (models.EagerTensor,)),
+        (BaseResourceVariable, (eager_values.EagerVariable,)),
+        (ops.EagerTensor, (eager_values.EagerTensor,)),
         ((*handles, *more_handles), (Handle,)),
-        ((wrappers.ListWrapper, wrappers._DictWrapper, wrappers._TupleWrapper, Function), (models.Wrapper,)),
+        ((wrappers.ListWrapper, wrappers._DictWrapper, wrappers._TupleWrapper, Function), (added.Wrapper,)),
     ]
 
 
@@ -53,10 +53,10 @@ def kinds_of(cls: type) -> Kinds | None:
     if cls is Unreadable:
         return (graphs.TfUnreadable,)
     if derives_from(cls, "google.protobuf.message:Message"):
-        return (graphs.Message,)
+        return (utilities.Message,)
     if cls is stand_in.Flags or derives_from(cls, "absl.flags._flagvalues:FlagValues"):
-        return (graphs.Flags,)
-    if not (api.is_loaded() and any(map(models.is_librarys, cls.__mro__))):
+        return (utilities.Flags,)
+    if not (api.is_loaded() and any(map(added.is_librarys, cls.__mro__))):
         return None
     if found := next((found for base, found in _by_base() if issubclass(cls, base)), None):
         return found

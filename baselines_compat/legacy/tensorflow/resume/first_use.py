@@ -103,6 +103,11 @@ class Journal:
         random.setstate(stream)
 
 
+def is_first_use(item: Any) -> bool:
+    """Whether Keras made this tensor or variable of a graph when it first needed it."""
+    return tf.is_tensor(item) and attached(Journal, item.graph).has_made(item)
+
+
 def _watch(cls: type, name: str, step: _Step) -> None:
     @around(cls, name)
     def take(original: Any, owner: Any, *args: Any, **kwargs: Any) -> Any:

@@ -18,7 +18,7 @@ def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
 
     def replace(step: Callable[..., Any]) -> None:
         found = getattr(owner, name)
-        original = found.fget if isinstance(found, property) else found
+        original: Any = found.fget if isinstance(found, property) else found
 
         @functools.wraps(original)
         def replacement(*args: Any, **kwargs: Any) -> Any:

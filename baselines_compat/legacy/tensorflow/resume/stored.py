@@ -14,6 +14,7 @@ class _Access:
 
     def __init__(self, op: Operation) -> None:
         variable, dtype, raw = op.outputs[0], op.get_attr("dtype"), tf.raw_ops
+        self.shape = tf.TensorShape(op.get_attr("shape"))
         self.new_value = tf.placeholder(dtype)
         if op.type == "VarHandleOp":
             self.is_set = raw.VarIsInitializedOp(resource=variable)
@@ -57,9 +58,11 @@ class Variables:
         }
 
     def write(self, session: Session, values: Mapping[str, np.ndarray]) -> bool:
-        """Returns whether the graph has all these variables."""
+        """Returns whether the graph has all these variables, in these shapes."""
         access = self._by_name(session.graph)
-        names = [name for name in values if name in access]
+        names = [
+            name for name in values if name in access and access[name].shape.is_compatible_with(values[name].shape)
+        ]
         feeds = {access[name].new_value.ref(): np.array(values[name]) for name in names}
         plumbing.run(session, targets=[access[name].assign for name in names], feeds=feeds)
         return len(names) == len(values)
