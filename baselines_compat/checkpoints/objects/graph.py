@@ -63,9 +63,6 @@ class Graph:
             key: {id for id in node.fields if split(id)[0].always_saved} for key, node in self.start.items()
         }
 
-    def logs(self) -> list[str]:
-        return [kinds.Log.path(node.obj) for node in self.start.values() if node.kinds == (kinds.Log,)]
-
     def capture(self, chunks: Chunks | None = None) -> Capture:
         walk = Walk(self._roots, self._ignored, self._classifier, self._first)
         owners = _owners_of_memory(walk)

@@ -94,10 +94,6 @@ class Tracker:
     def _collect(self, function: Callable[..., list], state: State | None = None) -> list:
         return list(dict.fromkeys(item for items in self._everywhere(function, state).values() for item in items))
 
-    def logs(self) -> list[str]:
-        """The paths of the files that the objects write."""
-        return self._collect(Graph.logs)
-
     def capture(self, chunks: Chunks | None = None) -> tuple[State, list[LostState]]:
         """Large data goes to `chunks` at once. Without them, the state holds it."""
         captures: dict[str, Capture] = self._everywhere(functools.partial(Graph.capture, chunks=chunks))

@@ -22,12 +22,13 @@ _ABOUT_THE_PLACE = re.compile(
     r"SLURMD?_(?!ARRAY_TASK_ID|CPUS|NTASKS|PROCID).*|(PMIX?|OMPI|PRTE|HYDRA|SSH|XDG|BASELINES_COMPAT)_.*"
     r"|.*_VISIBLE_DEVICES|MASTER_(ADDR|PORT)|HOSTNAME|DISPLAY|TMP(DIR)?|\w*SCRATCH\w*|SHLVL|COLUMNS|LINES"
 )
+_OPENERS = (audit.__name__, "pathlib", "zipfile")  # These open files for others, as do stand-ins for `open`.
 _MOST_FILES = 1000
 _READ_BYTES = 2**20  # Of a larger file, only the size and this much count.
 
 _variables: dict[str, str] = {}
 _asked_for: set[str] = set()
-_files: dict[str, str] = {}  # By their paths from the first working directory.
+_files: dict[str, str] = {}  # By their absolute paths.
 _passed_over: set[str] = set()
 
 
@@ -35,6 +36,11 @@ class Inputs(TypedDict):
     texts: dict[str, str]  # Of each module.
     outlines: dict[str, Outline]
     variables: dict[str, str]
+    files: dict[str, str]
+
+
+class Read(NamedTuple):
+    variables: set[str]
     files: dict[str, str]
 
 
@@ -61,12 +67,35 @@ def _start_folder() -> str:
     return os.getcwd()
 
 
+@functools.cache
+def _relative(path: str) -> str:
+    """The script may be moved along with its files."""
+    return os.path.relpath(path, _start_folder())
+
+
 def watch(script: bytes) -> None:
     """Before the first line of the script, which has this text."""
     sources.script = script
     _start_folder()
     _variables.update({name: digest(value) for name, value in os.environ.items() if not is_about_the_place(name)})
+    watch_files()
+
+
+@functools.cache
+def watch_files() -> None:
     audit.listen(_note_file, "open")
+
+
+def read_here() -> Read:
+    modules = {os.path.abspath(source.path): source.digest for source in sources.loaded().values()}
+    return Read(_asked_for, modules | _files)
+
+
+def add(read: Read) -> None:
+    """What a worker has read. A module that only it has loaded counts as a file."""
+    known = {os.path.abspath(source.path) for source in sources.loaded().values()}
+    _asked_for.update(read.variables)
+    _files.update({path: found for path, found in read.files.items() if path not in known and path not in _files})
 
 
 def _note_file(event: str, arguments: tuple[Any, ...]) -> None:
@@ -79,12 +108,12 @@ def _note_file(event: str, arguments: tuple[Any, ...]) -> None:
             # Whatever the script has written is its state, and the rest counts as it was when first read.
             _passed_over.add(path)
             if flags & os.O_ACCMODE == os.O_RDONLY and _may_hold_settings(path):
-                _files[os.path.relpath(path, _start_folder())] = digest(_head(path) + b"%d" % os.path.getsize(path))
+                _files[path] = digest(_head(path) + b"%d" % os.path.getsize(path))
 
 
 def _is_opened_by_us() -> bool:
     frame: Any = sys._getframe(2)
-    while frame and str(frame.f_globals.get("__name__")).startswith((audit.__name__, "pathlib", "zipfile")):
+    while frame and (str(frame.f_globals.get("__name__")).startswith(_OPENERS) or frame.f_code.co_name == "open"):
         frame = frame.f_back
     return frame is not None and is_ours(frame.f_globals.get("__name__"))
 
@@ -95,7 +124,7 @@ def _may_hold_settings(path: str) -> bool:
 
 
 def _head(path: str) -> bytes:
-    with open(path, "rb") as file:
+    with audit.unseen(), open(path, "rb") as file:
         return file.read(_READ_BYTES)
 
 
@@ -105,7 +134,7 @@ def now() -> Inputs:
         texts={name: source.digest for name, source in modules.items()},
         outlines={name: source.outline for name, source in modules.items()},
         variables=_variables,
-        files=dict(_files),
+        files={_relative(path): found for path, found in _files.items()},
     )
 
 

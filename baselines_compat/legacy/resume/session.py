@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from baselines_compat.checkpoints.finished_replays import FinishedReplays
-from baselines_compat.checkpoints.objects import ownership
 from baselines_compat.checkpoints.store import writing
 from baselines_compat.legacy.resume import inputs
 from baselines_compat.legacy.resume.ending import Ending
@@ -22,7 +21,6 @@ from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.parallel.world import World
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.signals import Signals
-from baselines_compat.vec import inheritance
 
 CHECKPOINT_SECONDS = 300
 _MOST_SKIPS_TOLD = 8
@@ -80,8 +78,6 @@ class Session:
         self.files.begin(rewind=is_usable and not self.options.is_late, is_late=self.options.is_late)
         self.readings.begin()
         tensorflow_state.begin()
-        ownership.watch()
-        inheritance.on_start.append(ownership.watch)
         if not (self.folder.has_checkpoints() or self._was_unsaved):
             self.caught_up()
 

@@ -54,12 +54,14 @@ def judge(
     changes = inputs.changes(before.get("inputs") or _inputs_of_format_1(before, now), now["inputs"])
     is_replayed = before.get("is_replayed", False) and session.readings.are_replayed
     verdict = Verdict(_differences(before["settings"], now["settings"]), [], changes.is_edited)
+    real = set(record.unreplayed)
     for difference in in_objects:
-        if difference.sort in (Sort.NUMBER, Sort.EDIT) and not changes.is_edited:
-            continue  # Another Python has compiled it.
-        if _is_changed_setting(difference, changes, is_replayed) or (difference.sort is Sort.NUMBER and not frame):
+        if difference.sort is Sort.NUMBER:
+            # A loop's objects lead to all of the script's functions, so its statements tell more, where we have them.
+            (verdict.noted if frame and changes.renumbered else verdict.refused).append(difference.description)
+        elif _is_changed_setting(difference, changes, is_replayed, real):
             verdict.refused.append(difference.description)
-        elif _is_worth_telling(difference):
+        elif _is_worth_telling(difference, changes, real):
             verdict.noted.append(difference.description)
     if frame and changes.renumbered:
         used = sources.in_use(sources.loaded(), frame)
@@ -88,31 +90,39 @@ def _inputs_of_format_1(before: Any, now: Start) -> Inputs:
     )
 
 
-def _is_changed_setting(difference: Difference, changes: Changes, is_replayed: bool) -> bool:
+def _is_changed_setting(difference: Difference, changes: Changes, is_replayed: bool, real: set[Any]) -> bool:
     if difference.sort not in (Sort.CONSTANT, Sort.START):
         return difference.sort is Sort.CLASS
     values = inputs.as_values(difference.values)
     if values & changes.values:
         return True
-    if difference.sort is Sort.START or _is_no_setting(difference):
+    if difference.sort is Sort.START:
         return False
-    return bool(changes.is_edited or changes.others) if is_replayed else bool(values & changes.literals)
+    literals = values & changes.literals
+    if _is_no_setting(difference, real):
+        return any(isinstance(literal, str) for literal in literals)  # A dict may hold a setting beside it.
+    return bool(changes.is_edited or changes.others) if is_replayed else bool(literals)
 
 
-def _is_worth_telling(difference: Difference) -> bool:
-    """A text with a real reading may name a folder, whose files stay behind."""
+def _is_worth_telling(difference: Difference, changes: Changes, real: set[Any]) -> bool:
+    if difference.sort is not Sort.CONSTANT:
+        # Unedited code differs where another Python or another release of ours has compiled it.
+        return difference.sort is Sort.EDIT and changes.is_edited
+    # A text with a real reading may name a folder, whose files stay behind.
     is_text = not difference.is_address and any(isinstance(value, str) for value in difference.values)
-    return difference.sort is not Sort.START and (is_text or not _is_no_setting(difference))
+    return is_text or not _is_no_setting(difference, real)
 
 
-def _is_no_setting(difference: Difference) -> bool:
-    """Whether it holds an address, an open file's descriptor, or a reading that was not replayed."""
-    real = set(record.unreplayed)
-    parts = [value for value in real if isinstance(value, str) and len(value) >= _SHORTEST_PART]
+def _is_no_setting(difference: Difference, real: set[Any]) -> bool:
+    """Whether it holds an address, an open file's descriptor, or one of the readings that were not replayed."""
     return difference.is_address or any(
-        value in real or _is_descriptor(value) or (isinstance(value, str) and any(part in value for part in parts))
-        for value in difference.values
+        _is_reading(value, real) or _is_descriptor(value) for value in difference.values
     )
+
+
+def _is_reading(value: Any, real: set[Any]) -> bool:
+    parts = (part for part in real if isinstance(part, str) and len(part) >= _SHORTEST_PART)
+    return value in real or (isinstance(value, str) and any(part in value for part in parts))
 
 
 def _is_descriptor(value: Any) -> bool:

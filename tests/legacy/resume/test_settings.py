@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.helpers import ROOT, rows, run
 from tests.legacy.resume.test_guards import COMMAND, write
 
 SCRIPT = """
@@ -99,3 +100,62 @@ for turn in range(9):
     script(tmp_path, *COMMAND, status=143)
     (tmp_path / "data/more").touch()
     assert "count was 0, and is now 1" in script(tmp_path, *COMMAND).err
+
+
+def test_a_file_or_a_module_that_only_workers_read_is_a_setting_too(script, tmp_path):
+    module = """
+import gym
+FEE = 0.5
+
+class Costly(gym.RewardWrapper):
+    def __init__(self):
+        super().__init__(gym.make("CartPole-v1"))
+        self.scale = 2 * int(open("scale.txt").read())
+
+    def reward(self, reward):
+        return reward * self.scale - FEE
+"""
+    text = """
+from stable_baselines import A2C
+from stable_baselines.common.vec_env import SubprocVecEnv
+
+def make():
+    from costly import Costly
+    return Costly()
+
+if __name__ == "__main__":
+    A2C("MlpPolicy", SubprocVecEnv([make], "spawn")).learn(10)
+"""
+    (write(tmp_path, text=text) / "costly.py").write_text(module)
+    (tmp_path / "scale.txt").write_text("3")
+    script(tmp_path, *COMMAND)
+    (tmp_path / "costly.py").write_text(module.replace("0.5", "0.25"))
+    (tmp_path / "scale.txt").write_text("4")
+    refusal = script(tmp_path, *COMMAND, status=2).err
+    assert all(
+        part in refusal for part in ("scale was 6, and is now 8", "FEE was 0.5", "scale.txt has", "costly.py has")
+    )
+
+
+def test_under_the_public_call_only_what_the_user_has_changed_is_refused(tmp_path):
+    text = """
+import os, time, baselines_compat
+started, mode, total = time.time(), "plain", 0
+for turn in baselines_compat.resumable(range(3), "started", "mode", "total", folder="state"):
+    total += 2
+    if turn == 0:
+        os.kill(os.getpid(), 15)
+print(totl)
+"""
+    run("old.py", cwd=write(tmp_path, text=text), status=143)
+    refusal = run("old.py", cwd=write(tmp_path, text=text.replace("plain", "double")), status=2)
+    assert "mode was 'plain'" in refusal and "started" not in refusal
+    assert "6" in run("old.py", cwd=write(tmp_path, text=text.replace("totl", "total"))).splitlines()
+
+
+def test_a_released_checkpoint_with_a_dated_folder_and_a_kept_time_goes_on(script, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/released/script-1-dated", tmp_path / "run")
+    resumed = script(folder, *COMMAND)
+    assert "Resuming" in resumed.err and "Timed.folder was" in resumed.err and "Timed.started was" in resumed.err
+    earlier, later = map(rows, sorted(folder.glob("logs-*/*.csv")))
+    assert resumed.out == "100\n" and 0 < len(earlier) < len(later) and later[: len(earlier)] == earlier

@@ -15,11 +15,6 @@ class Log(Kind):
     always_saved = True  # Monitors that share a path may take its files in another order at each start.
 
     @staticmethod
-    def path(file: Any) -> str:
-        raw = _layers(file)[-1]
-        return str(raw.path) if isinstance(raw, LogFile) else os.path.realpath(_name(raw))
-
-    @staticmethod
     def fits(file: Any) -> bool:
         layers = _layers(file)
         is_plain = all(type(layer).__module__ in ("_io", "gzip") or type(layer) is LogFile for layer in layers)

@@ -22,29 +22,35 @@ from baselines_compat.legacy.resume.readings import callers, record
 
 _JOB_VARIABLES = ("SLURM_JOB_ID", "SLURM_JOBID", "SLURM_ARRAY_JOB_ID")
 _TAKE_A_PID = "kill killpg getpgid getsid setpgid pidfd_open sched_getaffinity sched_setaffinity sched_setscheduler"
-_RUNS_COMMANDS = re.compile(r"\b(subprocess|system|popen)\b")
+# The code by which each can leave Python: as a path, in a command, a file or an address, or to a fresh interpreter.
 _ACTS_ON = {
-    "process": re.compile(r"""["'](\S*/)?(kill|taskset|renice|ps|pmap|lsof|top|gdb|py-spy)[ "']"""),
+    "process": re.compile(
+        r"""/proc/|\.pid["']|(?i:pid_?file)|["'](\S*/)?(kill|taskset|renice|ps|pmap|lsof|gdb|py-spy)[ "']"""
+        r"""|\A(?=(?s:.*)\bkill\()(?s:.*)\b(spawn|forkserver)\b"""
+    ),
     "host": re.compile(r"gethostbyname|getaddrinfo|MASTER_ADDR|tcp://|\.(bind|connect|allgather)\("),
-    "job": re.compile(r"\b(scontrol|scancel|squeue|sacct|sstat|srun|sbatch)\b"),
+    "job": re.compile(r"""["'](\S*/)?(scontrol|scancel|squeue|sacct|sstat|srun|sbatch)[ "']"""),
 }
 _real_pid, _real_host, _real_uname, _real_variable = os.getpid, socket.gethostname, os.uname, os._Environ.__getitem__
-_real_pids: dict[int, int] = {}  # By those that the script was given in their place. A fork knows its parent's.
 T = TypeVar("T")
+
+real_pids: dict[int, int] = {}  # By those that the script was given in their place. A worker knows its parent's.
+acted_on_by_parent: set[str] = set()
 
 
 @functools.cache
-def _is_acted_on(subject: str) -> bool:
-    texts = [source.text for source in sources.loaded().values()]
-    if subject != "process":
-        return any(map(_ACTS_ON[subject].search, texts))
-    return any("/proc/" in text or (_RUNS_COMMANDS.search(text) and _ACTS_ON[subject].search(text)) for text in texts)
+def _subjects_of(source: sources.Source) -> set[str]:
+    return {subject for subject, pattern in _ACTS_ON.items() if pattern.search(source.text)}
+
+
+def acted_on() -> set[str]:
+    return acted_on_by_parent.union(*map(_subjects_of, sources.loaded().values()))
 
 
 def _first(subject: str, name: str, real: T, frame: FrameType | None) -> T:
     if not callers.is_for_script(frame):
         return real
-    if _is_acted_on(subject):
+    if subject in acted_on():
         record.unreplayed.extend([real, str(real)])
         return real
     return record.current.constant(name, real)
@@ -52,18 +58,18 @@ def _first(subject: str, name: str, real: T, frame: FrameType | None) -> T:
 
 def _meant(pid: Any) -> Any:
     """In a container, a child may well have the number that the script itself had."""
-    if type(pid) is not int or pid not in _real_pids:
+    if type(pid) is not int or pid not in real_pids:
         return pid
     with contextlib.suppress(psutil.Error):
         if _real_pid() in (parent.pid for parent in psutil.Process(pid).parents()):
             return pid
-    return _real_pids[pid]
+    return real_pids[pid]
 
 
 def _taking_a_pid(real: Callable[..., Any], at: int = 0) -> Callable[..., Any]:
     @functools.wraps(real)
     def call(*arguments: Any, **options: Any) -> Any:
-        if _real_pids and callers.is_for_script(callers.caller()):
+        if real_pids and callers.is_for_script(callers.caller()):
             arguments = tuple(_meant(value) if index == at else value for index, value in enumerate(arguments))
             options = {name: _meant(value) if name == "pid" else value for name, value in options.items()}
         return real(*arguments, **options)
@@ -80,7 +86,7 @@ def install() -> None:
     def getpid() -> int:
         real = _real_pid()
         if (first := _first("process", "process", real, callers.caller())) != real:
-            _real_pids[first] = real
+            real_pids[first] = real
         return first
 
     def gethostname() -> str:

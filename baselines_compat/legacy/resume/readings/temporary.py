@@ -35,6 +35,7 @@ def _is_left_behind(path: str, is_kind: Callable[[int], bool]) -> bool:
 def install() -> None:
     def mkdtemp(suffix: Any = None, prefix: Any = None, dir: Any = None) -> Any:
         if path := _path(dir, prefix, suffix, callers.caller()):
+            sys.audit("tempfile.mkdtemp", path)
             with contextlib.suppress(FileExistsError):
                 os.mkdir(path, 0o700)
             if _is_left_behind(path, stat.S_ISDIR):
@@ -49,6 +50,7 @@ def install() -> None:
     def open_new(folder: Any, prefix: Any, suffix: Any, flags: int, output_type: type) -> Any:
         """`mkstemp` and `NamedTemporaryFile` both call this."""
         if path := _path(folder, prefix, suffix, callers.caller()):
+            sys.audit("tempfile.mkstemp", path)
             own_flags = flags & ~os.O_EXCL | os.O_TRUNC if _is_left_behind(path, stat.S_ISREG) else flags
             with contextlib.suppress(FileExistsError):
                 return os.open(path, own_flags, 0o600), os.path.abspath(path)

@@ -7,7 +7,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from baselines_compat.legacy.resume.readings import callers, clocks, installing, record
+from baselines_compat.legacy.resume import inputs
+from baselines_compat.legacy.resume.readings import callers, clocks, identity, installing, record
 from baselines_compat.legacy.resume.readings.record import Record
 from baselines_compat.vec.inheritance import Making
 
@@ -22,6 +23,7 @@ class Replaying(Making):
         # The parent's record holds this very dict, and so what `take` adds.
         self._records: dict[str, Any] = parent.take(site, {}) if site else {}
         self._shared = {name: value for name, value in parent.constants.items() if name.startswith(("host", "SLURM"))}
+        self._real_pids, self._acted_on = dict(identity.real_pids), identity.acted_on()
         self._clocks = clocks.read_all()
         self._lead = max(0, latest["time"] - self._clocks["time"]) if latest else 0
         self._made: dict[str, Any] = {}
@@ -33,6 +35,9 @@ class Replaying(Making):
             return
         own = Record(**self._records.get(str(index), {"salt": f"{self._salt} {index}", "constants": {**self._shared}}))
         installing.use(own)
+        inputs.watch_files()
+        identity.real_pids.update(self._real_pids)
+        identity.acted_on_by_parent.update(self._acted_on)
         clocks.set_to(self._clocks)
         try:
             yield
@@ -42,8 +47,9 @@ class Replaying(Making):
         self._clocks = clocks.read_all()
         clocks.set_to({name: now + self._lead * (name != "process_time") for name, now in self._clocks.items()})
 
-    def notes(self) -> dict[str, Any]:
-        return self._made
+    def notes(self) -> tuple[dict[str, Any], inputs.Read]:
+        return self._made, inputs.read_here()
 
-    def take(self, notes: dict[str, Any]) -> None:
-        self._records.update(notes)
+    def take(self, notes: tuple[dict[str, Any], inputs.Read]) -> None:
+        self._records.update(notes[0])
+        inputs.add(notes[1])
