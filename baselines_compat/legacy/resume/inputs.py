@@ -140,7 +140,7 @@ def now() -> Inputs:
 
 def as_values(words: Iterable[Any]) -> set[Any]:
     """Such that a number equals the text that it was read from."""
-    values = set()
+    values: set[Any] = set()
     for word in map(str, words):
         try:
             values.add(float(word))

@@ -52,7 +52,7 @@ def judge(
 ) -> Verdict:
     """`frame` is that of a loop. Without it, only the code that the point's objects lead to counts."""
     changes = inputs.changes(before.get("inputs") or _inputs_of_format_1(before, now), now["inputs"])
-    is_replayed = before.get("is_replayed", False) and session.readings.are_replayed
+    is_replayed = before.get("is_replayed", False) and session.readings.has_earlier
     verdict = Verdict(_differences(before["settings"], now["settings"]), [], changes.is_edited)
     real = set(record.unreplayed)
     for difference in in_objects:

@@ -159,3 +159,16 @@ def test_a_released_checkpoint_with_a_dated_folder_and_a_kept_time_goes_on(scrip
     assert "Resuming" in resumed.err and "Timed.folder was" in resumed.err and "Timed.started was" in resumed.err
     earlier, later = map(rows, sorted(folder.glob("logs-*/*.csv")))
     assert resumed.out == "100\n" and 0 < len(earlier) < len(later) and later[: len(earlier)] == earlier
+
+
+def test_damaged_readings_are_not_taken_for_changed_settings(script, tmp_path):
+    text = """
+import os, time
+folder = f"logs-{time.time_ns()}"
+for turn in range(9):
+    if turn == 3:
+        os.kill(os.getpid(), 15)
+"""
+    script(write(tmp_path, text=text), *COMMAND, status=143)
+    (tmp_path / "state/readings-0.zip").write_bytes(b"PK")
+    assert "folder was 'logs-" in script(write(tmp_path, text=text + "print()"), *COMMAND).err

@@ -33,11 +33,12 @@ class Readings:
         self._seeds = np.random.SeedSequence([entropy, rank])
         self._name = f"readings-{rank}.zip"
         self._record = Record(f"{entropy} {rank}")
-        with contextlib.suppress(FileNotFoundError):
+        self.has_earlier = False  # Whether an earlier start's readings are there, and are replayed.
+        with contextlib.suppress(FileNotFoundError, archive.DamagedFile):
             stored = archive.read(folder / self._name, _KIND, _VERSION)["record"]
             # A start that left no checkpoint had other entropy, and is forgotten.
             if stored["salt"] == self._record.salt:
-                self._record = Record(**stored)
+                self._record, self.has_earlier = Record(**stored), self.are_replayed
 
     def begin(self) -> None:
         """Before the script's first line."""
