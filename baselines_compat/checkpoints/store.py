@@ -14,7 +14,7 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -110,14 +110,19 @@ class Checkpoints:
         self.folder = folder
         self._replay_folder = folder / "replay"
 
-    def load(self) -> tuple[Checkpoint | None, list[str]]:
-        """The newest checkpoint that all ranks can read, if there are any, and a warning for each damaged one."""
+    def load(self, verify: Callable[[Snapshot], None] | None = None) -> tuple[Checkpoint | None, list[str]]:
+        """The newest checkpoint that all ranks can read, if there are any, and a warning for each damaged one.
+
+        `verify` raises `DamagedFile` if a snapshot needs other files that are not whole.
+        """
         damaged: dict[Path, str] = {}
         for path in self._world.broadcast(newest_first(self.folder)):
             problem = None
             with together(self._world):
                 try:
                     checkpoint = self._read_own_part(path)
+                    if verify:
+                        verify(checkpoint.snapshot)
                 except archive.DamagedFile as error:
                     problem = str(error)
                 except FileNotFoundError as error:

@@ -47,7 +47,7 @@ class UsersEnv(Replayable):
     def reset(self) -> Any:
         if not self._episode:
             observation = super().reset()
-            self._graph = Graph({TRAINING_ENV: self.env} | global_roots())
+            self._graph = Graph({TRAINING_ENV: self.env} | global_roots(), reads_all=True)
             return observation
         began = time.monotonic()
         if began < self._anchor_due and 0 < len(self._actions) <= MAX_STEPS:

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds
+from baselines_compat.checkpoints.objects.kinds.base import FieldId, field_id, split
 from baselines_compat.checkpoints.objects.rebuild import Entries
-from baselines_compat.checkpoints.objects.walk import FieldId, Node, field_id, split
+from baselines_compat.checkpoints.objects.walk import Node
 from baselines_compat.support.user_code import is_ours
 
 # For each object, the name of its class and the fingerprints of its fields.

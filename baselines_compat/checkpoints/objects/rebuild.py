@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS, Classifier
+from baselines_compat.checkpoints.objects import kinds, values
+from baselines_compat.checkpoints.objects.bulk.reader import Reader
+from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS
 from baselines_compat.checkpoints.objects.kinds import Kind
-from baselines_compat.checkpoints.objects.walk import field_id, split
+from baselines_compat.checkpoints.objects.kinds.base import field_id, split
 from baselines_compat.envs.state import CannotRestore
 
 Entries = dict[str, dict[str, Any]]
@@ -19,21 +20,24 @@ class _Missing(Exception):
     """A field leads to an object that was not saved. The user was told so when it was met."""
 
 
-def apply(saved: Entries, start: dict[str, Any], stateless: Iterable[str], classifier: Classifier) -> dict[str, str]:
+def apply(saved: Entries, start: dict[str, Any], stateless: Iterable[str], bulk: Reader) -> dict[str, str]:
     """Returns the key and the class of each object that did not come back to its state.
 
     The `stateless` keys are those of new objects that hold no state, such as a figure. They are not made again.
     """
-    builder = _Builder(saved, start, stateless, classifier)
-    # Inner objects come first, so that they are whole by the time that a set or a dict hashes them.
+    builder = _Builder(saved, start, stateless, bulk)
     inside_out = list(reversed(saved))
     for key in saved:
         builder.create(key)
-    for key in inside_out:
-        builder.fill(key)
+    # An object must be whole by the time that a set or a dict hashes it.
+    for keyed in (False, True):
+        bulk.fill(keyed)
+        for key in inside_out:
+            if builder.hashes_objects(key) == keyed:
+                builder.fill(key)
     for key in inside_out:
         builder.finish(key)
-    return builder.failed
+    return builder.failed | {name: name for name in bulk.missing_classes}
 
 
 def _is_written_last(kind: type[Kind]) -> bool:
@@ -49,13 +53,13 @@ def _references(value: Any) -> Iterator[str]:
 
 
 class _Builder:
-    def __init__(self, saved: Entries, start: dict[str, Any], stateless: Iterable[str], classifier: Classifier) -> None:
+    def __init__(self, saved: Entries, start: dict[str, Any], stateless: Iterable[str], bulk: Reader) -> None:
         self.objects = dict(start)
         self.failed: dict[str, str] = {}
         self._saved = saved
         self._stateless = set(stateless)
-        self._classifier = classifier
-        self._classes = classes.Loaded()
+        self._bulk, self._classifier, self._classes = bulk, bulk.classifier, bulk.loaded
+        bulk.decode = self._decode_stranger
         self._unmade = {key for key, entry in saved.items() if "class" in entry}
         self._being_made: set[str] = set()
         self._unfilled = set(saved)
@@ -79,7 +83,7 @@ class _Builder:
         except (CannotRestore, KeyError, _Missing):
             self.failed[key] = entry["class"]
         self._being_made.remove(key)
-        if "view" in entry:
+        if "view" in entry:  # Format 3.
             base, offset, strides = entry["view"]
             self.create(base)
             like = self.objects[key]
@@ -111,6 +115,14 @@ class _Builder:
 
     def _can_fill(self, key: str) -> bool:
         return not any(part in self._unmade or part in self._being_made for part in (key, *self._parts(key)))
+
+    def hashes_objects(self, key: str) -> bool:
+        fields = self._saved[key]["fields"]
+        if entries := fields.get(field_id(kinds.Entries, "")):
+            keys = entries[0]
+        else:
+            keys = fields.get(field_id(kinds.Items, ""), []) if issubclass(type(self.objects.get(key)), set) else []
+        return isinstance(keys, dict) or any(_references(keys))
 
     def fill(self, key: str) -> None:
         if key not in self._unfilled or key not in self.objects:
@@ -148,8 +160,19 @@ class _Builder:
         elif not (isinstance(value, dict) and value.get("ref") in self._stateless):
             kind().write(obj, name, self._decode(value))
 
-    def _decode_entries(self, keys: list, entries: list) -> tuple[list, list]:
+    def _decode_stranger(self, value: Any) -> Any:
+        """An object in a column that was left to the walk. One that is missing leaves a gap."""
+        for key in _references(value):
+            self.create(key)
+        try:
+            return self._decode(value)
+        except _Missing:
+            return None
+
+    def _decode_entries(self, keys: Any, entries: Any) -> tuple[list, list]:
         """A dict's entries stand alone, so only those that are missing are left out."""
+        if isinstance(keys, dict) or isinstance(entries, dict):
+            return self._decode(keys), self._decode(entries)
         pairs = []
         for pair in zip(keys, entries, strict=True):
             with contextlib.suppress(_Missing):
@@ -165,6 +188,8 @@ class _Builder:
         try:
             if tag == "ref":
                 return None if content in self._stateless else self.objects[content]
+            if tag in ("item", "sequence"):
+                return self._bulk.item(content) if tag == "item" else self._bulk.sequence(content)
             return values.put_together(tag, self._decode(content), self._classes)
         except KeyError:
             raise _Missing from None

@@ -13,8 +13,7 @@ from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.differences import Difference
-from baselines_compat.checkpoints.objects.graph import Capture, Graph, LostState
-from baselines_compat.checkpoints.objects.packing import Packed
+from baselines_compat.checkpoints.objects.graph import Capture, Graph, GraphState, LostState
 from baselines_compat.checkpoints.objects.roots import global_roots
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.envs import Wrapper
@@ -30,7 +29,7 @@ _numbers = itertools.count()
 _trackers: "weakref.WeakValueDictionary[int, Tracker]" = weakref.WeakValueDictionary()
 # In a worker, by the tracker's number and the env's `id`. Each env has its own graph, so any number of workers resume.
 _graphs: dict[tuple[int, int], Graph] = {}
-_received: dict[int, dict[str, Packed]] = {}
+_received: dict[int, GraphState] = {}
 
 
 def _global_logs() -> dict[str, Any]:
@@ -47,7 +46,7 @@ def _begin(number: int, alive: set[int], root: str, env: Any) -> None:
     _graphs[number, id(env)] = Graph({root: env} | global_roots())
 
 
-def _receive(state: dict[str, Packed], env: Any) -> None:
+def _receive(state: GraphState, env: Any) -> None:
     _received[id(env)] = state
 
 
@@ -110,6 +109,8 @@ class Tracker:
         return self._collect(Graph.compare, state)
 
     def restore(self, state: State, chunks: Chunks | None = None) -> list[LostState]:
+        if chunks is not None:
+            chunks.verify(state)
         losses = self._collect(functools.partial(Graph.restore, chunks=chunks), state)
         if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
             shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"

@@ -34,6 +34,10 @@ def _subclass(classes: Loaded, name: str, base: type) -> Any:
     return cls
 
 
+def is_namedtuple(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
 def take_apart(value: Any) -> tuple[str, tuple] | None:
     """The tag and the arguments, or None for an object that is no such value."""
     cls = type(value)
@@ -41,7 +45,7 @@ def take_apart(value: Any) -> tuple[str, tuple] | None:
         return "scalar", (dtype_name(value.dtype), value.tobytes())
     if issubclass(cls, enum.Enum):
         return "enum", (name_of(cls), value.value)
-    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+    if is_namedtuple(cls):
         return "namedtuple", (name_of(cls), tuple(value))
     if issubclass(cls, np.dtype):
         return "dtype", (dtype_name(value),)

@@ -6,8 +6,9 @@ import time
 from pathlib import Path
 
 from baselines_compat.checkpoints.finished_replays import FinishedReplays
+from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
-from baselines_compat.checkpoints.objects.tracker import Tracker
+from baselines_compat.checkpoints.objects.tracker import State, Tracker
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
@@ -45,6 +46,7 @@ class ScriptCheckpointer(Checkpointer):
         self._rank = self._world.rank
         own = range(self._rank, self._rank + 1)
         self._checkpoints = Checkpoints(learn.folder, own, self._world, FLAG, rings_per_env=len(self._rings))
+        self._chunks = Chunks(learn.folder / f"chunks-{self._rank}")
         self._has_ended = self._end_is_saved = False
         self._has_trained = False
 
@@ -52,6 +54,9 @@ class ScriptCheckpointer(Checkpointer):
         buffer = getattr(self._call.model, "replay_buffer", None)
         storage = getattr(getattr(buffer, "replay_buffer", buffer), "_storage", None)
         return storage if isinstance(storage, RingStorage) else None
+
+    def _objects_in(self, snapshot: Snapshot) -> State:
+        return snapshot.envs[self._rank]["objects"]
 
     def on_start(self) -> None:
         session, trainer, model, call = self._session, self._trainer, self._call.model, self._call
@@ -67,7 +72,7 @@ class ScriptCheckpointer(Checkpointer):
             "logger": logger.Logger.CURRENT,
         }
         self._tracker = Tracker(roots, ignored=[model.network, *self._rings])
-        checkpoint, warnings = self._checkpoints.load()
+        checkpoint, warnings = self._checkpoints.load(lambda found: self._chunks.verify(self._objects_in(found)))
         session.replays.begin(self._rings, self._checkpoints, has_checkpoint=checkpoint is not None)
         for warning in warnings:
             self._session.say(warning)
@@ -89,7 +94,8 @@ class ScriptCheckpointer(Checkpointer):
         restoring.check_continues(self._learn, self._start, self._tracker, snapshot)
         with together(self._world):
             self._checkpoints.restore_replay(self._rings)
-        restoring.restore(self._learn, self._trainer, self._tracker, snapshot)
+        restoring.restore(self._learn, self._trainer, self._tracker, snapshot, self._chunks)
+        self._chunks.take_up(snapshot.steps, self._objects_in(snapshot))
         self.saved_steps, self._end_is_saved = snapshot.steps, snapshot.shared["ended"]
 
     def _forget_later_charts(self) -> None:
@@ -108,7 +114,11 @@ class ScriptCheckpointer(Checkpointer):
         began = time.monotonic()
         shared, envs = capture_parts(self._trainer)
         require_finite(shared["network"], shared["progress"]["steps"])
-        objects, losses = self._tracker.capture()
+        with writing(self._world):
+            objects, losses = self._tracker.capture(self._chunks)
+        # Most snapshots are never saved. A folder that another job has taken over is left alone.
+        if self._chunks.folder.exists() and self._session.folder.watch.check() is None:
+            self._chunks.drop_unsaved(pending=objects)
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
             losses.append(LostState("model.replay_buffer (it was replaced or edited during learn)", False))
@@ -133,6 +143,7 @@ class ScriptCheckpointer(Checkpointer):
         is_whole = not (snapshot.steps and self._world.any(bool(lost)))
         with self._session.saving(self._world, learn.folder.name, own["outside"], is_whole):
             self._checkpoints.save(snapshot, self._rings)
+        self._chunks.keep(snapshot.steps, own["objects"])
         with writing(self._world):
             self._session.replays.drop_unneeded()
         self._end_is_saved = snapshot.shared["ended"]
@@ -143,6 +154,7 @@ class ScriptCheckpointer(Checkpointer):
     def _move_to(self, folder: Path) -> None:
         learn = folder / self._learn.folder.name
         self._checkpoints.move_to(learn)
+        self._chunks.move_to(learn / self._chunks.folder.name, self._objects_in(self._snapshot))
         self._session.replays = FinishedReplays()  # The earlier calls' folders are no longer this job's.
         with together(self._world):
             self._session.folder.move_to(folder)

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Snapshot
@@ -33,13 +34,13 @@ def _refuse_another_call(learn: NumberedCall, weights_before: str, weights: str)
         )
 
 
-def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot) -> None:
+def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot, chunks: Chunks) -> None:
     """Restore all but the replay."""
     world, model, session = learn.world, learn.call.model, learn.session
     saved, has_ended = snapshot.envs[world.rank], snapshot.shared["ended"]
     with together(world):
         restore_parts(trainer, snapshot.shared, saved["envs"])
-        losses = [*(LostState(*loss) for loss in saved["losses"]), *tracker.restore(saved["objects"])]
+        losses = [*(LostState(*loss) for loss in saved["losses"]), *tracker.restore(saved["objects"], chunks)]
     # Nothing has happened yet at the first step, so nothing is lost there.
     losses = [loss for loss in losses if not loss.is_tentative] if snapshot.steps or has_ended else []
     learn.accept_or_refuse([loss.description for loss in losses if not loss.ends_episode])

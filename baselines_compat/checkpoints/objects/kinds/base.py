@@ -1,8 +1,11 @@
 """What every kind offers."""
 
+import functools
 from typing import Any, ClassVar
 
 Fields = dict[str, Any]
+# A field is known by its kind and its name, as in "Attributes count".
+FieldId = str
 
 
 class Kind:
@@ -37,6 +40,16 @@ class Kind:
     def create(self, cls: Any, *blueprint: Any) -> Any:
         """An empty object, made without running its class's code."""
         raise NotImplementedError
+
+
+def field_id(kind: type[Kind], name: str) -> FieldId:
+    return f"{kind.__name__} {name}"
+
+
+@functools.cache
+def split(id: FieldId) -> tuple[type[Kind], str]:
+    kind, _, name = id.partition(" ")
+    return Kind.by_name[kind], name
 
 
 class Hidden(Kind):

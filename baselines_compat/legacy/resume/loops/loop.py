@@ -8,6 +8,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
@@ -76,11 +77,13 @@ class Loop:
         self._variables.read()
         self._tracker = Tracker(self._variables.roots)
         self._variables.clear()
+        self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
         self._use_folder(self.point.folder)
 
     def _use_folder(self, folder: Path) -> None:
         rank = self.point.world.rank
         self.point.folder = folder
+        self._chunks.move_to(folder / self._chunks.folder.name)
         self._checkpoints = Checkpoints(folder, range(rank, rank + 1), self.point.world, FLAG)
 
     @property
@@ -116,7 +119,7 @@ class Loop:
         point = self.point
         self._variables.read()
         with writing(point.world):
-            objects, losses = self._tracker.capture()
+            objects, losses = self._tracker.capture(self._chunks)
             outside, lost_files = self._session.capture()
         self._variables.clear()
         losses += [LostState(description, False) for description in lost_files]
@@ -153,11 +156,12 @@ class Loop:
         with session.saving(self.point.world, self.key, own["outside"], is_whole, [loop.key for loop in self.around()]):
             self._checkpoints.save(snapshot, [])
         self._saved.append(snapshot)
-        self.drop_unsaved()
+        self._chunks.keep(snapshot.steps, own["objects"])
         self._mark()
 
     def drop_unsaved(self) -> None:
         """Remove the large data that no checkpoint needs."""
+        self._chunks.drop_unsaved()
 
     def move_to(self, folder: Path) -> None:
         self._use_folder(folder / self.key)
@@ -173,7 +177,7 @@ class Loop:
         point, session = self.point, self._session
         if self.problem:
             raise Exit(f"{point.folder} has a checkpoint of {point.name}, but {self.problem}. Use a new {FLAG}.")
-        checkpoint, warnings = self._checkpoints.load()
+        checkpoint, warnings = self._checkpoints.load(lambda found: self._chunks.verify(self._own(found)["objects"]))
         for warning in warnings:
             point.tell(warning)
         if checkpoint is None or self._is_better_run_again(checkpoint.snapshot):
@@ -190,7 +194,8 @@ class Loop:
         self._skip(0 if self.had_ended else own["position"])
         self._variables.read()
         with together(point.world):
-            losses = self._tracker.restore(own["objects"])
+            losses = self._tracker.restore(own["objects"], self._chunks)
+        self._chunks.take_up(snapshot.steps, own["objects"])
         point.accept_or_refuse([loss.description for loss in losses if not loss.is_tentative])
         self._variables.write()
         self._variables.clear()
