@@ -92,6 +92,7 @@ def _open_session(args: argparse.Namespace, signals: Signals) -> Session:
     # The script may move to another folder.
     command = [os.path.basename(name), *arguments]
     options = Options(args.checkpoint_dir, args.checkpoint_every, args.accept_losses)
+    options.code = "" if args.is_module else os.path.dirname(os.path.realpath(name))
     session = Session(options, command, _source(name, args.is_module), signals)
     Watch(session)
     return session

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.envs.error import Error
-from baselines_compat.support import notices
+from baselines_compat.support import audit, notices
 
 
 class VideoRecorder:
@@ -76,6 +76,7 @@ class VideoRecorder:
         scale = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor+accurate_rnd+full_chroma_int:out_color_matrix=bt709"
         filters = f"{scale},pad=ceil(iw/2)*2:ceil(ih/2)*2"
         colours = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
+        audit.announce_write(self.path)
         self._encoder = ffmpeg.write_frames(
             os.path.abspath(self.path),
             (shape[1], shape[0]),
@@ -104,4 +105,5 @@ class VideoRecorder:
 def _finish(encoder: Any, metadata_path: str, metadata: dict[str, Any]) -> None:
     if encoder is not None:
         encoder.close()
+        audit.announce_written(metadata_path.removesuffix(".meta.json") + ".mp4")
     Path(metadata_path).write_text(json.dumps(metadata))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,7 @@ class Options:
     seconds: float | None  # Between checkpoints.
     accepts_losses: bool
     is_late: bool = False  # Whether `resumable` opens the session, with the script already running.
+    code: str = ""  # The script's folder, unless that is the first in `sys.path`.
 
 
 class Session:
@@ -60,7 +62,7 @@ class Session:
         assert locked is not None
         self.folder.join(*locked)
         self.ledger = Ledger(self.folder, self.world.rank)
-        self.files = ScriptFiles(self.folder.path, self.world.rank)
+        self.files = ScriptFiles(self.folder.path, self.world.rank, options.code or sys.path[0])
         self.readings = Readings(self.folder.path, self.world.rank, self.folder.entropy, options.is_late)
         self.ending = Ending(self.folder, self.ledger, self.files, self.world, signals)
         self.stops = self.ending.stops

@@ -17,6 +17,8 @@ from pathlib import Path
 from baselines_compat.legacy.resume.files import ScriptFiles
 from baselines_compat.support import audit
 
+os.makedirs("state", exist_ok=True)
+
 def act(when):
     exec(json.loads(os.environ["ACTS"]).get(str(when), ""), globals())
 
@@ -31,7 +33,7 @@ def save():
     files.keep_only([state])
 
 first, state = json.loads(Path("state/.saved").read_text()) if os.path.exists("state/.saved") else (0, None)
-files = ScriptFiles(Path("state"), 0)
+files = ScriptFiles(Path(os.environ.get("STORE", "state")), 0, sys.path[0])
 files.begin(rewind=state is not None and "OWN_WAY" not in os.environ)
 if state is None:
     files.caught_up()

@@ -7,7 +7,7 @@ files-R/found/        while a restart catches up, the files as it found them
 files-R/displaced/    what the last restart took away
 """
 
-from baselines_compat.legacy.resume.files.script_files import ScriptFiles, State
-from baselines_compat.legacy.resume.files.watcher import watch
+from baselines_compat.legacy.resume.files.events import watch
+from baselines_compat.legacy.resume.files.script_files import ScriptFiles
 
-__all__ = ["ScriptFiles", "State", "watch"]
+__all__ = ["ScriptFiles", "watch"]

@@ -8,15 +8,18 @@ from collections.abc import Collection
 from pathlib import Path
 
 from baselines_compat.legacy.resume.files import found, versions
+from baselines_compat.legacy.resume.files.events import watch
 from baselines_compat.legacy.resume.files.found import Found, is_bare, is_folder
 from baselines_compat.legacy.resume.files.journal import ANYTHING, Claim
 from baselines_compat.legacy.resume.files.scope import is_within
 from baselines_compat.legacy.resume.files.table import Entry, Table
-from baselines_compat.legacy.resume.files.versions import Copies, Version
-from baselines_compat.legacy.resume.files.watcher import is_chart, watch
+from baselines_compat.legacy.resume.files.versions import Version
+from baselines_compat.legacy.resume.files.watcher import is_chart
 from baselines_compat.logs import log_file, rebuilding
 from baselines_compat.support import files
 from baselines_compat.support.notices import say_once
+
+_MOST_NAMED = 5
 
 
 def _set_aside(path: str, source: str | Path) -> Path:
@@ -25,6 +28,11 @@ def _set_aside(path: str, source: str | Path) -> Path:
     aside = files.numbered(Path(path), "edited")
     found.move(source, aside)
     return aside
+
+
+def _listed(paths: Collection[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    return ", ".join(sorted(paths)[:_MOST_NAMED]) + more
 
 
 def put_back(table: Table, earlier: Collection[str], names: dict[str, str], trusts: Collection[str]) -> list[str]:
@@ -55,7 +63,7 @@ class CatchingUp:
 
     def __init__(self, table: Table, foreign: set[str], peers: set[str], contested: set[str]) -> None:
         self._table, self._foreign, self._peers, self.contested = table, foreign, peers, contested
-        self._found, self._copies = Found(table.store), Copies(table.store / "copies")
+        self._found, self._copies = Found(table.store), table.copies
         self.earlier = {path: entry.version for path, entry in table.entries.items()}
         self.has_jumped = self._has_rewound = False
         self.resumed = 0  # The capture that the last jump went to.
@@ -103,7 +111,7 @@ class CatchingUp:
             elif is_new or (path in held and version is None):
                 continue
             elif entry.is_shared or path in shared:
-                if not self._return_to_found(path, entry):
+                if not self._return_to_found(path):
                     continue
             elif path in self._foreign and not self._found.has(path):
                 continue
@@ -112,15 +120,15 @@ class CatchingUp:
                 self._missing.discard(path)
                 if not self._bring(path, entry, version, path in held):
                     self._missing.add(path)
-                    self._return_to_found(path, entry)
+                    self._return_to_found(path)
             written.add(path)
         return written
 
-    def _return_to_found(self, path: str, entry: Entry) -> bool:
+    def _return_to_found(self, path: str) -> bool:
         if not (version := versions.look(source := self._found.saved(path))) or not version.is_file:
             return False
         self._edited.discard(path)
-        self._write(path, entry, version, source)
+        self._write(path, version, source)
         return True
 
     def _bring(self, path: str, entry: Entry, version: Version | None, is_held: bool) -> bool:
@@ -131,12 +139,12 @@ class CatchingUp:
                 aside = files.numbered(Path(path), "edited")
                 versions.duplicate(path, aside)
                 say_once(f"{path} was written by someone else while it was set aside. Theirs is {aside}.")
-            if not self._change(path, entry, version, is_held):
+            if not self._change(path, version, is_held):
                 return False
         entry.settle(version)
         return True
 
-    def _change(self, path: str, entry: Entry, version: Version | None, is_held: bool) -> bool:
+    def _change(self, path: str, version: Version | None, is_held: bool) -> bool:
         is_near = version is not None and (not version.is_file or versions.size_of(path) == version.size)
         if (is_near and versions.are_equal(versions.look(path), version)) or not (version or os.path.lexists(path)):
             return True
@@ -151,27 +159,27 @@ class CatchingUp:
             watch().journal.claim(path, ANYTHING)
             os.symlink(version.target, path)
         elif not version.size:
-            self._write(path, entry, version, None)
+            self._write(path, version, None)
         else:
-            return self._fill(path, entry, version, is_held)
+            return self._fill(path, version, is_held)
         return True
 
-    def _fill(self, path: str, entry: Entry, version: Version, is_held: bool) -> bool:
+    def _fill(self, path: str, version: Version, is_held: bool) -> bool:
         saved = self._found.saved(path)
         if not (is_held or path in self._foreign) and versions.is_untouched(saved, version):
             found.move(saved, path)  # So a large model is not copied.
             return True
         for source in (self._copies.path(version), saved, self._found.displaced(path)):
             if versions.begins_with(source, version):
-                self._write(path, entry, version, source)
+                self._write(path, version, source)
                 return True
         return False
 
-    def _write(self, path: str, entry: Entry, version: Version, source: Path | None) -> None:
+    def _write(self, path: str, version: Version, source: Path | None) -> None:
         watch().journal.claim(path, ANYTHING)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         versions.write(path, version, source)
-        watch().journal.claim(path, Claim(0, version.size, version.crc))
+        watch().journal.claim(path, Claim.of(version))
         watch().journal.end_claim(path)
 
     def finish(self) -> None:
@@ -192,8 +200,11 @@ class CatchingUp:
                 self._keep_edit(path, saved)
             elif path in self._foreign and not self._found.has(path):
                 entry.is_shared = True
-        for path in sorted(self._missing):
-            say_once(f"{path} cannot be made as it was at the checkpoint, since it has been deleted or changed.")
+        if self._missing:
+            say_once(f"These have been deleted or changed, and cannot be restored: {_listed(self._missing)}.")
+        shared = {path for path in self._foreign - self.contested if self._table.entries[path].is_shared}
+        if shared:
+            say_once(f"Someone else has written to these, so they are not taken back: {_listed(shared)}.")
 
     def _keep_edit(self, path: str, saved: Path) -> None:
         if os.path.isfile(saved):

@@ -6,6 +6,7 @@ import functools
 import gc
 import gzip
 import io
+import logging
 import os
 import sys
 import weakref
@@ -13,8 +14,9 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from baselines_compat.legacy.resume.files.events import watch
 from baselines_compat.legacy.resume.files.journal import ANYTHING
-from baselines_compat.legacy.resume.files.watcher import is_chart, watch
+from baselines_compat.legacy.resume.files.watcher import Change, is_chart
 from baselines_compat.logs.log_file import LogFile
 from baselines_compat.support import audit
 
@@ -32,7 +34,7 @@ class Holding(NamedTuple):
     """How one file is open."""
 
     path: str
-    appends: bool  # Whether others may too.
+    appends: bool  # Whether it only grows, and others may append too.
     place: int | None = None  # None at its end.
     gzip_sums: list[int] | None = None
 
@@ -118,7 +120,7 @@ _open_files = _OpenFiles()
 def _holding(descriptor: int, path: str, layers: list[Any]) -> Holding:
     if zipped := [file for file in layers if isinstance(file, gzip.GzipFile)]:
         return Holding(path, _appends(descriptor), None, [getattr(zipped[0], name) for name in _GZIP_FIELDS])
-    if _appends(descriptor):
+    if _appends(descriptor) or is_chart(path):
         return Holding(path, appends=not any(isinstance(file, LogFile) and file.has_copy for file in layers))
     place = os.lseek(descriptor, 0, os.SEEK_CUR)
     with contextlib.suppress(OSError):
@@ -131,7 +133,7 @@ def adopt() -> None:
     watcher = watch()
     with audit.unseen():
         for path, layers in _open_files.all().values():
-            if layers and watcher.before_change(path, destroys=False):
+            if layers and watcher.before(Change.APPEND, path):
                 watcher.follow(layers[0], path)
 
 
@@ -153,6 +155,7 @@ def go_on(paths: set[str], saved: list[Holding]) -> None:
     watcher = watch()
     watcher.left.clear()
     saved = list(saved)
+    _open_delayed_logs({holding.path for holding in saved})
     for descriptor, (path, layers) in _open_files.all().items():
         for log in (file for file in layers if isinstance(file, LogFile)):
             log.take_up(is_restored=path in paths)
@@ -164,6 +167,14 @@ def go_on(paths: set[str], saved: list[Holding]) -> None:
         _go_to(descriptor, layers, holding or Holding(path, False))
         if follower := watcher.followers.get(descriptor):
             follower.go_on()
+
+
+def _open_delayed_logs(held: set[str]) -> None:
+    """A logging handler that waits for its first record would then empty its file."""
+    for handler in [reference() for reference in vars(logging)["_handlerList"]]:
+        is_waiting = isinstance(handler, logging.FileHandler) and handler.stream is None and "w" in handler.mode
+        if is_waiting and os.path.realpath(handler.baseFilename) in held:
+            handler.setStream(open(handler.baseFilename, "a", encoding=handler.encoding, errors=handler.errors))  # noqa: SIM115
 
 
 def _go_to(descriptor: int, layers: list[Any], holding: Holding) -> None:

@@ -30,6 +30,10 @@ class Claim(NamedTuple):
     end: int
     crc: int
 
+    @classmethod
+    def of(cls, version: Version) -> "Claim":
+        return cls(0, version.size, version.crc)
+
 
 ANYTHING = Claim(0, _ANY_END, 0)  # For a writer whose bytes cannot be seen.
 
@@ -122,10 +126,9 @@ class Journal:
         """The next one does not replace it."""
         self._claims.pop(path, None)
 
-    def emptied(self) -> set[str]:
-        """The paths that this process has rewritten, or writes unseen."""
-        unseen = {path for path, (_, claim) in self._claims.items() if claim == ANYTHING}
-        return unseen | {path for path, fact in self._said if fact == "rewritten"}
+    def early_deeds(self) -> dict[str, Deeds]:
+        """Those from before it had a file."""
+        return read(bytes(self._unwritten))
 
     def claim_next(self, path: str, start: int, data: Any) -> Claim:
         """Claim bytes that are about to be written. Returns the claim that holds if they are not."""
@@ -140,13 +143,13 @@ class Journal:
             return last
 
 
-def _lines(journal: Path) -> Iterator[list]:
-    for line in journal.read_bytes().splitlines():
+def _lines(journal: bytes) -> Iterator[list]:
+    for line in journal.splitlines():
         with contextlib.suppress(ValueError):  # A full disk or a crash has cut it short.
             yield json.loads(line)
 
 
-def read(journal: Path) -> dict[str, Deeds]:
+def read(journal: bytes) -> dict[str, Deeds]:
     paths: dict[int, str] = {}
     all_deeds: dict[str, Deeds] = {}
     for kind, number, *rest in _lines(journal):

@@ -47,8 +47,8 @@ class Scope:
         """The real path that opening a name or using a descriptor leads to, unless it is left out."""
         if isinstance(name, int):
             with contextlib.suppress(OSError):
-                path = os.readlink(f"/proc/self/fd/{name}")
-                return self._admitted(path) if os.path.isfile(path) else None
+                opened = os.readlink(f"/proc/self/fd/{name}")
+                return self._admitted(opened) if os.path.isfile(opened) else None
             return None
         absolute = os.fsdecode(name) if os.path.isabs(name) else f"{os.getcwd()}/{os.fsdecode(name)}"
         resolved = self._resolved
@@ -77,10 +77,22 @@ class Places(NamedTuple):
     working: str
     code: str
     checkpoints: str
+    temporary: str
+
+    @classmethod
+    def now(cls, code: str, checkpoints: str | os.PathLike) -> "Places":
+        return cls(*map(os.path.realpath, (os.curdir, code, os.fspath(checkpoints), tempfile.gettempdir())))
+
+    def may_vanish(self, path: str) -> bool:
+        """The next job may be on another machine, and find the checkpoints but not this."""
+        return is_within(path, self.temporary) and not is_within(self.checkpoints, self.temporary)
 
     def moved(self, path: str, now: "Places") -> str:
         """Where a path of that start is for this one."""
-        if folders := [(old, new) for old, new in zip(self[:2], now[:2], strict=True) if is_within(path, old)]:
+        pairs = [(self.working, now.working), (self.code, now.code)]
+        if self.temporary != now.temporary and not os.path.exists(self.temporary):
+            pairs.append((self.temporary, now.temporary))  # Each job has its own.
+        if folders := [(old, new) for old, new in pairs if is_within(path, old)]:
             old, new = max(folders, key=lambda pair: len(pair[0]))
             return os.path.normpath(os.path.join(new, os.path.relpath(path, old)))
         # Such as ../results, if that has come along.

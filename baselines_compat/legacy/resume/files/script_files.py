@@ -4,41 +4,35 @@ import functools
 import os
 import secrets
 import shutil
-import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from baselines_compat.legacy.resume.files import catching_up, held, journal, versions
+from baselines_compat.legacy.resume.files import capturing, catching_up, held, journal, versions
+from baselines_compat.legacy.resume.files.capturing import State
 from baselines_compat.legacy.resume.files.catching_up import CatchingUp
+from baselines_compat.legacy.resume.files.events import watch, watch_in_worker
 from baselines_compat.legacy.resume.files.found import Found, is_bare
 from baselines_compat.legacy.resume.files.held import Holding
-from baselines_compat.legacy.resume.files.journal import ANYTHING, Claim
+from baselines_compat.legacy.resume.files.journal import ANYTHING, Claim, Deeds
 from baselines_compat.legacy.resume.files.scope import Places
 from baselines_compat.legacy.resume.files.table import Entry, Table, writer_of
-from baselines_compat.legacy.resume.files.versions import LARGEST_BYTES, Copies, Version
-from baselines_compat.legacy.resume.files.watcher import Orders, stamp, watch, watch_in_worker
+from baselines_compat.legacy.resume.files.watcher import Change, Orders
 from baselines_compat.logs import writers
 from baselines_compat.parallel import world
 from baselines_compat.parallel.exits import together
-from baselines_compat.support import audit, files
+from baselines_compat.support import audit
 from baselines_compat.support.notices import say_once
 from baselines_compat.vec import inheritance
 
-State = dict[str, Any]
-# A file that has only been appended to is read again in full up to this size, in case someone has edited it.
-_REREAD_BYTES = 2**26
-_TOO_LARGE = f"it may change in place, and is larger than {LARGEST_BYTES // 2**30} GiB"
-
 
 class ScriptFiles:
-    """`folder` is the script's checkpoint folder."""
+    """`folder` is the script's checkpoint folder, and `code` is the folder that the script itself is in."""
 
-    def __init__(self, folder: Path, rank: int) -> None:
+    def __init__(self, folder: Path, rank: int, code: str) -> None:
         self._name = f"files-{rank}"
         self._store = Path(os.path.realpath(folder), self._name)
-        self._places = Places(os.getcwd(), os.path.realpath(sys.path[0]), str(self._store.parent))
+        self._places = Places.now(code, folder)
         self._lock = threading.RLock()  # Another thread may end the process.
         self._process = os.getpid()
         self._watcher = watch()
@@ -53,10 +47,6 @@ class ScriptFiles:
         """Whether the script has opened, for reading, a file that an earlier start wrote."""
         return self._watcher.has_read_earlier_output
 
-    @property
-    def _copies(self) -> Copies:
-        return Copies(self._store / "copies")
-
     @audit.unseen()
     def begin(self, rewind: bool, is_late: bool = False) -> None:
         """All ranks call this together: before the script's first line, or else with `is_late`."""
@@ -64,6 +54,8 @@ class ScriptFiles:
         self._watcher.scope.leave_out_checkpoints(self._store.parent)
         if is_late:
             held.adopt()
+        early = self._watcher.journal.early_deeds()
+        self._early = {path: deeds for path, deeds in early.items() if self._watcher.scope.entry(path)}
         with together(ranks):
             self._make_folders()
             self._recover()
@@ -114,20 +106,24 @@ class ScriptFiles:
         table.take_in(table.journals())
         is_copy = table.places.is_original_of(self._places)
         names = table.relocate(self._places)
-        foreign, emptied = set(), self._watcher.journal.emptied()
+        foreign = set()
         for path, entry in table.entries.items():
-            is_own = entry.is_own(path) or path in emptied or self._is_cut_short(path, entry)
+            early = self._early.get(path, Deeds())
+            entry.claims |= early.claims
+            is_own = early.is_rewritten or entry.is_own(path) or self._is_cut_short(path, entry)
             if entry.is_shared or not is_own or (is_copy and names[path] == path):
                 foreign.add(path)
             elif not versions.is_untouched(path, entry.version) and (now := versions.look(path)):
-                entry.claims.add(Claim(0, now.size, now.crc))
+                entry.claims.add(Claim.of(now))
             entry.claims.discard(ANYTHING)
             entry.settle(entry.version)
         return foreign
 
     def _is_cut_short(self, path: str, entry: Entry) -> bool:
         now = versions.look(path)
-        return bool(now and now.size and entry.version and versions.begins_with(self._copies.path(entry.version), now))
+        return bool(
+            now and now.size and entry.version and versions.begins_with(self._table.copies.path(entry.version), now)
+        )
 
     def _start_journals(self) -> None:
         self._table.start = secrets.token_hex(4)
@@ -144,12 +140,13 @@ class ScriptFiles:
         watcher.obey(self._orders)
         inheritance.on_start.append(functools.partial(watch_in_worker, self._orders))
         watcher.repeats.paths = set(foreign)
-        emptied = watcher.journal.emptied()
-        for path in list(watcher.journal.paths) if self._is_late else ():
-            watcher.before_change(path, destroys=path in emptied)
+        for path, deeds in self._early.items():
+            is_rewritten = deeds.is_rewritten or ANYTHING in deeds.claims
+            watcher.before(Change.EMPTY if is_rewritten else Change.APPEND, path)
 
     def _tell_watcher(self) -> None:
         self._watcher.known = {path: entry.version for path, entry in self._table.entries.items()}
+        self._watcher.scope.forget()
 
     def _pause(self) -> list[Holding]:
         """Bring the files and the table up to date, in all processes. Returns what they hold open."""
@@ -167,26 +164,15 @@ class ScriptFiles:
     def capture(self) -> tuple[State, list[str]]:
         """The state, and what it cannot bring back."""
         self.caught_up()
-        table, holdings = self._table, self._pause()
-        table.captures += 1
-        appends = {holding.path: False for holding in holdings if not holding.appends}
-        appends = {holding.path: True for holding in holdings} | appends
-        lost = [path for path, before in self._watcher.too_large.items() if stamp(path) != before]
-        state: State = {"number": table.captures, "versions": {}, "shared": {}}
+        holdings = self._pause()
         with audit.unseen():
-            self._copies_at_capture = os.listdir(self._copies.folder) if self._store.exists() else []
-            for path, entry in list(table.entries.items()):
-                if appends.get(path) is False and versions.size_of(path) > LARGEST_BYTES:
-                    lost.append(path)
-                elif entry.is_changed or path in appends:
-                    self._look_again(path, entry, appends.get(path))
-                self._add_to(state, path, entry)
-            state["held"] = [[table.entries[path].key, *rest] for path, *rest in holdings if path in table.entries]
+            self._copies_at_capture = os.listdir(self._table.copies.folder) if self._store.exists() else []
+            # A script that opens its session late will have overwritten its files by the time that they are known.
+            state, losses = capturing.capture(self._table, holdings, copies_all=self._is_late)
             self._save_table()
         self._tell_watcher()
-        self._watcher.scope.forget()
         self._recent = [*self._recent[-1:], state]
-        return state, [f"the file {path} ({_TOO_LARGE})" for path in lost]
+        return state, losses
 
     def _save_table(self) -> None:
         if not self._store.exists():
@@ -195,37 +181,6 @@ class ScriptFiles:
         for name in self._ended:
             name.unlink(missing_ok=True)
         self._ended = []
-
-    def _look_again(self, path: str, entry: Entry, is_held_to_append: bool | None) -> None:
-        before, only_appended = entry.version, not entry.is_rewritten and is_held_to_append is not False
-        if entry.is_shared or (only_appended and versions.is_untouched(path, before)):
-            now = before
-        else:
-            now = versions.look(path, before, only_appended and versions.size_of(path) > _REREAD_BYTES)
-            known_bytes = before.size if before and now and before.copy == now.copy else 0
-            if only_appended and now and now.is_file and not journal.is_all_claimed(path, entry.claims, known_bytes):
-                entry.is_shared = True
-        if entry.is_shared:
-            entry.claims.discard(ANYTHING)
-            return entry.settle(before)
-        # Nothing could copy these in time: they change unannounced, or elsewhere, or before the next start watches.
-        if (is_held_to_append is not None or entry.is_changed_by_worker or self._is_late) and self._store.exists():
-            self._copies.keep(path, now)
-        # The next start may resume from the checkpoint before this one.
-        appended = {claim for claim in entry.claims if before and claim.end > before.size and only_appended}
-        entry.claims = appended | ({Claim(0, now.size, now.crc)} if now else set())
-        entry.settle(now)
-
-    def _add_to(self, state: State, path: str, entry: Entry) -> None:
-        if entry.is_shared:
-            place = self._watcher.repeats.place(path)
-            state["shared"][entry.key] = versions.size_of(path) if place is None else place
-        elif not versions.are_equal(entry.version, entry.original):
-            state["versions"][entry.key] = entry.version
-        elif entry.version is None and (entry.is_temporary or path.endswith(files.PARTIAL)):
-            del self._table.entries[path]  # No start will use that name again.
-            return
-        entry.first_capture = min(entry.first_capture, self._table.captures)
 
     def restore(self, state: State) -> None:
         """At a jump, after the objects have been restored. A checkpoint of format 1 has an empty state."""
@@ -247,10 +202,11 @@ class ScriptFiles:
             for path in repeats.paths & table.entries.keys():
                 entry = table.entries[path]
                 version = wanted.get(path, entry.original)
-                repeats.expect(path, journal.true_claims(path, entry.claims), shared.get(path, _size(version)))
+                repeats.expect(
+                    path, journal.true_claims(path, entry.claims), shared.get(path, versions.length(version))
+                )
         saved = [Holding(paths[key], *rest) for key, *rest in state["held"] if key in paths]
         self._tell_watcher()
-        self._watcher.scope.forget()
         self._watcher.earlier_output -= written
         written |= self._orders.peers
         held.go_on(written, saved)
@@ -275,7 +231,7 @@ class ScriptFiles:
             self._table.take_in(set(self._table.journals()).difference(self._ended))
             restart.finish()
             for entry in self._table.entries.values():
-                self._copies.cut(entry.version if restart.has_jumped else None)
+                self._table.copies.cut(entry.version if restart.has_jumped else None)
             self._catching_up = None
             Found(self._store).give_up()
             self._save_table()
@@ -291,11 +247,12 @@ class ScriptFiles:
         """No other state will be restored, unless it was captured just now."""
         table, states = self._table, [state for state in states if state]
         table.last_saved = max((state["number"] for state in states), default=0)
+        capturing.forget_old_rows(table, states)
         self._save_table()
         kept = [versions.decode(fields) for state in states + self._recent for fields in state["versions"].values()]
         kept += [version for entry in table.entries.values() for version in (entry.original, entry.version)]
         for name in set(self._copies_at_capture) - {version.copy for version in kept if version}:
-            (self._copies.folder / name).unlink(missing_ok=True)
+            (self._table.copies.folder / name).unlink(missing_ok=True)
 
     @audit.unseen()
     def put_back(self) -> None:
@@ -328,9 +285,5 @@ class ScriptFiles:
         self._make_folders()
         for path, entry in table.entries.items():
             if entry.version and versions.begins_with(path, entry.version):
-                self._copies.keep(path, entry.version)
+                self._table.copies.keep(path, entry.version)
         table.save()
-
-
-def _size(version: Version | None) -> int:
-    return version.size if version else 0

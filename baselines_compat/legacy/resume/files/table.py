@@ -12,8 +12,8 @@ from pathlib import Path
 from baselines_compat.legacy.resume.files import journal, versions
 from baselines_compat.legacy.resume.files.journal import Claim, Deeds
 from baselines_compat.legacy.resume.files.scope import Places
-from baselines_compat.legacy.resume.files.versions import Version
-from baselines_compat.support import archive
+from baselines_compat.legacy.resume.files.versions import Copies, Version
+from baselines_compat.support import archive, files
 
 _KIND = "files"
 _VERSION = 1
@@ -42,7 +42,7 @@ class Entry:
             return is_known or self.is_rewritten or bool(self.claims)
         if versions.is_untouched(path, self.version):
             return True
-        whole = {Claim(0, known.size, known.crc) for known in (self.version, self.original) if known}
+        whole = {Claim.of(known) for known in (self.version, self.original) if known}
         return journal.is_all_claimed(path, self.claims | whole)
 
     def settle(self, version: Version | None) -> None:
@@ -83,11 +83,15 @@ class Table:
             archive.write(self.store / "table.zip", _KIND, _VERSION, content)
             self._saved = text
 
+    @property
+    def copies(self) -> Copies:
+        return Copies(self.store)
+
     def journals(self) -> list[Path]:
         return list(self.store.glob(f"journals/{self.start}-*"))
 
     def take_in(self, journals: Iterable[Path]) -> None:
-        read = [(name, path, deeds) for name in journals for path, deeds in journal.read(name).items()]
+        read = [(name, path, deeds) for name in journals for path, deeds in journal.read(files.content(name)).items()]
         # Whoever came to a path first has seen it unchanged.
         read.sort(key=lambda item: item[2].first_seen[0] if item[2].first_seen else math.inf)
         for name, path, deeds in read:

@@ -44,6 +44,10 @@ def are_equal(*versions: Version | None) -> bool:
     return len({one and (stat.S_IFMT(one.mode), one.size, one.crc, one.target) for one in versions}) == 1
 
 
+def length(version: Version | None) -> int:
+    return version.size if version else 0
+
+
 def decode(fields: list | None) -> Version | None:
     return Version(*fields) if fields else None
 
@@ -124,8 +128,8 @@ def duplicate(source: str | Path, target: str | Path) -> None:
 
 
 class Copies:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, store: Path) -> None:
+        self.folder = store / "copies"
 
     def path(self, version: Version) -> Path:
         return self.folder / version.copy
