@@ -71,11 +71,11 @@ class Session:
         current = self
 
     def _begin(self) -> None:
-        latest = self.ledger.entries.get(self.ledger.latest or "")
-        self.is_catching_up = latest is not None
+        entries = self.ledger.entries.values()
+        self.is_catching_up = bool(entries)
         self._was_unsaved = self.folder.unsaved.exists()
         # Where its checkpoint is of no use, the script may have a way of its own, for which it needs its files.
-        is_usable = latest is not None and (latest.is_whole or self.accepts_losses)
+        is_usable = bool(entries) and (self.accepts_losses or all(entry.is_whole for entry in entries))
         self._may_have_own_way = not is_usable and (self.is_catching_up or self._was_unsaved)
         self.files.begin(rewind=is_usable and not self.options.is_late, is_late=self.options.is_late)
         self.readings.begin()

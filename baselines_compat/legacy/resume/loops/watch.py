@@ -257,7 +257,7 @@ class Watch:
         lost = [loss.description for loss in losses if not loss.is_tentative]
         if working := [loss.description for loss in losses if loss.is_concurrent]:
             loop.problem = f"its turns do not end the work of {listed(working)}"
-        elif lost and ledger.inside(loop.key):
+        elif lost and ledger.inside(loop.key) and not self._session.named_losses:
             loop.problem = f"it would lose {listed(lost)}"
         elif lost and has_ended and world.broadcast(loop.total_seconds < _SHORT_LOOP_SECONDS):
             ledger.remove([loop.key])  # A resume will run it again.
