@@ -20,6 +20,7 @@ import re
 import threading
 import types
 import weakref
+import zlib
 
 import attrs
 import cv2
@@ -145,6 +146,38 @@ def iterators():
     held += [itertools.product("abc", repeat=3), itertools.cycle([1, 2])]
     calls = [functools.partial(next, ids), ids.__next__, functools.partial(operator.itemgetter(0), "x")]
     return lambda: ([next(one) for one in held], [call() for call in calls])
+
+
+def segments(stream, horizon, *, scale=1):
+    """In the style of OpenAI's `traj_segment_generator`."""
+    step, total = 0, 0.0
+    rows = np.array([total for _ in range(horizon)])
+    while True:
+        if step and step % horizon == 0:
+            scale = (yield {"rows": rows, "total": total}) or scale + 1
+        for _ in range(2):
+            try:
+                total += scale / stream.randrange(2)
+            except ZeroDivisionError:
+                total += 1
+            if stream.randrange(2):
+                yield from (total + part for part in range(2))
+        rows[step % horizon] = total
+        step += 1
+
+
+@also_new
+def generators():
+    held = [segments(random.Random(1), 3), enumerate(segments(random, 1)), (n for n in range(2))]
+    loader = torch.utils.data.DataLoader(range(99), 2, shuffle=True)
+    held += [iter(loader), held[0]]
+
+    def turn():
+        held.append(segments(random, 2, scale=len(held)))
+        found = [repr(next(one, None)) for one in held * 2]
+        return found
+
+    return turn
 
 
 @also_new
@@ -320,11 +353,13 @@ def a_state_dict_for_model_files():
 
 class Levels:
     def __init__(self, start=0):
-        self.at, self._numbers = start, (n * n for n in itertools.count(start))
+        self.at, self._packer = start, zlib.compressobj(wbits=-15)
+        self._packer.compress(bytes(start))
 
     def __next__(self):
         self.at += 1
-        return next(self._numbers)
+        self._packer.compress(bytes(1))
+        return len(zlib.decompress(self._packer.copy().flush(), -15))
 
     def __getstate__(self):
         return self.at
@@ -413,7 +448,8 @@ def things_without_state():
     made = []
 
     def turn():
-        held[3].add_scalar("a", 1)
+        held.insert(3, torch.utils.tensorboard.SummaryWriter("board"))
+        held[4].add_scalar("a", 1), held[4].close()
         made.append([matplotlib.figure.Figure(), threading.Lock(), re.compile("a"), logging.getLogger("a"), np, 1])
         return held[-1].run(), [(row[1].locked(), row[2].pattern, row[3].name, row[4].pi, row[5]) for row in made]
 

@@ -1,5 +1,6 @@
 """Whatever a script holds comes back, or is named."""
 
+import contextlib
 import hashlib
 import random
 import socket
@@ -44,6 +45,8 @@ def check_resumes(set_up, turns=3, seed=0):
 @pytest.mark.filterwarnings("ignore:.*torch.jit.script")
 @pytest.mark.parametrize("set_up", held_by_scripts.CASES, ids=lambda case: case.__name__)
 def test_it_goes_on_as_if_never_stopped(set_up, tmp_path, monkeypatch):
+    if set_up.__name__.startswith("generators") and not (3, 11) <= sys.version_info[:2] <= (3, 13):
+        pytest.skip("A generator that has moved is a named loss here.")
     monkeypatch.chdir(tmp_path)
     check_resumes(set_up)
 
@@ -69,8 +72,13 @@ def test_a_new_function_shares_a_variable_with_a_running_call():
     assert run(run(None)) == (2, 3)
 
 
+def inside_with():
+    with contextlib.nullcontext():
+        yield
+
+
 def test_what_cannot_come_back_is_named_once_it_matters():
-    box = types.SimpleNamespace(levels=(n for n in range(9)), digest=hashlib.sha1(), line=socket.socket())
+    box = types.SimpleNamespace(levels=inside_with(), digest=hashlib.sha1(), line=socket.socket())
     box.table = pandas.DataFrame({"a": [1, 2]}).astype("category")
     box.world = Box2D.b2World()
     graph = Graph({"box": box})

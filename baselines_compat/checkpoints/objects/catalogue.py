@@ -9,26 +9,26 @@ _NAMES: dict[type[Kind] | None, str] = {
     None: """
         aim clearml comet_ml mlflow neptune sacred.run tensorboard tensorboardX tensorboard_logger visdom wandb
         torch.utils.tensorboard
-        glfw imageio imageio_ffmpeg matplotlib moviepy mpl_toolkits OpenGL plotly pyglet pyvirtualdisplay seaborn
-        skvideo tkinter _tkinter cv2:VideoWriter mujoco.viewer mujoco.renderer PIL.ImageFont
-        gymnasium.envs.mujoco.mujoco_rendering pygame.font pygame.freetype pygame._freetype pygame.joystick
-        pygame.mixer pygame.event
-        absl.logging colorama logging loguru progressbar rich termcolor tqdm.utils
+        glfw matplotlib mpl_toolkits OpenGL plotly pyglet pyvirtualdisplay seaborn tkinter _tkinter PIL.ImageFont
+        gymnasium.envs.mujoco.mujoco_rendering mujoco.renderer mujoco.viewer
+        pygame.event pygame.font pygame.freetype pygame._freetype pygame.joystick pygame.mixer
+        absl.logging colorama logging loguru progressbar rich termcolor tqdm.utils warnings
         argparse:Action argparse:_ActionsContainer click.core optparse:OptionContainer
-        concurrent.futures._base:Executor joblib.parallel multiprocessing.context multiprocessing.pool:Pool
-        multiprocessing.process multiprocessing.synchronize subprocess:Popen threading:Thread
-        mpi4py psutil torch._C._distributed_c10d torch._C._jit_tree_views torch._dynamo torch._ops
-        torch.profiler cProfile
-        torch.cuda.streams torch.jit:ScriptFunction torch:ScriptMethod torch:finfo torch:iinfo
-        numpy:finfo numpy:iinfo cv2:CLAHE
-        _multiprocessing _abc _contextvars _struct functools:cached_property nanobind
-        os:_Environ random:SystemRandom re:Match typing
-        types:GenericAlias types:UnionType warnings weakref:finalize
+        multiprocessing.process subprocess:Popen threading:Thread
+        cProfile psutil torch.profiler torch._C._jit_tree_views
+        _abc functools:cached_property nanobind re:Match typing types:GenericAlias types:UnionType weakref:finalize
         builtins:code builtins:frame builtins:traceback builtins:property builtins:getset_descriptor
         builtins:member_descriptor collections:_tuplegetter _collections:_tuplegetter
-        weakref:ProxyType weakref:CallableProxyType
         baselines_compat.legacy.tensorflow.stand_in:StandIn baselines_compat.parallel.world:World
         baselines_compat.vec.proxy:EnvProxy
+    """,
+    kinds.Handle: """
+        concurrent.futures._base:Executor joblib.parallel multiprocessing.context multiprocessing.pool:Pool
+        multiprocessing.synchronize _multiprocessing mpi4py torch._C._distributed_c10d
+        cv2:CLAHE cv2:VideoWriter imageio imageio_ffmpeg moviepy skvideo
+        torch._dynamo torch._ops torch.cuda.streams torch.jit:ScriptFunction torch:ScriptMethod
+        numpy:finfo numpy:iinfo torch:finfo torch:iinfo pandas.api.typing:NAType pandas._libs.missing:NAType
+        _contextvars _struct os:_Environ random:SystemRandom weakref:CallableProxyType weakref:ProxyType
     """,
     kinds.Hidden: """
         _socket:socket ctypes:CDLL multiprocessing.connection multiprocessing.managers:BaseProxy multiprocessing.queues
@@ -39,13 +39,13 @@ _NAMES: dict[type[Kind] | None, str] = {
     kinds.Coordinates: "pygame.color pygame.math pygame.rect pygame:Color pygame:Rect",
     kinds.Digest: "pandas",
     kinds.Distribution: "scipy.stats._distn_infrastructure:rv_generic",
-    kinds.Generator: "builtins:generator",
     kinds.Cell: "builtins:cell",
     kinds.LateStreams: "baselines_compat.checkpoints.objects.kinds.streams:LateStreams",
     kinds.Lock: "_thread:lock _thread:RLock",
     kinds.Mask: "pygame.mask:Mask",
     kinds.Named: """
         builtins:ellipsis builtins:NotImplementedType builtins:method_descriptor builtins:wrapper_descriptor
+        builtins:classmethod builtins:staticmethod
         numpy:ufunc numpy:_ArrayFunctionDispatcher torch:dtype torch:layout torch:memory_format
     """,
     kinds.Progress: "tqdm.std:tqdm",
@@ -64,6 +64,7 @@ _NAMES: dict[type[Kind] | None, str] = {
     kinds.Surface: "pygame.surface:Surface pygame:Surface",
     kinds.Table: "pandas:DataFrame pandas:Series pandas.core.frame:DataFrame pandas.core.series:Series",
     kinds.Tensor: "torch:Tensor",
+    kinds.Writer: "tensorboardX.writer:SummaryWriter torch.utils.tensorboard.writer:SummaryWriter",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 

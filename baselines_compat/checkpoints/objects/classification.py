@@ -30,6 +30,7 @@ _TORCH_PACKAGES = ("tensordict", "torch", "torchrl")
 _MODULE = "torch.nn.modules.module:Module"
 _RECORDS = ("types:SimpleNamespace", "argparse:Namespace", "csv:DictWriter", _MODULE)
 _COMPILED_FUNCTIONS = ("cython_function_or_method", "fused_cython_function", "nb_func")
+_UNWRITABLE = (kinds.Digest, kinds.Generator, kinds.Reduced, kinds.Referents, kinds.Suspended)
 _CACHE = type(functools.cache(int))
 
 
@@ -54,12 +55,13 @@ class Classifier:
             self._askers[cls] = self._asker_for(cls)
         ask = self._askers[cls]
         found = ask(obj) if ask else self.kinds_of_instances(cls)
-        if ask and found and found[0] in (kinds.Reduced, kinds.Referents):
+        if ask and found and found[0] in _UNWRITABLE:
             self._sources.note(obj, found[0])
         return found
 
     def is_remade(self, obj: Any) -> bool:
         """Whether an object of the first walk has changed in a way that cannot be written into it."""
+        self._sources.is_complete = True  # Only a later walk asks.
         return self._sources.have_changed(obj)
 
     def is_by_class(self, cls: type) -> bool:
@@ -81,12 +83,14 @@ class Classifier:
             return self._kinds_of_namespace
         if cls in (types.FunctionType, _CACHE):
             return self._kinds_of_function
+        if cls is types.GeneratorType:
+            return self._kinds_of_generator
         if issubclass(cls, types.BuiltinMethodType | types.MethodWrapperType):
             return _kinds_of_builtin
         if extensions.kinds_of(cls) is not None:
             return None
         if issubclass(cls, io.IOBase):
-            return self._kinds_of_stream
+            return self._kinds_of_file
         found = self.kinds_of_instances(cls)
         if found[:1] in ((kinds.Reduced,), (kinds.Table,), (kinds.Buffer,), HIDDEN):
             return functools.partial(_if_it_fits, found)
@@ -108,18 +112,25 @@ class Classifier:
         if not self.is_users(module_of(obj)) and loaded_code.address_of(obj):
             return _NAMED
         if is_plain:
-            return kinds.Function, kinds.Closure, kinds.Attributes
+            return kinds.Function, kinds.Closure, kinds.LibraryAttributes
         return (kinds.Cache,) if kinds.Cache.fits(obj) else _NAMED
 
-    def _kinds_of_stream(self, file: Any) -> Kinds:
+    def _kinds_of_generator(self, obj: Any) -> Kinds:
+        if not kinds.Suspended.fits(obj):
+            return (kinds.Generator,)
+        is_users = obj.gi_frame and self.is_users(obj.gi_frame.f_globals["__name__"])
+        return (kinds.Suspended, kinds.Globals) if is_users else (kinds.Suspended,)
+
+    def _kinds_of_file(self, file: Any) -> Kinds:
         if isinstance(file, io.StringIO | io.BytesIO):
             return STATELESS if file.closed else (kinds.MemoryFile,)
         if self.is_users(module_of(type(file))) and not hasattr(file, "raw") and not hasattr(file, "buffer"):
             return (kinds.Attributes,)
-        if file is sys.__stdin__:
-            return STATELESS
-        found = _kinds_of_file(file)
-        return (kinds.Reader,) if found == HIDDEN and kinds.Reader.fits(file) else found
+        if any(file is standard for standard in (sys.__stdin__, sys.__stdout__, sys.__stderr__)):
+            return (kinds.Handle,)
+        if kinds.Log.fits(file):
+            return (kinds.Log,)
+        return STATELESS if file.closed else (kinds.Reader,) if kinds.Reader.fits(file) else HIDDEN
 
     def _with_own_protocol(self, found: Kinds, obj: Any) -> Kinds:
         """An object's own word counts for what cannot be read in it."""
@@ -152,6 +163,8 @@ class Classifier:
         base, kind = catalogue.entry_for(cls) or (None, None)
         if kind in (kinds.Array, kinds.Tensor, kinds.Hidden):
             return (kind,)
+        if kind is kinds.Handle and derives_from(cls, _MODULE):  # What `torch.compile` makes of a module.
+            return (kinds.LibraryAttributes,)
         if base and (kind or not derives_from(cls, _MODULE)):
             added = [kinds.AddedAttributes] if is_users and cls.__dictoffset__ else []
             slots = [kinds.Slots] if classes.slots_of(cls) and (is_users or kind is kinds.Referents) else []
@@ -240,11 +253,3 @@ def _takes(cls: type, name: str, count: int) -> bool:
     except ValueError:  # It is compiled, and has no signature.
         pass
     return True
-
-
-def _kinds_of_file(file: Any) -> Kinds:
-    if file is sys.__stdout__ or file is sys.__stderr__:
-        return STATELESS
-    if kinds.Log.fits(file):
-        return (kinds.Log,)
-    return STATELESS if file.closed else HIDDEN

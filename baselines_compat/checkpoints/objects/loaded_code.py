@@ -13,7 +13,7 @@ from typing import Any
 from baselines_compat.checkpoints.objects import classes
 
 # Where things that name no module are defined, such as ufuncs.
-_USUAL_HOMES = ("builtins", "numpy", "scipy.special", "torch")
+_USUAL_HOMES = ("builtins", "numpy", "os", "scipy.special", "torch")
 _found: dict[str, types.CodeType] = {}
 
 
@@ -22,7 +22,7 @@ def address_of(obj: Any) -> list[str] | None:
     if isinstance(obj, types.ModuleType):
         return next(([name, ""] for name, module in list(sys.modules.items()) if module is obj), None)
     names = [getattr(obj, "__qualname__", None), getattr(obj, "__name__", None), str(obj).rpartition(".")[2]]
-    for module in (classes.module_of(obj), *_USUAL_HOMES):
+    for module in (classes.module_of(getattr(obj, "__objclass__", obj)), *_USUAL_HOMES):
         for name in filter(None, names):
             if _look_up(sys.modules.get(str(module)), name) is obj:
                 return [str(module), name]
@@ -43,6 +43,12 @@ def _look_up(owner: Any, dotted: str) -> Any:
         owner = inspect.getattr_static(owner, name, None)
         owner = owner.__func__ if type(owner) in (staticmethod, classmethod) else owner
     return owner
+
+
+def module_with(global_variables: dict[str, Any]) -> str | None:
+    """The name of the module that has these, which code from `exec` or from a pickle may lack."""
+    name = global_variables.get("__name__", "")
+    return name if getattr(sys.modules.get(name), "__dict__", None) is global_variables else None
 
 
 def blocks(code: types.CodeType) -> Iterator[types.CodeType]:

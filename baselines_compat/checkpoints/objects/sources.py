@@ -7,22 +7,23 @@ from baselines_compat.checkpoints.objects.kinds import Kind
 
 
 class Sources:
-    """What each such object was made from, as the first walk found it."""
+    """What each such object was made from, as the first walk found it. That walk keeps the objects alive."""
 
     def __init__(self) -> None:
-        self._first: dict[int, tuple[Kind, Any]] = {}
-        self._is_complete = False
+        self._first: dict[int, tuple[Kind, Any] | None] = {}
         self._asked: set[int] = set()
+        self.is_complete = False
 
     def note(self, obj: Any, kind: type[Kind]) -> None:
-        if not self._is_complete:
-            self._first[id(obj)] = kind(), kind().read(obj)[kind.made_from or ""]
+        if not (self.is_complete or id(obj) in self._first):
+            self._first[id(obj)] = None if kind.made_from is None else (kind(), kind().read(obj)[kind.made_from])
 
     def have_changed(self, obj: Any) -> bool:
-        self._is_complete = True  # Only a later walk asks.
         if id(obj) not in self._first or id(obj) in self._asked:
             return False
-        kind, before = self._first[id(obj)]
+        if not (noted := self._first[id(obj)]):  # It could not have been made again as it was then.
+            return True
+        kind, before = noted
         self._asked.add(id(obj))
         try:
             return not self._are_alike(before, kind.read(obj)[kind.made_from or ""])

@@ -3,9 +3,10 @@
 from baselines_compat.checkpoints.objects.kinds.base import Hidden, Kind
 from baselines_compat.checkpoints.objects.kinds.caches import Cache
 from baselines_compat.checkpoints.objects.kinds.code import Cell, Closure, Code, Function, Globals, Named, Namespace
-from baselines_compat.checkpoints.objects.kinds.compiled import Buffer, Generator, Lock, Reduced, SimpleQueue
+from baselines_compat.checkpoints.objects.kinds.compiled import Buffer, Lock, Reduced, SimpleQueue
 from baselines_compat.checkpoints.objects.kinds.games import Clock, Coordinates, Mask, Surface
-from baselines_compat.checkpoints.objects.kinds.library import Distribution, Progress, Scripted
+from baselines_compat.checkpoints.objects.kinds.generators import Generator, Suspended
+from baselines_compat.checkpoints.objects.kinds.library import Distribution, Handle, Progress, Scripted, Writer
 from baselines_compat.checkpoints.objects.kinds.log import Log
 from baselines_compat.checkpoints.objects.kinds.numeric import Array, Tensor
 from baselines_compat.checkpoints.objects.kinds.plain import (
@@ -44,6 +45,7 @@ __all__ = [
     "Function",
     "Generator",
     "Globals",
+    "Handle",
     "Hidden",
     "Items",
     "Kind",
@@ -68,6 +70,8 @@ __all__ = [
     "StateDict",
     "Stream",
     "Surface",
+    "Suspended",
     "Table",
     "Tensor",
+    "Writer",
 ]

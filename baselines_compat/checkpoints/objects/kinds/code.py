@@ -63,8 +63,7 @@ class Function(Kind):
         return {"__closure__": obj.__closure__} if obj.__closure__ else {}
 
     def blueprint(self, obj: Any) -> list | None:
-        module = obj.__globals__.get("__name__")
-        if getattr(sys.modules.get(module), "__dict__", None) is not obj.__globals__:
+        if not (module := loaded_code.module_with(obj.__globals__)):
             return loaded_code.address_of(obj)  # As for the methods that `namedtuple` and `attrs` write.
         return [module, loaded_code.digest(obj.__code__), obj.__module__, obj.__name__, obj.__qualname__]
 
@@ -91,16 +90,17 @@ class Cell(Kind):
 
 
 class Globals(Kind):
-    """The global variables that a function names."""
+    """The global variables that a function or a generator names."""
 
     def read(self, obj: Any) -> Fields:
-        return {name: obj.__globals__[name] for name in _global_names(obj.__code__) if name in obj.__globals__}
+        code, variables = _scope(obj)
+        return {name: variables[name] for name in _global_names(code) if name in variables}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        obj.__globals__[name] = value
+        _scope(obj)[1][name] = value
 
     def delete(self, obj: Any, name: str) -> None:
-        obj.__globals__.pop(name, None)
+        _scope(obj)[1].pop(name, None)
 
 
 class Closure(Kind):
@@ -127,6 +127,11 @@ class Code(Kind):
 
     def write(self, obj: Any, name: str, value: Any) -> None:
         """A new function has been made with its code."""
+
+
+def _scope(obj: Any) -> tuple[types.CodeType, dict[str, Any]]:
+    is_function = isinstance(obj, types.FunctionType)
+    return (obj.__code__, obj.__globals__) if is_function else (obj.gi_code, obj.gi_frame.f_globals)
 
 
 @functools.cache

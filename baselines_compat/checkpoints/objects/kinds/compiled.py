@@ -1,7 +1,6 @@
 """Objects whose state lies outside their attributes, because their class is written in C."""
 
 import copyreg
-import gc
 import itertools
 import logging
 import queue
@@ -118,20 +117,3 @@ class SimpleQueue(Lock):
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
         return queue.SimpleQueue()
-
-
-class Generator(Kind):
-    """It comes back only if it stands where it stood, with the same variables. What those hold may have changed."""
-
-    compared = False
-    restorable = False
-    reason = "which cannot be put back where it now is"
-
-    def read(self, obj: Any) -> Fields:
-        if obj.gi_frame is None:
-            return {"": None}
-        parts = gc.get_referents(obj if sys.version_info >= (3, 11) else obj.gi_frame)
-        # Nothing else shows the iterators of its `for` loops.
-        kept = [part for part in parts if not isinstance(part, types.CodeType | types.FrameType)]
-        held = (gc.get_referents(part) if isinstance(part, types.CellType) else [part] for part in kept)
-        return {"": (obj.gi_frame.f_lasti, *itertools.chain.from_iterable(held))}

@@ -1,11 +1,45 @@
 """Libraries' objects of which only a part is state."""
 
 import functools
+import os
 import sys
 from typing import Any
 
-from baselines_compat.checkpoints.objects import classes
+from baselines_compat.checkpoints.objects import classes, loaded_code
 from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
+
+
+class Handle(Kind):
+    """It holds no state, but the script cannot go on without it. A new one is lost, unless a module has it."""
+
+    def read(self, obj: Any) -> Fields:
+        return {}
+
+    def blueprint(self, obj: Any) -> list | None:
+        homes = sys.modules.keys() & {classes.module_of(type(obj)), "sys", "pandas"}
+        found = ([home, name] for home in homes for name, one in vars(sys.modules[home]).items() if one is obj)
+        return min(found, default=None)
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        return loaded_code.at_address(*blueprint)
+
+
+class Writer(Kind):
+    """TensorBoard's. A new one is opened again on its folder."""
+
+    def read(self, obj: Any) -> Fields:
+        return {}
+
+    def blueprint(self, obj: Any) -> list:
+        return [os.fspath(vars(obj).get("log_dir") or obj.logdir), obj.all_writers is None]
+
+    def create(self, cls: Any, *blueprint: Any) -> Any:
+        folder, is_closed = blueprint
+        stock = {base.__name__: base for base in cls.__mro__}["SummaryWriter"]
+        stock.__init__(made := object.__new__(cls), folder)
+        if is_closed:
+            made.close()
+        return made
 
 
 class Progress(Kind):

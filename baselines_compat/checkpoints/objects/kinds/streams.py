@@ -60,10 +60,15 @@ class LateStreams(Kind):
         if not (torch := sys.modules.get("torch")):
             return {}
         gpus = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else []
-        return {"": tuple(state.numpy().tobytes() for state in (torch.get_rng_state(), *gpus))}
+        states = tuple(state.numpy().tobytes() for state in (torch.get_rng_state(), *gpus))
+        return {"": states, "next hook": torch.utils.hooks.RemovableHandle.next_id}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
         torch = importlib.import_module("torch")
+        if name:  # A later hook must not take the number of one that was restored.
+            handles = torch.utils.hooks.RemovableHandle
+            handles.next_id = max(value, handles.next_id)
+            return
         cpu, *gpus = (torch.frombuffer(bytearray(state), dtype=torch.uint8) for state in value)
         torch.set_rng_state(cpu)
         if gpus and torch.cuda.is_available():
