@@ -102,6 +102,10 @@ class Tracker:
             state[_WORKERS] = self._worker_counts()
         return state, [*losses, *(LostState(actor, ends_episode=False, is_concurrent=True) for actor in actors())]
 
+    def objects(self) -> list[Any]:
+        """Those that this process had at the start."""
+        return [node.obj for node in self._graph.start.values()]
+
     def _worker_counts(self) -> list[int]:
         return [len(pool.processes) for pool in self._pools.values()]
 

@@ -1,9 +1,9 @@
 """What a user is told when the runner cannot take the script's loop."""
 
-import inspect
 import re
 from types import FrameType
 
+from baselines_compat.legacy.resume.loops.unnamed import is_code
 from baselines_compat.legacy.resume.loops.variables import live_in
 
 _IMPORT = "from baselines_compat import resumable"
@@ -12,8 +12,7 @@ _OUTCOME = "A stop will interrupt the script, so that its own `except` and `fina
 
 def _names(frame: FrameType, problem: str) -> str:
     """The variables that seem worth naming: no code, and nothing that the problem is about."""
-    is_code = (inspect.ismodule, inspect.isclass, inspect.isroutine)
-    state = [name for name, value in live_in(frame).items() if not any(test(value) for test in is_code)]
+    state = [name for name, value in live_in(frame).items() if not is_code(value)]
     return "".join(f', "{name}"' for name in state if not re.search(rf"\.{name}\b", problem))
 
 

@@ -4,6 +4,7 @@ import collections
 import gc
 import itertools
 import types
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,11 @@ def _sources(adapter: Any) -> list[Any]:
         held = [part for source in held for part in gc.get_referents(source)] if len(held) == 1 else [iter(int, 0)]
     parts = [part for one in held for part in (one if type(one) is tuple else [one])]
     return [part for part in parts if hasattr(type(part), "__iter__") and not isinstance(part, type)]
+
+
+def without_numbers(iterator: Iterator) -> tuple[Iterator, int | None]:
+    """What an `enumerate` draws from, and its next number. Any other iterator comes back as it is."""
+    return iterator.__reduce__()[1] if type(iterator) is enumerate else (iterator, None)  # type: ignore[return-value]
 
 
 def summary(iterable: Any) -> str:

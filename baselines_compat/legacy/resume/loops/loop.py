@@ -15,6 +15,7 @@ from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.resume import settings
 from baselines_compat.legacy.resume.folder import FLAG, LOOP
 from baselines_compat.legacy.resume.loops import iterables, sites
+from baselines_compat.legacy.resume.loops.unnamed import Unnamed
 from baselines_compat.legacy.resume.loops.variables import Variables
 from baselines_compat.legacy.resume.point import Point, listed
 from baselines_compat.legacy.resume.session import Session
@@ -58,6 +59,8 @@ class Loop:
         self.has_met = self.had_ended = False
         self.problem = ""  # Why it cannot be saved.
         self.iterator: Iterator = iter(())
+        self.number: int | None = None  # The next that `enumerate` gives to an item of a generator.
+        self.is_whole = True  # Whether its last checkpoint lacks nothing.
         self._session, self._only = session, only
         self._calls = session.calls
         self._saved: collections.deque[Snapshot] = collections.deque(maxlen=2)
@@ -77,6 +80,7 @@ class Loop:
         self._variables.read()
         self._tracker = Tracker(self._variables.roots)
         self._variables.clear()
+        self._unnamed = Unnamed(self.frame, self._only, self._tracker.objects()) if self._only else None
         self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
         self._use_folder(self.point.folder)
 
@@ -108,6 +112,25 @@ class Loop:
     def has_checkpoint(self) -> bool:
         return bool(self._saved)
 
+    def draw_from(self, iterable: Iterable) -> None:
+        self.iterator = iter(iterable)
+        if self.problem:
+            # A loop within a generator may be resumed, and then the count must go on too.
+            self.iterator, self.number = iterables.without_numbers(self.iterator)
+
+    def items(self) -> Iterator:
+        return self.iterator if self.number is None else self._numbered()
+
+    def _numbered(self) -> Iterator[tuple[int, Any]]:
+        for item in self.iterator:
+            assert self.number is not None
+            self.number += 1
+            yield self.number - 1, item
+
+    def draws_from(self, frame: FrameType) -> bool:
+        """Whether this loop takes its items straight from the generator that runs in `frame`."""
+        return getattr(self.iterator, "gi_frame", None) is frame
+
     def around(self) -> list["Loop"]:
         return [*self.outer.around(), self.outer] if self.outer else []
 
@@ -123,9 +146,12 @@ class Loop:
             outside, lost_files = self._session.capture()
         self._variables.clear()
         losses += [LostState(description, False) for description in lost_files]
-        if self._only is not None:
+        if self._unnamed:
             # Whoever names the state answers for the actors.
             losses = [loss for loss in losses if not loss.is_concurrent]
+            losses += [
+                LostState(f"{name} (which changes, and is not named)", False) for name in self._unnamed.changed()
+            ]
         losses = list(dict.fromkeys(loss for own in point.world.allgather(losses) for loss in own))
         own = {
             "objects": objects,
@@ -133,6 +159,7 @@ class Loop:
             "start": self._start,
             "position": self.position,
             "entries": {name: site.entries for name, site in sites.by_name.items()},
+            "numbers": [loop.number for loop in self.around()],
             "calls": self._session.calls,
         }
         shared = {
@@ -157,7 +184,18 @@ class Loop:
             self._checkpoints.save(snapshot, [])
         self._saved.append(snapshot)
         self._chunks.keep(snapshot.steps, own["objects"])
+        self.is_whole = not snapshot.shared["losses"]
         self._mark()
+        for loop in self.around() if self.is_whole else ():
+            loop._give_way()
+
+    def _give_way(self) -> None:
+        """A loop within this one has been saved whole. That is better than an early checkpoint with a loss."""
+        if not self.is_whole and self._saved[-1].shared["seconds"] < _CHEAP_SECONDS:
+            self._session.ledger.remove([self.key])
+            self._saved.clear()
+            self.is_whole, self.problem = True, "it would lose state"
+            self.point.tell(f"A loop within {self.point.name} is saved whole, so a resume will not be refused.")
 
     def drop_unsaved(self) -> None:
         """Remove the large data that no checkpoint needs."""
@@ -201,6 +239,8 @@ class Loop:
         self._variables.clear()
         for name, entries in own["entries"].items():
             sites.named(name).entries = entries
+        for loop, number in zip(reversed(self.around()), reversed(own["numbers"]), strict=False):
+            loop.number = number
         self._calls = session.calls = own["calls"]
         self._saved.append(snapshot)
         with together(point.world):

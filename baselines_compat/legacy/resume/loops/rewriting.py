@@ -44,7 +44,6 @@ finally:
         SITE.leave()
 """
 _DEFINITION = "{} = __import__('baselines_compat.legacy.resume.loops.sites', fromlist=['named']).named({!r}, {!r})"
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 earlier_modules = {"__main__", "__mp_main__"}  # Those that the script has not imported.
 
 
@@ -72,11 +71,6 @@ def _placed(source: str, at: ast.stmt) -> ast.Module:
     return tree
 
 
-def _yields(node: ast.AST) -> bool:
-    inner = (child for child in ast.iter_child_nodes(node) if not isinstance(child, _FUNCTIONS))
-    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, inner))
-
-
 def _given_to_numba(tree: ast.Module) -> set[str]:
     """The functions that numba may compile. It reads their bytecode, and would not understand the hooks."""
 
@@ -93,8 +87,6 @@ def _given_to_numba(tree: ast.Module) -> set[str]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    """A generator or a coroutine is left alone, since its loops are not on the stack while it waits."""
-
     def __init__(self, module: str, left_alone: set[str]) -> None:
         self.definitions: list[ast.stmt] = []
         self._module = module
@@ -102,22 +94,17 @@ class _Rewriter(ast.NodeTransformer):
         self._left_alone = left_alone
         self._uses: collections.Counter[str] = collections.Counter()
 
-    def _within(self, node: ast.FunctionDef | ast.ClassDef) -> None:
-        self._scope.append(node.name)
-        self.generic_visit(node)
-        self._scope.pop()
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if not (node.name in self._left_alone or _yields(node)):
-            self._within(node)
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.ClassDef) -> ast.AST:
+        if node.name not in self._left_alone:
+            self._scope.append(node.name)
+            self.generic_visit(node)
+            self._scope.pop()
         return node
+
+    visit_ClassDef = visit_FunctionDef
 
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
-        return node
-
-    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        if node.name not in self._left_alone:
-            self._within(node)
+        """A coroutine is left alone, since others run between its turns."""
         return node
 
     def visit_For(self, node: ast.For) -> list[ast.stmt]:

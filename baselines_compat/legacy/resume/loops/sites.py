@@ -4,14 +4,10 @@ import math
 import sys
 import types
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from baselines_compat.legacy.resume.loops.loop import Loop
-    from baselines_compat.legacy.resume.loops.watch import Watch
+from typing import Any
 
 by_name: "dict[str, Site]" = {}
-watch: "Watch | None" = None
+watch: Any = None  # The `Watch`, once there is one.
 
 
 class Site:
@@ -28,14 +24,14 @@ class Site:
         self.is_public = False  # Whether it is a call of `resumable`.
         self.entries = 0
         self.watch_from: float = 0
-        self.loop: Loop | None = None
+        self.loop: Any = None  # The `Loop` of a run that is watched.
         self.alarm = False  # Whether the loop reports at the top of its next turn.
 
     def __reduce__(self) -> Any:
         """A function that is sent to a worker or saved in a file takes along a site that does nothing."""
         return types.SimpleNamespace, (), {"entries": 0, "watch_from": math.inf, "loop": None, "alarm": False}
 
-    def _callers_loop(self) -> "Loop | None":
+    def _callers_loop(self) -> Any:
         return self.loop if self.loop and self.loop.frame is sys._getframe(2) else None
 
     def iterate(self, iterable: Iterable) -> Iterable:

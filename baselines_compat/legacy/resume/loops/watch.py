@@ -7,6 +7,7 @@ loops within it. An inner one is saved while an outer turn is long, as a seed or
 import _thread
 import collections
 import contextlib
+import inspect
 import math
 import os
 import signal
@@ -43,6 +44,7 @@ class Watch:
         self._loops: list[Loop] = []
         self._saved_at = time.monotonic()  # Or resumed at.
         self._has_saved = self._has_given_up = False
+        self._is_whole = True  # Whether the last checkpoint lacks nothing.
         self._tentative_since: dict[str, float] = {}
         self._redo_seconds: dict[str, float] = {}  # The work before a loop's entry that a resume would repeat.
         self._rest_until: dict[str, float] = {}  # By site, as is the next.
@@ -113,10 +115,13 @@ class Watch:
         finally:
             self._is_busy = False
 
-    def _wants(self, site: Site) -> bool:
+    def _wants(self, site: Site, frame: FrameType) -> bool:
         """Taking note of the objects costs time, so a site whose runs are short is watched ever more seldom."""
         session = self._session
         if site.loop or self._is_busy or threading.get_ident() != threading.main_thread().ident:
+            return False
+        if not self._can_come_back_to(frame):
+            site.watch_from = 0 if session.is_catching_up else site.entries * 1.25
             return False
         if key_of(site) in session.ledger.entries:
             return not session.is_learning
@@ -126,18 +131,23 @@ class Watch:
             site.watch_from = site.entries * 1.25
         return False
 
+    def _can_come_back_to(self, frame: FrameType) -> bool:
+        """A generator's loop goes on rightly only if its items go straight to a loop, which asks for no more."""
+        is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR
+        return not is_generator or any(loop.draws_from(frame) for loop in self._loops)
+
     def iterate(self, site: Site, frame: FrameType, iterable: Iterable) -> Iterable:
-        is_wanted = type(iterable).__name__ != "resumable" and self._wants(site)
+        is_wanted = type(iterable).__name__ != "resumable" and self._wants(site, frame)
         return self.items(site, frame, iterable) if is_wanted else iterable
 
     def enter(self, site: Site, frame: FrameType) -> None:
-        if self._wants(site):
+        if self._wants(site, frame):
             self._begin(site, frame, None)
 
     def items(self, site: Site, frame: FrameType, iterable: Iterable, only: Collection[str] | None = None) -> Iterator:
         loop = self._begin(site, frame, iterable, only)
         if self.turn(loop):
-            for position, item in enumerate(loop.iterator, loop.position + 1):
+            for position, item in enumerate(loop.items(), loop.position + 1):
                 yield item
                 if site.alarm:
                     loop.position = position
@@ -150,7 +160,7 @@ class Watch:
         with self._working():
             loop = Loop(session, site, frame, self._loops[-1] if self._loops else None, iterable, only)
         if iterable is not None:
-            loop.iterator = iter(iterable)
+            loop.draw_from(iterable)
         if site.is_public:
             loop.meeting = 1
         self._redo_seconds[loop.key] = entered_at - self._saved_at
@@ -249,7 +259,7 @@ class Watch:
         loop.save_seconds = loop.seen_at - began
         if is_written:
             self._saved_at, self._has_saved = loop.seen_at, True
-            self._has_given_up = False
+            self._has_given_up, self._is_whole = False, loop.is_whole
         return is_written
 
     def _is_fit(self, loop: Loop, losses: list[LostState], has_ended: bool) -> bool:
@@ -257,7 +267,7 @@ class Watch:
         lost = [loss.description for loss in losses if not loss.is_tentative]
         if working := [loss.description for loss in losses if loss.is_concurrent]:
             loop.problem = f"its turns do not end the work of {listed(working)}"
-        elif lost and ledger.inside(loop.key) and not self._session.named_losses:
+        elif lost and ledger.inside(loop.key) and self._is_whole:
             loop.problem = f"it would lose {listed(lost)}"
         elif lost and has_ended and world.broadcast(loop.total_seconds < _SHORT_LOOP_SECONDS):
             ledger.remove([loop.key])  # A resume will run it again.
@@ -285,9 +295,11 @@ class Watch:
                     self._stop(loop, cause)
 
     def leave(self, loop: Loop) -> None:
-        site = loop.site
+        while self._loops[-1] is not loop:
+            self.leave(self._loops[-1])  # It is in a generator, which has not ended.
+        site = self._loops.pop().site
         site.loop, site.alarm = None, False
-        self._loops.remove(loop)
+        loop.iterator = iter(())
         self._has_given_up = self._has_given_up and not loop.problem
         self._redo_seconds.pop(loop.key)
         self._tentative_since.pop(loop.key, None)

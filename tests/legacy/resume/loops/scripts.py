@@ -84,6 +84,23 @@ def train(seed):
     return turn
 work([train(seed) for seed in (2 * half for half in range(3))])
 """,
+    "a generator that trains": """
+def episodes(rate):
+    for episode in range(40):
+        rate *= 0.9
+        yield episode, rate
+def pairs():
+    last = None
+    for item in episodes(1.0):
+        yield last, item
+        last = item
+total = 0
+for number, pair in enumerate(pairs(), 5):
+    total += number
+    work(number, pair, total)
+    if number == 34:
+        break
+""",
     "a junk variable": """
 def main():
     for turn in range(30):

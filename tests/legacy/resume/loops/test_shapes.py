@@ -19,7 +19,13 @@ def test_a_stopped_loop_ends_as_an_undisturbed_one(script, tmp_path, shape):
     assert resumed.out.splitlines()[-1] == calm.out.splitlines()[-1]
     assert (folder / "log.txt").read_text() == (tmp_path / "calm/log.txt").read_text()
     assert steps_of(resumed.out)[-(steps_of(calm.out)[-1] - at)] == at + 1
-    if shape in ("a while at the top", "a junk variable", "a module of the user's", "a named state"):
+    if shape in (
+        "a while at the top",
+        "a junk variable",
+        "a generator that trains",
+        "a module of the user's",
+        "a named state",
+    ):
         assert taken + steps_of(resumed.out) == steps_of(calm.out)
 
 
