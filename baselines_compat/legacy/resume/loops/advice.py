@@ -1,18 +1,22 @@
 """What a user is told when the runner cannot take the script's loop."""
 
+import inspect
 import re
 from types import FrameType
 
-from baselines_compat.legacy.resume.loops.unnamed import is_code
 from baselines_compat.legacy.resume.loops.variables import live_in
 
 _IMPORT = "from baselines_compat import resumable"
 _OUTCOME = "A stop will interrupt the script, so that its own `except` and `finally` run."
 
 
+def _is_code(value: object) -> bool:
+    return inspect.isclass(value) or inspect.isroutine(value)
+
+
 def _names(frame: FrameType, problem: str) -> str:
     """The variables that seem worth naming: no code, and nothing that the problem is about."""
-    state = [name for name, value in live_in(frame).items() if not is_code(value)]
+    state = [name for name, value in live_in(frame).items() if not (inspect.ismodule(value) or _is_code(value))]
     return "".join(f', "{name}"' for name in state if not re.search(rf"\.{name}\b", problem))
 
 

@@ -14,6 +14,7 @@ for turn in resumable(range(30), "total", "work", folder="state"):
     total += random.random()
     work(total)
 """
+COUNT = "def count():\n    global counted\n    counted += 1\n"
 TOGETHER = """
 from baselines_compat import resumable
 from mpi4py import MPI
@@ -56,9 +57,9 @@ def test_ranks_stop_at_one_turn_when_one_has_a_signal(tmp_path, source, command)
     assert result(resumed) == result(calm)
 
 
-@pytest.mark.parametrize("change", ["rate *= 0.9", "scores.append(turn)"])
+@pytest.mark.parametrize("change", ["rate *= 0.9", "scores.append(turn)", "count()"])
 def test_state_that_is_not_named_is_a_loss(script, tmp_path, change):
-    body = f"rate, scores = 1.0, []\n{ALONE}    {change}\nprint(rate, scores)\n"
+    body = f"rate, scores, counted = 1.0, [], 0\n{COUNT}{ALONE}    {change}\nprint(rate, scores)\n"
     stopped = script(write(tmp_path, body), *COMMAND, env={"AT": "7", "STOP": "SIGTERM"}, status=143)
     assert f"cannot restore {change[:4]}" in stopped.err
     assert "not named" in script(tmp_path, *COMMAND, status=2).err
