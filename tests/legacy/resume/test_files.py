@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import random
 import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -184,6 +186,45 @@ def test_later_files_go_but_later_folders_and_empty_files_stay(project):
     job.kill(3, "os.mkdir('folder'); Path('empty').touch(); Path('later').write_text('x')")
     there = "print(*(name for name in ('folder', 'empty', 'later', 'log') if os.path.exists(name)))"
     assert job.run({"top": there, 3: f"{there}; os.mkdir('folder')"}).out == "folder empty\nfolder empty log\n"
+
+
+def test_markers_last_through_later_restarts(project):
+    job = project("appended")
+    (job.path / "flag").touch()
+    job.kill(1, "os.mkdir('folder'); Path('empty').touch(); os.remove('flag')")
+    job.kill(5)
+    job.run()
+    assert {"folder", "empty", "flag"} & set(os.listdir(job.path)) == {"folder", "empty"}
+
+
+# It dies before the file operation of this number, counted from the start of `begin`.
+DIE = """
+import itertools
+count, doom = itertools.count(), int(os.environ.get("DOOM", -1))
+changes = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.symlink", "os.utime", "os.link", "os.truncate")
+sys.addaudithook(lambda event, _: event in changes and next(count) == doom and kill())
+"""
+
+
+def test_a_kill_at_any_moment_of_a_restart_loses_nothing(project):
+    names = ("appended", "header", "held", "renamed", "rotated", "tree", "the user's")
+    whole, job = project(*names, name="whole"), project(*names)
+    whole.run()
+    (job.path / "old.py").write_text(job.text("old.py").replace("first, state = ", DIE + "first, state = "))
+    job.kill(4)
+    dooms = random.Random(0).choices(range(90), k=int(os.environ.get("KILLS", 20)))
+    said = [job.run({4: "kill()"}, status=-9, DOOM=str(doom)).err for doom in dooms] + [job.run().err]
+    assert tree(job.path) | {"old.py": ""} == tree(whole.path) | {"old.py": ""} and not any(said)
+
+
+def test_checkpoints_on_another_file_system(project, tmp_path):
+    whole, job = project(*WRITERS, name="whole"), project(*WRITERS)
+    whole.run()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as store:
+        for when in (4, "top", "jump"):
+            job.run({when: "kill()"}, status=-9, STORE=store)
+        job.run(STORE=store)
+    assert tree(job.path) == tree(whole.path)
 
 
 @pytest.mark.parametrize("during", [True, False])

@@ -30,6 +30,15 @@ def _set_aside(path: str, source: str | Path) -> Path:
     return aside
 
 
+def _is_leftover(path: str, entry: Entry, table: Table) -> bool:
+    """A folder or an empty file that was made after the last checkpoint, or an empty file of the user's taken since."""
+    if entry.first_capture <= table.last_saved:
+        return False
+    if entry.original is None:
+        return is_bare(path)
+    return entry.original.is_file and entry.original.is_empty and not os.path.lexists(path)
+
+
 def _listed(paths: Collection[str]) -> str:
     more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
     return ", ".join(sorted(paths)[:_MOST_NAMED]) + more
@@ -70,11 +79,7 @@ class CatchingUp:
         self._edited: set[str] = set()
         self._missing: set[str] = set()
         # Scripts use such things to remember across starts, and they hold nothing that could come twice.
-        self._leftovers = {
-            path
-            for path, entry in table.entries.items()
-            if entry.first_capture > table.last_saved and entry.original is None and is_bare(path)
-        }
+        self._leftovers = {path for path, entry in table.entries.items() if _is_leftover(path, entry, table)}
         self.returned: set[str] = set()  # More of them, which were hidden.
 
     def _own(self) -> dict[str, Entry]:
@@ -188,6 +193,7 @@ class CatchingUp:
             entry, saved = self._table.entries[path], self._found.saved(path)
             if path in self._peers:
                 continue
+            entry.is_changed |= path in self._leftovers
             is_gone = os.path.lexists(saved) and not os.path.lexists(path)
             if not self.has_jumped:
                 self._begin_anew(path, entry, is_gone and not entry.is_rewritten)
