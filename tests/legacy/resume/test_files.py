@@ -99,6 +99,12 @@ WRITERS = {
         "os.makedirs('tree/in'); Path('tree/in/n').write_text(n + 'y')",
         "",
     ),
+    "copied": (
+        "Path('best').write_text('x')",
+        "Path('next').write_text(Path('best').read_text() + 'y'); os.utime('next', (1, 1)); "
+        "shutil.copy2('next', 'best')",
+        "",
+    ),
     "torch": (
         "import torch; torch.save(torch.zeros(1), 'net.pt')",
         "torch.save(torch.load('net.pt') + 1, 'net.pt')",
@@ -261,7 +267,7 @@ def test_what_is_written_in_the_place_of_a_hidden_file_is_kept(project):
 
 def test_a_file_that_jobs_take_turns_to_rewrite_is_not_changed_back(project):
     job = project(("", "Path('given').write_text(Path('given').read_text() + str(turn))", ""))
-    job.run({2: "", 3: "os.system('printf other >> given')", 4: "kill()"}, status=-9)
+    job.run({3: "os.system('printf other >> given')", 4: "kill()"}, status=-9)
     job.run()
     assert job.text("given").startswith("given0123other4")
 
@@ -271,7 +277,7 @@ def test_a_copy_of_the_project_leaves_the_original_alone(project, tmp_path, when
     outside = ("", f"open({str(tmp_path / 'outside')!r}, 'a').write('x') if turn < 4 else None", "")
     job = project("appended", "held", "renamed", outside)
     job.kill(4)
-    job.kill(when, "")
+    job.kill(when)
     original, found = job.path, raw_tree(job.path)
     job.path = Path(shutil.copytree(original, tmp_path / "copy", copy_function=shutil.copy))
     job.run()
@@ -324,15 +330,14 @@ class Noting(gym.Wrapper):
     def close(self):
         self.held.close()
 
-envs = SubprocVecEnv([lambda: Noting("a"), lambda: Noting("b")], os.environ["METHOD"])
+envs = SubprocVecEnv([lambda: Noting("a"), lambda: Noting("b")], "fork")
 """
 
 
-@pytest.mark.parametrize("method", ["fork"])
-def test_the_files_of_workers(project, method):
+def test_the_files_of_forked_workers(project):
     job = project((WORKERS, "envs.env_method('note', turn)", "envs.close()"))
     for turn in (3, 5):
-        job.run({turn: "kill()"}, status=-9, METHOD=method)
-    job.run(METHOD=method)
+        job.kill(turn)
+    job.run()
     assert [job.text(name) for name in ("a", "b", "a.held", "b.held")] == [TURNS] * 4
     assert job.text("log").split() == sorted(TURNS.split() * 2)

@@ -19,10 +19,10 @@ class Alarm(gym.Wrapper):
     def step(self, action):
         global steps
         steps += 1
-        if rank == 1 and os.path.exists(f"stop-at-{steps}"):
-            name = open(f"stop-at-{steps}").read()
-            os.remove(f"stop-at-{steps}")
-            signal.raise_signal(signal.Signals[name])
+        for name in ("SIGKILL", "SIGUSR1"):
+            if rank == 1 and os.path.exists(f"{name}-at-{steps}"):
+                os.remove(f"{name}-at-{steps}")
+                signal.raise_signal(signal.Signals[name])
         return self.env.step(action)
 
 
@@ -57,12 +57,12 @@ def test_the_old_mpi_algorithms_resume(tmp_path):
     # Each model takes 64 steps on each rank. These fall in DDPG, and in ppo2.learn.
     stops = ((170, "SIGKILL", None, "openmpi"), (290, "SIGUSR1", 0, "mpich"))
     for step, cause, status, family in stops:
-        (disturbed / f"stop-at-{step}").write_text(cause)
+        (disturbed / f"{cause}-at-{step}").touch()
         output = run(*command, ranks=2, mpi=find_mpi(family), cwd=disturbed, status=status)
         assert output.count("Stopped by") == (cause != "SIGKILL") and "restore" not in output
         assert not list(disturbed.glob("weights*"))
     assert "was 2" in run(*command, cwd=disturbed, status=2)
-    assert run(*command, ranks=2, cwd=disturbed).count("is not trained again") == 4
+    assert run(*command, ranks=2, cwd=disturbed).count("is not run again") == 4
     assert logs(disturbed) == logs(plain) and len(logs(plain)) == 12
 
 

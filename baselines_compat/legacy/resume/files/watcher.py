@@ -48,6 +48,13 @@ def stamp(path: str) -> tuple[int, int] | None:
     return None
 
 
+def _is_anothers(path: str, left: Version) -> bool:
+    """The script itself may have given the file another time."""
+    if versions.is_untouched(path, left) or not os.path.lexists(path):
+        return False
+    return not versions.are_equal(versions.look(path), left)
+
+
 class Watcher:
     def __init__(self) -> None:
         self.scope = Scope()
@@ -59,7 +66,7 @@ class Watcher:
         self.earlier_output: set[str] = set()
         self.has_read_earlier_output = False
         self.too_large: dict[str, tuple[int, int] | None] = {}
-        self.left: dict[str, tuple[int, int] | None] = {}  # How this process left the files that it rewrote.
+        self.left: dict[str, Version] = {}  # How this process left the files that it rewrote.
         self.charts: set[str] = set()
         self._kept: set[Version | None] = set()
         self._logs = 0  # How many have been opened.
@@ -91,7 +98,7 @@ class Watcher:
             self.earlier_output.discard(path)
             self.repeats.paths.discard(path)
             self.journal.note_that(path, "rewritten")
-            if left is not None and stamp(path) not in (left, None):
+            if left is not None and _is_anothers(path, left):
                 self.journal.note_that(path, "shared")
         if self.orders is not None:
             self._save_found(path, destroys, self.orders)
@@ -140,7 +147,7 @@ class Watcher:
         with contextlib.suppress(OSError), audit.unseen():
             if version := versions.look(path):
                 self.journal.claim(path, Claim.of(version))
-                self.left[path] = version.size, version.time
+                self.left[path] = version
 
     def take_leftover(self, path: str) -> bool:
         """Each may be made once."""
@@ -161,7 +168,7 @@ class Watcher:
         for follower in writers:
             follower.path = target
         if version and version.is_file and not writers:
-            self.left[target] = version.size, version.time
+            self.left[target] = version
 
     def follow_log(self, log: LogFile, is_emptied: bool) -> None:
         if (path := self.scope.file(log.fileno())) and self.before(Change.EMPTY if is_emptied else Change.APPEND, path):

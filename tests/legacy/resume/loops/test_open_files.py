@@ -2,6 +2,7 @@
 
 import gzip
 
+from baselines_compat.logs.monitor_rows import read_monitor
 from tests.helpers import rows, run
 
 TOP = """
@@ -121,6 +122,9 @@ def test_monitors_that_share_a_path_in_workers(script, tmp_path):
         return sorted([row["l"] for row in rows(path)] for path in (folder / "logs").iterdir())
 
     assert disturb(script, tmp_path, MONITORS).count("Resuming") == 2
+    for path in (tmp_path / "logs").iterdir():
+        times = [row["t"] for row in read_monitor(path)[1]]
+        assert times == sorted(times)
     script(tmp_path / "calm", tmp_path / "old.py")
     assert episodes(tmp_path) == episodes(tmp_path / "calm") and len(episodes(tmp_path)) == 2
 
