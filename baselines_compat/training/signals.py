@@ -75,7 +75,7 @@ class Signals:
     def _note_early(self, number: int) -> None:
         """From another thread, of a signal whose handler may not have run yet."""
         if signal.getsignal(number) == self.note:
-            self.note(number)
+            self.note(number, None)
 
     def _most_urgent(self) -> signal.Signals | None:
         return next((number for number in _URGENT if number in self._received), None)

@@ -12,12 +12,12 @@ import numpy as np
 from baselines_compat.checkpoints.objects.classes import derives_from
 
 _COLLECTIONS = (range, list, tuple, str, bytes, dict, collections.deque, np.ndarray)
-_VIEWS = tuple(type(view) for pairs in ({}, collections.OrderedDict()) for view in (pairs.keys(), pairs.values()))
-_VIEWS += (type({}.items()), type(collections.OrderedDict().items()))
+_MAPPINGS: list[dict] = [{}, collections.OrderedDict()]
+_VIEWS = tuple(type(view) for pairs in _MAPPINGS for view in (pairs.keys(), pairs.values(), pairs.items()))
 _SELF_CONTAINED = (itertools.count, itertools.repeat, itertools.product, itertools.permutations, itertools.combinations)
 _ADAPTERS = (enumerate, zip, reversed, itertools.islice, itertools.cycle, itertools.chain)
-_ITERATORS = {type(order(sample)) for sample in (range(1), [], (), "a", {}, {}.items()) for order in (iter, reversed)}
-_ITERATORS |= {type(iter(sample)) for sample in (range(2**64), {}.values(), collections.deque(), np.zeros(1))}
+_SAMPLES: list[Any] = [range(1), range(2**64), [], (), "a", {}, {}.values(), {}.items(), collections.deque()]
+_ITERATORS = {type(order(sample)) for sample in _SAMPLES for order in (iter, reversed)} | {type(iter(np.zeros(1)))}
 _TQDM = "tqdm.std:tqdm"
 
 

@@ -55,12 +55,14 @@ class Loop:
         self.point = Point(session, session.world, session.folder.path / self.key, f"the loop at {place}")
         self.position = 0  # The number of items that a `for` loop has had.
         self.turns = 0  # Of those at whose top the watch has seen it.
-        self.meeting: int | None = None  # The turn at which the ranks next meet.
+        self.meeting: int | None = 1 if site.is_public else None  # The turn at which the ranks next meet.
         self.has_met = self.had_ended = False
         self.problem = ""  # Why it cannot be saved.
         self.iterator: Iterator = iter(())
         self.number: int | None = None  # The next that `enumerate` gives to an item of a generator.
         self.is_whole = True  # Whether its last checkpoint lacks nothing.
+        self.unsaved_before = 0.0  # The seconds of work before its entry that a resume would repeat.
+        self.tentative_since: float | None = None  # Since when each capture has had a gradient under way.
         self._session, self._only = session, only
         self._calls = session.calls
         self._saved: collections.deque[Snapshot] = collections.deque(maxlen=2)
@@ -107,6 +109,10 @@ class Loop:
     @property
     def can_save(self) -> bool:
         return not (self.problem or self.calls_learn or self.had_ended)
+
+    @property
+    def has_saving_outer(self) -> bool:
+        return any(loop.can_save for loop in self.around())
 
     @property
     def has_checkpoint(self) -> bool:
@@ -243,6 +249,7 @@ class Loop:
             loop.number = number
         self._calls = session.calls = own["calls"]
         self._saved.append(snapshot)
+        self.is_whole = not snapshot.shared["losses"]
         with together(point.world):
             session.restore(self.key, own["outside"])
         self._mark()
