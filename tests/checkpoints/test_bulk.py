@@ -12,6 +12,7 @@ import torch
 
 from baselines_compat.atari.wrappers import LazyFrames
 from baselines_compat.checkpoints.objects import chunks as chunk_files
+from baselines_compat.checkpoints.objects.bulk import plain
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import Graph
 from baselines_compat.checkpoints.objects.tracker import Tracker
@@ -19,7 +20,7 @@ from baselines_compat.support.archive import DamagedFile
 from baselines_compat.support.errors import UserError
 from tests.checkpoints.test_objects import Box, Mood, Pair, Slotted, describe, grow, through_a_file
 
-LONG = 1500
+LONG = 2100
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def resumed(tmp_path):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_list_of_any_objects_comes_back(resumed, monkeypatch, seed):
-    monkeypatch.setattr("baselines_compat.checkpoints.objects.bulk.plain.is_long_and_plain", lambda *a: len(a[0]) > 99)
+    monkeypatch.setattr(plain, "size_of", lambda items, *_: plain.Size.LONG if len(items) > 99 else plain.Size.SMALL)
 
     def train(script):
         grow(random.Random(seed), script.pool, 300)
@@ -84,6 +85,16 @@ def test_a_replay_that_was_long_at_the_start_is_not_walked(resumed):
     assert len(Graph(start()).start) < 5
     _, second = resumed(start, lambda script: (script.replay[5][0].fill(-1), script.last.append(3)))
     assert second.replay[5][0].tolist() == [-1, -1] and second.replay[-1] is second.last and second.last[1] == 3
+
+
+def test_a_population_is_restored_in_place_under_a_running_loop():
+    first, second = (collections.OrderedDict((at, [(0.0, [at])] * 50) for at in range(50)) for _ in range(2))
+    graph, later = Graph({"population": first}), Graph({"population": second})
+    first[7].append("seen")
+    members, running = list(second.values()), iter(second)
+    first[0] = []
+    assert len(later.start) == 51 and not later.restore(graph.capture().state)
+    assert second == first and members[7] is second[7] and list(running) == list(first)
 
 
 def test_what_is_hidden_in_a_long_list_is_named():

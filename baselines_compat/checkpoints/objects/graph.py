@@ -14,13 +14,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from baselines_compat.checkpoints.objects import classes, differences, kinds, rebuild, values
-from baselines_compat.checkpoints.objects.bulk import arrays, reader
-from baselines_compat.checkpoints.objects.bulk.blobs import Blobs
+from baselines_compat.checkpoints.objects.bulk import reader
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import HIDDEN, STATELESS
 from baselines_compat.checkpoints.objects.differences import Difference, Sort
 from baselines_compat.checkpoints.objects.kinds import autograd
 from baselines_compat.checkpoints.objects.kinds.base import field_id, split
+from baselines_compat.checkpoints.objects.memory import arrays
+from baselines_compat.checkpoints.objects.memory.blobs import Blobs
 from baselines_compat.checkpoints.objects.packing import pack, unpack
 from baselines_compat.checkpoints.objects.walk import FirstWalk, LaterWalk, Node
 

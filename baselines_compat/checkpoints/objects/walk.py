@@ -1,6 +1,5 @@
 """One pass over all that some roots lead to, which turns each object into a node of plain data."""
 
-import functools
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,14 +7,15 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.bulk import libraries, plain
-from baselines_compat.checkpoints.objects.bulk.blobs import SMALL_BYTES, Blobs
-from baselines_compat.checkpoints.objects.bulk.old_memory import OldMemory
+from baselines_compat.checkpoints.objects.bulk import plain
 from baselines_compat.checkpoints.objects.bulk.writer import Writer
 from baselines_compat.checkpoints.objects.classification import STATELESS, Classifier, Kinds
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.checkpoints.objects.kinds.base import FieldId, Fields, field_id
 from baselines_compat.checkpoints.objects.kinds.numeric import Numbers
+from baselines_compat.checkpoints.objects.memory import libraries
+from baselines_compat.checkpoints.objects.memory.blobs import SMALL_BYTES, Blobs
+from baselines_compat.checkpoints.objects.memory.old import OldMemory
 from baselines_compat.support import state
 from baselines_compat.support.user_code import is_ours, is_users_module
 
@@ -33,6 +33,7 @@ class Place(NamedTuple):
     internal: bool = False  # Whether it lies in one of this package's objects.
     in_training_env: bool = False
     in_bare_env: bool = False
+    in_large: bool = False  # Whether it lies in a container with much plain data.
 
     def item(self, index: object) -> "Place":
         return Place(f"{self.path}[{index}]", *self[1:])
@@ -59,14 +60,12 @@ class Node:
         return f"{cls.__name__ if _is_familiar(cls) else self.place.label}.{name}"
 
 
-@functools.cache
 def _is_familiar(cls: type) -> bool:
     """Whether the class's name tells the user where to look."""
     module = classes.module_of(cls)
     return is_users_module(module) or is_ours(module) or classes.is_env(cls) or cls is SimpleNamespace
 
 
-@functools.cache
 def _has_our_state_dict(cls: Any) -> bool:
     author = state.layout(cls).author
     return author is not None and cls.state_dict is author.state_dict
@@ -115,8 +114,11 @@ class Walk:
         if isinstance(value, float) and is_ours(type(value).__module__):
             return float(value)
         if type(value) is tuple:
-            if may_set_aside and plain.is_long_and_plain(value, self.classifier, self._known):
+            size = plain.size_of(value, self.classifier, self._known, place.in_large) if may_set_aside else None
+            if size is plain.Size.LONG:
                 return self._set_aside(value, place)
+            if size is plain.Size.LARGE:
+                place = place._replace(in_large=True)
             if _SCALARS.issuperset(map(type, value)):
                 return list(value)
             return [self._encode(item, place.item(index), may_set_aside) for index, item in enumerate(value)]
@@ -213,7 +215,8 @@ class LaterWalk(Walk):
         self.bulk = self._write_bulk()
 
     def _write_bulk(self) -> dict[str, Any]:
-        columns, strangers = [], {}
+        columns = []
+        strangers: dict[int, Any] = {}
         for items, place in self._sequences:  # The list grows on the way.
             column, left = self._writer.write(items)
             columns.append(column)

@@ -1,4 +1,4 @@
-"""Large data, which a walk is too slow for: long containers of plain objects, and the memory of arrays and tensors.
+"""Long containers of plain objects, for which a walk is too slow.
 
 Like things are handled together, as columns. An object is known by its address in the process that saved it, so what
 is shared is stored once, and what has not changed gives the same chunks at the next checkpoint.

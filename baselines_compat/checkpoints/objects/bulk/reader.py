@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.bulk import arrays
-from baselines_compat.checkpoints.objects.bulk.addresses import Table, boxed, numbers, numbers_in
-from baselines_compat.checkpoints.objects.bulk.blobs import Blobs
-from baselines_compat.checkpoints.objects.bulk.old_memory import OldMemory
 from baselines_compat.checkpoints.objects.bulk.plain import PLAIN_KINDS
 from baselines_compat.checkpoints.objects.bulk.writer import Column
 from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.kinds.base import split
+from baselines_compat.checkpoints.objects.memory import arrays
+from baselines_compat.checkpoints.objects.memory.addresses import Table, boxed, numbers, numbers_in
+from baselines_compat.checkpoints.objects.memory.blobs import Blobs
+from baselines_compat.checkpoints.objects.memory.old import OldMemory
 
 NOTHING: dict[str, Any] = {name: [] for name in ("old", "wholes", "views", "texts", "instances", "strangers")}
 

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects import classes, kinds, values
-from baselines_compat.checkpoints.objects.bulk import libraries
-from baselines_compat.checkpoints.objects.bulk.addresses import Seen, chosen, grouped, numbers
-from baselines_compat.checkpoints.objects.bulk.arrays import ArrayWriter
-from baselines_compat.checkpoints.objects.bulk.blobs import Blobs
-from baselines_compat.checkpoints.objects.bulk.old_memory import OldMemory
 from baselines_compat.checkpoints.objects.bulk.plain import plain_kinds
 from baselines_compat.checkpoints.objects.chunks import CHUNK_BYTES
 from baselines_compat.checkpoints.objects.classification import Classifier, Kinds
 from baselines_compat.checkpoints.objects.kinds.base import field_id
+from baselines_compat.checkpoints.objects.memory import libraries
+from baselines_compat.checkpoints.objects.memory.addresses import Seen, chosen, grouped, numbers
+from baselines_compat.checkpoints.objects.memory.arrays import ArrayWriter
+from baselines_compat.checkpoints.objects.memory.blobs import Blobs
+from baselines_compat.checkpoints.objects.memory.old import OldMemory
 from baselines_compat.support import state
 from baselines_compat.support.user_code import is_ours
 

@@ -35,7 +35,7 @@ def describe(tensor: Any) -> tuple[str, bool] | None:
 
 
 @functools.cache
-def _saved_names(cls: type) -> list[str]:
+def _saved_names(cls: Any) -> list[str]:
     return [name.removeprefix("_raw") for name in dir(cls) if name.startswith("_raw_saved_")]
 
 
@@ -65,7 +65,7 @@ def cut(tensor: Any, graph: tuple[str, bool] | None) -> None:
 
 @functools.cache
 def _stand_in() -> Any:
-    class LostGraph(sys.modules["torch"].autograd.Function):  # type: ignore[name-defined]
+    class LostGraph(sys.modules["torch"].autograd.Function):  # type: ignore[name-defined, misc]
         @staticmethod
         def forward(node: Any, tensor: Any, leaf: Any, graph: Graph) -> Any:
             node.lost_graph = graph

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects.bulk.blobs import SMALL_BYTES
-from baselines_compat.checkpoints.objects.bulk.libraries import Library, Numpy, Torch
 from baselines_compat.checkpoints.objects.kinds import autograd
 from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
+from baselines_compat.checkpoints.objects.memory.blobs import SMALL_BYTES
+from baselines_compat.checkpoints.objects.memory.libraries import Library, Numpy, Torch
 from baselines_compat.checkpoints.objects.values import dtype_from, dtype_name
 from baselines_compat.envs.state import CannotRestore
 

@@ -120,7 +120,9 @@ class Entries(Items):
             obj.default_factory = value
             return
         builtin = _first_builtin(type(obj))
-        builtin.clear(obj)
+        # A loop may be running over a dict whose keys have stayed.
+        if not (builtin.__len__(obj) and _are_same_names(value[0], builtin.keys(obj))):
+            builtin.clear(obj)
         for key, entry in zip(*value, strict=True):
             builtin.__setitem__(obj, key, entry)
 
@@ -181,6 +183,10 @@ def _in_steady_order(members: set) -> list:
     if len(members) <= _LARGEST_SORTED_SET:
         return sorted(set.__iter__(members), key=repr)
     return sorted(members) if set(map(type, members)) == {str} else list(members)
+
+
+def _are_same_names(keys: Any, others: Any) -> bool:
+    return {int, str}.issuperset(map(type, [*keys, *others])) and [*keys] == [*others]
 
 
 def _first_builtin(cls: type) -> Any:

@@ -3,13 +3,13 @@
 import gc
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects.bulk.addresses import numbers
+from baselines_compat.checkpoints.objects.memory.addresses import numbers
 from baselines_compat.checkpoints.objects.values import dtype_from, dtype_name
 
 HOST = "cpu"
@@ -86,7 +86,7 @@ class Numpy:
 
     @staticmethod
     def are_whole(arrays: Sequence[Any], sizes: np.ndarray) -> np.ndarray:
-        """Which of these arrays of one layout are what `empty` gives."""
+        """Which of these arrays of one layout are as `empty` gives them."""
         flags = arrays[0].flags
         return np.array([array.base is None for array in arrays]) & flags.c_contiguous & flags.writeable
 
@@ -120,7 +120,7 @@ class Numpy:
         return cls.flat(block)
 
     @staticmethod
-    def views(layout: Layout, wholes: Sequence[Any], starts: np.ndarray, positions: np.ndarray) -> Iterator[Any]:
+    def views(layout: Layout, wholes: Iterable[Any], starts: np.ndarray, positions: np.ndarray) -> Iterator[Any]:
         dtype, shape, strides = dtype_from(layout.dtype), tuple(layout.shape), tuple(layout.strides)
         is_empty = not math.prod(shape)
         for whole, offset in zip(wholes, (positions - starts).tolist(), strict=True):
@@ -231,7 +231,7 @@ class Torch:
         return cls.empty(cls.flat_layout(0, cls.device(block))).set_(block)
 
     @classmethod
-    def views(cls, layout: Layout, wholes: Sequence[Any], starts: np.ndarray, positions: np.ndarray) -> Iterator[Any]:
+    def views(cls, layout: Layout, wholes: Iterable[Any], starts: np.ndarray, positions: np.ndarray) -> Iterator[Any]:
         like, shape, strides = cls.empty(layout, 0), tuple(layout.shape), tuple(layout.strides)
         for whole, offset in zip(wholes, positions.tolist(), strict=True):
             yield like.new_empty(0).set_(whole.untyped_storage(), offset, shape, strides)

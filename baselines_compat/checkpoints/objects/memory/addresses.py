@@ -80,4 +80,6 @@ class Table:
         if not len(known):
             return np.full(len(addresses), None)
         places = np.searchsorted(known, addresses).clip(max=len(known) - 1)
-        return np.where(known[places] == addresses, objects[places], None)
+        found = objects[places]
+        found[known[places] != addresses] = None
+        return found

@@ -1,11 +1,10 @@
 """The blocks of memory that were there at the start. They are restored in place, under all their views at once."""
 
 import hashlib
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from baselines_compat.checkpoints.objects.bulk.blobs import SMALL_BYTES, Blob, Blobs, on_host
-from baselines_compat.checkpoints.objects.bulk.libraries import Library
+from baselines_compat.checkpoints.objects.memory.blobs import SMALL_BYTES, Blob, Blobs, on_host
+from baselines_compat.checkpoints.objects.memory.libraries import Library
 
 
 class Block(NamedTuple):
@@ -67,11 +66,11 @@ class OldMemory:
         needed = [saved for saved in blocks if saved.content or saved.has_new_views]
         return [saved.key for saved in needed if self._counterpart(saved) is None]
 
-    def restore(self, blocks: list[SavedBlock], blobs: Blobs) -> Iterator[tuple[SavedBlock, Block]]:
-        for saved in blocks:
-            if (found := self._counterpart(saved)) is None:
-                continue
+    def restore(self, blocks: list[SavedBlock], blobs: Blobs) -> list[tuple[SavedBlock, Block]]:
+        """Returns those that fit, each with its counterpart."""
+        pairs = [(saved, found) for saved in blocks if (found := self._counterpart(saved))]
+        for saved, found in pairs:
             if saved.content and not found.library.is_constant(found.block):
                 blobs.read_into(saved.content, found.library.flat(found.block))
                 self._changed.add(found.key)
-            yield saved, found
+        return pairs

@@ -8,11 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines_compat.checkpoints.objects.bulk.addresses import Seen, Table, boxed, chosen, grouped, numbers, numbers_in
-from baselines_compat.checkpoints.objects.bulk.blobs import Blobs
-from baselines_compat.checkpoints.objects.bulk.libraries import BY_NAME, HOST, Layout, Library, bytes_at
-from baselines_compat.checkpoints.objects.bulk.old_memory import OldMemory, SavedBlock
 from baselines_compat.checkpoints.objects.chunks import CHUNK_BYTES
+from baselines_compat.checkpoints.objects.memory.addresses import (
+    Seen,
+    Table,
+    boxed,
+    chosen,
+    grouped,
+    numbers,
+    numbers_in,
+)
+from baselines_compat.checkpoints.objects.memory.blobs import Blobs
+from baselines_compat.checkpoints.objects.memory.libraries import BY_NAME, HOST, Layout, Library, bytes_at
+from baselines_compat.checkpoints.objects.memory.old import Block, OldMemory, SavedBlock
 
 _STREAMED_BYTES = 2**20  # Smaller blocks are copied, to be stored side by side.
 _HIDDEN = 0  # The address of an array that stands for a block which the script sees only through views.
@@ -88,15 +96,12 @@ class _Wholes(NamedTuple):
 
 def restore(content: dict[str, Any], old: OldMemory, blobs: Blobs, objects: Table) -> None:
     """Fill the old blocks, and add the new arrays and tensors to `objects`."""
-    groups = []
-    for saved, (_, library, block, size, _) in old.restore(old_blocks(content), blobs):
-        layout = library.flat_layout(size, library.device(block))
-        columns = (numbers([number]) for number in (_HIDDEN, saved.address, saved.start))
-        groups.append(_Wholes(layout, size, boxed([library.whole(block)]), *columns, is_old=True))  # type: ignore[misc]
+    groups = [_old_whole(*pair) for pair in old.restore(old_blocks(content), blobs)]
     groups += [_read_wholes(blobs.get_page(page), blobs) for page in content["wholes"]]
     _join_nested([group for group in groups if group.layout.device == HOST and group.size])
     wholes = np.concatenate([boxed(()), *(group.arrays for group in groups)])
-    starts, addresses = (np.concatenate([numbers(()), *(getattr(g, name) for g in groups)]) for name in _PLACES)
+    starts = np.concatenate([numbers(()), *(group.starts for group in groups)])
+    addresses = np.concatenate([numbers(()), *(group.addresses for group in groups)])
     for group in groups:
         if group.ids[0] != _HIDDEN:
             objects.add(group.ids, group.arrays)
@@ -111,18 +116,22 @@ def restore(content: dict[str, Any], old: OldMemory, blobs: Blobs, objects: Tabl
         objects.add(ids[is_there], BY_NAME[layout.library].views(layout, wholes[own], starts[own], positions[is_there]))
 
 
-_PLACES = ("starts", "addresses")
+def _old_whole(saved: SavedBlock, found: Block) -> _Wholes:
+    library = found.library
+    layout, arrays = library.flat_layout(found.size, library.device(found.block)), boxed([library.whole(found.block)])
+    ids, addresses, starts = numbers([_HIDDEN]), numbers([saved.address]), numbers([saved.start])
+    return _Wholes(layout, found.size, arrays, ids, addresses, starts, is_old=True)
 
 
 def _read_wholes(page: list[Any], blobs: Blobs) -> _Wholes:
-    fields, size, contents, *columns = page
+    fields, size, contents, ids, addresses, starts = page
     layout, arrays = Layout(*fields), []
     library = BY_NAME[layout.library]
     for count, blob in contents:
         stack = library.empty(layout) if count == 1 else library.empty(layout, count)
         blobs.read_into(blob, library.flat(library.block(stack)))
         arrays += [stack] if count == 1 else library.unstack(stack)
-    return _Wholes(layout, size, boxed(arrays), *map(numbers_in, columns))  # type: ignore[arg-type]
+    return _Wholes(layout, size, boxed(arrays), numbers_in(ids), numbers_in(addresses), numbers_in(starts))
 
 
 def _join_nested(groups: list[_Wholes]) -> None:

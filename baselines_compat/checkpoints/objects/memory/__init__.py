@@ -1,0 +1,1 @@
+"""The memory of arrays and tensors, which is saved block by block, whatever views it."""
