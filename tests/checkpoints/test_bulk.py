@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import random
+import zlib
 from types import SimpleNamespace
 
 import numpy as np
@@ -101,7 +102,7 @@ def test_what_is_hidden_in_a_long_list_is_named():
     script = SimpleNamespace(replay=[])
     graph = Graph({"script": script})
     script.replay += [[step] for step in range(LONG)]
-    script.replay[4].append(item for item in "ab")
+    script.replay[4].append(zlib.compressobj())
     assert [loss.description.split()[0] for loss in graph.capture().losses] == ["SimpleNamespace.replay"]
 
 

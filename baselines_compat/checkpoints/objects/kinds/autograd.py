@@ -44,7 +44,7 @@ def _is_spent(node: Any) -> bool:
     if isinstance(lost := getattr(node, "lost_graph", None), Graph):
         return lost.is_spent
     try:
-        for name in _saved_names(type(node)):
+        for name in _saved_names(node.__class__):
             # A hook, such as that of `torch.utils.checkpoint`, might run the script's code.
             if getattr(getattr(node, f"_raw{name}"), "unpack_hook", None) is None:
                 getattr(node, "saved_tensors" if name == "_saved_tensors" else name)
