@@ -133,9 +133,7 @@ class RunFolder:
         """Make the logs what they were at a checkpoint. Later rows will be written again. Returns any notes."""
         self.watch.require_own()
         contents = dict.fromkeys(self.logs(), b"") | {self.path / name: content for name, content in saved.items()}
-        found = rebuilding.FoundLogs(contents, _OWN_ROWS)
-        found.compare(contents)
-        notes = found.keep_edited()
+        notes = [note for log in contents if (note := rebuilding.keep_if_edited(log, contents[log], _OWN_ROWS))]
         for path, content in contents.items():
             # A new file is shared neither with a job that has lost its lock nor with a copy made of hard links.
             with files.replacing(path, follow_symlinks=False) as file:

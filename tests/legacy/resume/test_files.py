@@ -54,6 +54,11 @@ for turn in range(first, 8):
 """
 WRITERS = {
     "appended": ("", "with open('log', 'a') as file: print(turn, file=file)", ""),
+    "locked": (
+        "import fcntl",
+        "with open('locked', 'a+') as file: fcntl.lockf(file, fcntl.LOCK_EX); file.write('x')",
+        "",
+    ),
     "header": ("Path('table').write_text('turn\\n')", "open('table', 'a').write(f'{turn}\\n')", ""),
     "held": (
         "held = open('held', 'w'); print('top', file=held)",
@@ -245,6 +250,31 @@ def test_a_file_that_another_job_appends_to_has_each_row_once(project, during):
     job.kill(6)
     job.run()
     assert job.text("log") == found + "5\n6\n7\n"
+
+
+def test_a_file_that_another_job_holds_open_stays_in_its_place(project):
+    job = project("appended")
+    job.kill(3)
+    with open(job.path / "log", "a") as log:
+        job.run()
+        log.write("other\n")
+    assert job.text("log") == TURNS + "other\n"
+
+
+def test_a_jump_may_come_after_new_work(project):
+    job = project("appended")
+    job.kill(3)
+    job.run({"top": "files.caught_up(); files.capture()"})
+    assert job.text("log") == TURNS
+
+
+def test_a_damaged_record_is_named_with_the_way_out(project):
+    job = project("appended")
+    job.kill(3)
+    os.truncate(job.path / "state/files-0/table.zip", 50)
+    assert "files-0 away" in job.run(status=1).err and job.text("log") == TURNS[:8]
+    shutil.rmtree(job.path / "state/files-0")
+    assert "are not restored" in job.run().err
 
 
 def test_edits_between_jobs_are_kept(project):

@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from baselines_compat.logs.rebuilding import FoundLogs
 from tests.legacy.resume.test_guards import COMMAND, write
 
 SCRIPT = """
@@ -57,15 +56,3 @@ def test_a_file_with_the_name_of_ours_is_not_replaced(script, tmp_path):
     (tmp_path / "script.zip").write_text("mine")
     assert "script.zip" in script(write(tmp_path), "--checkpoint-dir", ".", "old.py", status=2).err
     assert (tmp_path / "script.zip").read_text() == "mine"
-
-
-def test_monitors_that_swap_their_files_are_not_taken_for_edited(tmp_path):
-    logs = [tmp_path / "monitor.csv", tmp_path / "writer-002.monitor.csv"]
-    for log, text in zip(logs, "ab", strict=True):
-        log.write_text(text)
-    found = FoundLogs(logs)
-    for log, text in zip(logs, "ba", strict=True):
-        log.write_text(text)
-    found.compare({log: log.read_bytes() for log in logs})
-    assert not found.keep_edited()
-    assert contents(tmp_path) == {"monitor.csv": "b", "writer-002.monitor.csv": "a"}

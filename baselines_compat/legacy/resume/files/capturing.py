@@ -66,8 +66,12 @@ def _add_to(state: State, table: Table, path: str) -> None:
         state["shared"][entry.key] = versions.size_of(path) if place is None else place
     elif not versions.are_equal(entry.version, entry.original):
         state["versions"][entry.key] = entry.version
-    elif entry.version is None and (entry.is_temporary or path.endswith(files.PARTIAL)):
+    elif entry.version is None and entry.first_capture == table.captures and _is_temporary(path, entry):
         del table.entries[path]  # A script may go through any number of these.
+
+
+def _is_temporary(path: str, entry: Entry) -> bool:
+    return entry.is_temporary or path.endswith(files.PARTIAL)
 
 
 def forget_old_rows(table: Table, states: list[State]) -> None:

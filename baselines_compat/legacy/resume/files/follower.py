@@ -9,7 +9,6 @@ from typing import Any, Protocol
 
 from baselines_compat.legacy.resume.files.journal import ANYTHING, Journal
 from baselines_compat.legacy.resume.files.repeats import Repeats
-from baselines_compat.logs import writers
 from baselines_compat.logs.log_file import LogFile
 
 _serials = itertools.count(1)
@@ -59,8 +58,6 @@ class Follower:
         self.appends = bool(fcntl.fcntl(self._descriptor, fcntl.F_GETFL) & os.O_APPEND)
         # Where the next write must come for all to have been seen. Libraries write binary files from C.
         self._end: int | None = 0 if is_text and not raw.readable() else None
-        if self.appends:
-            writers.hold(self._descriptor)  # Another job must not take the file for its own, and set it aside.
         if self.appends or self._end is not None:
             raw.write = self._write  # type: ignore[method-assign]
         raw.close = self._close  # type: ignore[method-assign]

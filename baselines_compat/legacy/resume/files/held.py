@@ -4,10 +4,12 @@ import contextlib
 import fcntl
 import functools
 import gc
+import glob
 import gzip
 import io
 import logging
 import os
+import stat
 import sys
 import weakref
 import zlib
@@ -55,6 +57,19 @@ def _descriptors() -> dict[int, str]:
             if writes and (path := watch().scope.file(descriptor)):
                 found[descriptor] = path
     return found
+
+
+def held_by_others() -> set[str]:
+    """The files that the user's other processes on this machine have open for writing.
+
+    A lock would reach further, but would block a script that locks its own file.
+    """
+    paths = set()
+    for link in glob.glob("/proc/[0-9]*/fd/*"):
+        with contextlib.suppress(OSError):
+            if not link.startswith(f"/proc/{os.getpid()}/") and os.lstat(link).st_mode & stat.S_IWUSR:
+                paths.add(os.readlink(link))
+    return paths
 
 
 def _descriptor_of(file: Any) -> int | None:

@@ -106,12 +106,13 @@ class ScriptFiles:
         table.take_in(table.journals())
         is_copy = table.places.is_original_of(self._places)
         names = table.relocate(self._places)
+        in_use = held.held_by_others() - self._early.keys() if table.entries else set()
         foreign = set()
         for path, entry in table.entries.items():
             early = self._early.get(path, Deeds())
             entry.claims |= early.claims
             is_own = early.is_rewritten or entry.is_own(path) or self._is_cut_short(path, entry)
-            if entry.is_shared or not is_own or (is_copy and names[path] == path):
+            if entry.is_shared or path in in_use or not is_own or (is_copy and names[path] == path):
                 foreign.add(path)
             elif not versions.is_untouched(path, entry.version) and (now := versions.look(path)):
                 entry.claims.add(Claim.of(now))
@@ -194,6 +195,8 @@ class ScriptFiles:
             return
         repeats.drop_waiting()
         paths = {entry.key: path for path, entry in table.entries.items()}
+        if state["versions"].keys() - paths.keys():
+            say_once(f"{self._store} has lost its record of the script's files, so they are not restored.")
         wanted = {paths[key]: versions.decode(fields) for key, fields in state["versions"].items() if key in paths}
         shared = {paths[key]: place for key, place in state["shared"].items() if key in paths}
         with self._lock, audit.unseen():

@@ -1,6 +1,5 @@
 """Every path that the script has written in any start, and what is known of it."""
 
-import contextlib
 import json
 import math
 import os
@@ -14,6 +13,7 @@ from baselines_compat.legacy.resume.files.journal import Claim, Deeds
 from baselines_compat.legacy.resume.files.scope import Places
 from baselines_compat.legacy.resume.files.versions import Copies, Version
 from baselines_compat.support import archive, files
+from baselines_compat.support.errors import UserError
 
 _KIND = "files"
 _VERSION = 1
@@ -63,13 +63,17 @@ class Table:
     @classmethod
     def load(cls, store: Path, places: Places) -> "Table":
         table = cls(store, places)
-        with contextlib.suppress(FileNotFoundError):
+        try:
             stored = archive.read(store / "table.zip", _KIND, _VERSION)
-            table.places, table.start = Places(*stored["places"]), stored["start"]
-            table.captures, table.last_saved = stored["captures"], stored["last_saved"]
-            for path, (original, version, key, first_capture, claims, *facts) in stored["entries"]:
-                known = versions.decode(original), versions.decode(version)
-                table.entries[path] = Entry(*known, key, first_capture, set(map(Claim._make, claims)), *facts)
+        except FileNotFoundError:
+            return table
+        except archive.DamagedFile as error:
+            raise UserError(f"{error} To resume without restoring the script's files, move {store} away.") from None
+        table.places, table.start = Places(*stored["places"]), stored["start"]
+        table.captures, table.last_saved = stored["captures"], stored["last_saved"]
+        for path, (original, version, key, first_capture, claims, *facts) in stored["entries"]:
+            known = versions.decode(original), versions.decode(version)
+            table.entries[path] = Entry(*known, key, first_capture, set(map(Claim._make, claims)), *facts)
         return table
 
     def save(self) -> None:
