@@ -169,6 +169,13 @@ def test_a_script_that_loses_its_checkpoints_saves_elsewhere_and_ends(old, whole
     assert logs(tmp_path / "logs") == logs(whole / "logs")
 
 
+def test_a_script_whose_checkpoints_are_moved_goes_on_from_there(old, whole, tmp_path):
+    assert "has been moved" in old(tmp_path, meddle="os.system('mv state moved')", status=1)
+    said = old(tmp_path, "moved")
+    assert "Resuming" in said and "restored" not in said and "else" not in said
+    assert logs(tmp_path / "logs") == logs(whole / "logs")
+
+
 def test_a_copy_of_a_script_keeps_its_own_logs_when_it_is_refused(script, whole, tmp_path):
     copy = shutil.copytree(whole, tmp_path / "copy")
     script(copy, "--checkpoint-dir", "state", "old.py", "--other", status=2)

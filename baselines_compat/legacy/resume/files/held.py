@@ -1,4 +1,4 @@
-"""The files that the script holds open, in its own process and in the workers of its vector envs."""
+"""The files that the script holds open in this process."""
 
 import contextlib
 import fcntl
@@ -13,7 +13,6 @@ import stat
 import sys
 import weakref
 import zlib
-from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from baselines_compat.legacy.resume.files.events import watch
@@ -201,32 +200,3 @@ def _go_to(descriptor: int, layers: list[Any], holding: Holding) -> None:
     seek(0, os.SEEK_END)  # That also drops what was read ahead.
     if holding.place is not None:
         seek(holding.place, os.SEEK_SET)
-
-
-class Workers:
-    def __init__(self) -> None:
-        self._pools: list[weakref.ref] = []
-        self._writers: set[str] = set()
-
-    def notice(self, writers: Iterable[str]) -> None:
-        """These other processes have kept journals."""
-        if not self._writers.issuperset(writers := set(writers)):
-            from baselines_compat.vec import SubprocVecEnv
-
-            self._writers |= writers
-            self._pools = list(map(weakref.ref, instances(SubprocVecEnv)))
-
-    def call(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
-        """Once in each worker that is not in the middle of a step."""
-        in_worker = functools.partial(_call, function, arguments)
-        pools = [pool for reference in self._pools if (pool := reference()) is not None]
-        return [
-            result
-            for pool in pools
-            if not (pool.closed or pool.waiting)
-            for result in pool._apply(in_worker, [share.start for share in pool._pool.shares])
-        ]
-
-
-def _call(function: Callable[..., Any], arguments: tuple, env: object) -> Any:
-    return function(*arguments)

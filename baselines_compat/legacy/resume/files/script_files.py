@@ -18,6 +18,7 @@ from baselines_compat.legacy.resume.files.journal import ANYTHING, Claim, Deeds
 from baselines_compat.legacy.resume.files.scope import Places
 from baselines_compat.legacy.resume.files.table import Entry, Table, writer_of
 from baselines_compat.legacy.resume.files.watcher import Change, Orders
+from baselines_compat.legacy.resume.files.workers import Workers
 from baselines_compat.logs import writers
 from baselines_compat.parallel import world
 from baselines_compat.parallel.exits import together
@@ -36,7 +37,7 @@ class ScriptFiles:
         self._lock = threading.RLock()  # Another thread may end the process.
         self._process = os.getpid()
         self._watcher = watch()
-        self._workers = held.Workers()
+        self._workers = Workers()
         self._catching_up: CatchingUp | None = None
         self._copies_at_capture: list[str] = []
         self._ended: list[Path] = []  # The journals that the table has taken in for good.
@@ -106,6 +107,8 @@ class ScriptFiles:
         table.take_in(table.journals())
         is_copy = table.places.is_original_of(self._places)
         names = table.relocate(self._places)
+        # The checkpoints may have moved to where the last start saw files, and so may the standard output.
+        table.entries = {path: entry for path, entry in table.entries.items() if self._watcher.scope.entry(path)}
         in_use = held.held_by_others() - self._early.keys() if table.entries else set()
         foreign = set()
         for path, entry in table.entries.items():
