@@ -4,7 +4,6 @@ A run of a sweep imports this as Python starts, so it imports no library.
 """
 
 import functools
-import json
 import os
 import sys
 
@@ -40,26 +39,41 @@ def _is_users_source(path: str) -> bool:
 
 def is_users_package(name: str) -> bool:
     """Whether an installed package is the user's own: plain Python, copied by hand or installed from a checkout."""
-    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    return isinstance(file, str) and _is_own_install(file)
+    file = _file_of(name)
+    return file.endswith(".py") and _is_plain_install(file) and not is_from_an_index(name)
+
+
+def is_from_an_index(name: str) -> bool:
+    """Whether an installer put a loaded package where it is, as `pip install --target` may do beside the script."""
+    file = _file_of(name)
+    return bool(file) and _is_from_an_index(file.rpartition(os.sep + name)[0], name)
+
+
+def _file_of(name: str) -> str:
+    return getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or ""
 
 
 @functools.cache
-def _is_own_install(file: str) -> bool:
+def _is_plain_install(file: str) -> bool:
     folder, name = installed_package(file) or ("", "")
+    compiled = (own for _, _, files in os.walk(os.path.join(folder, name)) for own in files if own.endswith(".so"))
     # The system's packages in dist-packages need not say which files are theirs.
-    if not folder.endswith("site-packages") or not file.endswith(".py"):
+    return folder.endswith("site-packages") and not any(compiled)
+
+
+@functools.cache
+def _is_from_an_index(folder: str, name: str) -> bool:
+    # A checkout has an .egg-info of its own.
+    endings = (".dist-info", ".egg-info") if folder.endswith(_INSTALL_FOLDERS) else ".dist-info"
+    entries = [entry for entry in os.listdir(folder) if entry.endswith(endings)] if os.path.isdir(folder) else []
+    entries.sort(key=lambda entry: name.lower() not in entry.lower())
+    records = (os.path.join(folder, entry) for entry in entries)
+    if not (record := next((record for record in records if _lists(record, name)), None)):
         return False
-    records = [os.path.join(folder, entry) for entry in os.listdir(folder) if entry.endswith("-info")]
-    records.sort(key=lambda record: name.lower() not in os.path.basename(record).lower())
-    record = next((record for record in records if _lists(record, name)), None)
-    if record is not None:
-        origin = json.loads(_text(record, "direct_url.json") or "{}")
-        # A package manager's build folder has been deleted.
-        is_checkout = "dir_info" in origin and os.path.isdir(origin["url"].removeprefix("file://"))
-        if not (is_checkout or "vcs_info" in origin):
-            return False
-    return not any(own.endswith(".so") for _, _, files in os.walk(os.path.join(folder, name)) for own in files)
+    origin = _text(record, "direct_url.json")
+    # A package manager's build folder has been deleted.
+    source = origin.partition('"file://')[2].partition('"')[0]
+    return not ('"vcs_info"' in origin or ('"dir_info"' in origin and os.path.isdir(source)))
 
 
 def _lists(record: str, name: str) -> bool:

@@ -14,7 +14,7 @@ from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.checkpoints.objects.sources import Sources
 from baselines_compat.logs.logger import Logger
 from baselines_compat.support import state
-from baselines_compat.support.user_code import is_ours, is_users_module, is_users_package, package_of
+from baselines_compat.support.user_code import is_from_an_index, is_ours, is_users_module, is_users_package, package_of
 
 Kinds = tuple[type[Kind], ...]
 STATELESS: Kinds = ()
@@ -47,7 +47,7 @@ class Classifier:
         """Whether a module's classes and functions may hold state: the user's own, or an installed env's."""
         package = package_of(module)
         is_installed = package not in _FRAMEWORKS and (package in self._env_packages or is_users_package(package))
-        return is_installed or is_users_module(module)
+        return is_installed or (is_users_module(module) and not is_from_an_index(package))
 
     def kinds_of(self, obj: Any) -> Kinds:
         cls = type(obj)
@@ -63,10 +63,6 @@ class Classifier:
         """Whether an object of the first walk has changed in a way that cannot be written into it."""
         self._sources.is_complete = True  # Only a later walk asks.
         return self._sources.have_changed(obj)
-
-    def is_by_class(self, cls: type) -> bool:
-        """Whether all instances have the same kinds."""
-        return self._asker_for(cls) is None
 
     def kinds_of_instances(self, cls: type) -> Kinds:
         if cls not in self._known:

@@ -35,7 +35,8 @@ class Reduced(Kind):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)
             reduce: Any = copyreg.dispatch_table.get(type(obj))
-            maker, arguments, state, *items = (*(reduce(obj) if reduce else obj.__reduce_ex__(2)), None)
+            reduced: list[Any] = [*(reduce(obj) if reduce else obj.__reduce_ex__(2)), None]
+        maker, arguments, state, *items = reduced
         if any(items):
             raise TypeError("it has items")
         # Without that method, the state is the attributes, which are another kind's.

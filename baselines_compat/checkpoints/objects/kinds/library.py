@@ -91,7 +91,8 @@ class Distribution(Kind):
         obj._random_state = value
 
     def blueprint(self, obj: Any) -> list | None:
-        return [obj.name] if type(vars(sys.modules["scipy.stats"]).get(obj.name)) is type(obj) else None
+        name = obj.name
+        return [name] if type(vars(sys.modules["scipy.stats"]).get(name)) is type(obj) else None
 
     def create(self, cls: Any, *blueprint: Any) -> Any:
         stock = vars(classes.loaded_module("scipy.stats"))[blueprint[0]]

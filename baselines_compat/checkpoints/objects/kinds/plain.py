@@ -57,7 +57,8 @@ class AddedAttributes(Attributes):
     """What the user's subclass adds to a library's class, such as `Thread`."""
 
     def read(self, obj: Any) -> Fields:
-        return {name: value for name, value in vars(obj).items() if name not in _inherited(type(obj))}
+        inherited = _inherited(obj.__class__)
+        return {name: value for name, value in vars(obj).items() if name not in inherited}
 
     def blueprint(self, obj: Any) -> None:
         return None
@@ -169,7 +170,7 @@ class PickledState(StateDict):
 
 
 @functools.cache
-def _inherited(cls: type) -> frozenset[str]:
+def _inherited(cls: Any) -> frozenset[str]:
     bases = [base for base in cls.__mro__ if not _is_users(classes.module_of(base))]
     return frozenset(name for base in bases for name in state.assigned_by(base))
 

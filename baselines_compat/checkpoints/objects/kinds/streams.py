@@ -20,7 +20,7 @@ class Stream(Kind):
     def read(self, obj: Any) -> Fields:
         state: Any
         if isinstance(obj, np.random.Generator | np.random.BitGenerator):
-            state = getattr(obj, "bit_generator", obj).state
+            state = _engine(obj).state
         elif isinstance(obj, np.random.RandomState):
             state = obj.get_state(legacy=False)
         else:
@@ -30,7 +30,7 @@ class Stream(Kind):
     def write(self, obj: Any, name: str, value: Any) -> None:
         state = json.loads(value)
         if isinstance(obj, np.random.Generator | np.random.BitGenerator):
-            getattr(obj, "bit_generator", obj).state = state
+            _engine(obj).state = state
         elif isinstance(obj, random.Random):
             obj.setstate((state[0], tuple(state[1]), state[2]))
         else:
@@ -48,6 +48,10 @@ class Stream(Kind):
             engines = {engine.__name__: engine for engine in np.random.BitGenerator.__subclasses__()}
             return cls(*(engines[name]() for name in blueprint))  # type: ignore[abstract]
         return sys.modules["torch"].Generator(*blueprint)
+
+
+def _engine(obj: Any) -> Any:
+    return getattr(obj, "bit_generator", obj)
 
 
 class LateStreams(Kind):
