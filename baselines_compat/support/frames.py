@@ -22,16 +22,16 @@ def assign(frame: FrameType, variables: Mapping[str, Any]) -> None:
 
 def owner_of(cell: CellType) -> tuple[int, str] | None:
     """The number of the user's running call that shares this variable, counted from the outermost, and its name."""
-    marker = object()
-    with _contents_kept(cell, _contents(cell)):
-        cell.cell_contents = marker
-        owners = [
-            (depth, name)
-            for depth, frame in enumerate(_users_frames())
-            for name in (*frame.f_code.co_cellvars, *frame.f_code.co_freevars)
-            if frame.f_locals.get(name) is marker
-        ]
-    return next(iter(owners), None)
+    value, marker = _contents(cell), object()
+    for depth, frame in enumerate(_users_frames()):
+        for name in (*frame.f_code.co_cellvars, *frame.f_code.co_freevars):
+            with _contents_kept(cell, value):
+                cell.cell_contents = marker
+                is_shared = frame.f_locals.get(name) is marker
+            # Reading the variables again also takes the marker out of the frame's copy of them.
+            if is_shared and frame.f_locals.get(name, _UNBOUND) is value:
+                return depth, name
+    return None
 
 
 def cell_of(depth: int, name: str) -> CellType:

@@ -14,8 +14,8 @@ import pytest
 import torch
 
 from baselines_compat.checkpoints.objects import roots
+from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.graph import Graph
-from baselines_compat.support.user_code import is_users_package
 from tests.checkpoints import held_by_scripts
 from tests.checkpoints.test_objects import through_a_file
 
@@ -100,6 +100,16 @@ def test_torchs_stream_comes_back_though_the_loop_was_first_to_import_it(monkeyp
     assert not second.restore(state) and torch.rand(2).tolist() == expected
 
 
+def test_a_new_object_finds_the_scripts_view_of_a_module():
+    class View(types.ModuleType):
+        pass
+
+    views, first, second = [View("numpy"), View("torch")], [], []
+    graph, later = Graph({"held": first}), Graph({"held": second})
+    first.append(views[1])
+    assert not later.restore(graph.capture().state) and second == [views[1]]
+
+
 TOOLS = """
 calls = 0
 class Counter:
@@ -115,9 +125,9 @@ def make(seen=0):
 """
 
 
-@pytest.mark.parametrize("is_own", [True, False])
-def test_an_installed_packages_state_comes_back(is_own, tmp_path, monkeypatch):
-    folder, module = tmp_path / "site-packages", types.ModuleType("labtools")
+@pytest.mark.parametrize("where, is_own", [("site-packages", True), ("site-packages", False), ("target", False)])
+def test_an_installed_packages_state_comes_back(where, is_own, tmp_path, monkeypatch):
+    folder, module = tmp_path / where, types.ModuleType("labtools")
     (record := folder / "lab_tools-1.dist-info").mkdir(parents=True)
     (record / "RECORD").write_text("labtools.py,,\n")
     if is_own:
@@ -125,5 +135,5 @@ def test_an_installed_packages_state_comes_back(is_own, tmp_path, monkeypatch):
     module.__file__ = str(folder / "labtools.py")
     monkeypatch.setitem(sys.modules, "labtools", module)
     exec(compile(TOOLS.format(is_own=is_own), module.__file__, "exec"), vars(module))
-    assert is_users_package("labtools") == is_own
+    assert Classifier().is_users("labtools") == is_own
     check_resumes(lambda: setattr(module, "calls", 0) or module.make())

@@ -123,7 +123,7 @@ class Classifier:
         if self.is_users(module_of(type(file))) and not hasattr(file, "raw") and not hasattr(file, "buffer"):
             return (kinds.Attributes,)
         if any(file is standard for standard in (sys.__stdin__, sys.__stdout__, sys.__stderr__)):
-            return (kinds.Handle,)
+            return (kinds.Tool,)
         if kinds.Log.fits(file):
             return (kinds.Log,)
         return STATELESS if file.closed else (kinds.Reader,) if kinds.Reader.fits(file) else HIDDEN
@@ -159,10 +159,10 @@ class Classifier:
         base, kind = catalogue.entry_for(cls) or (None, None)
         if kind in (kinds.Array, kinds.Tensor, kinds.Hidden):
             return (kind,)
-        if kind is kinds.Handle and derives_from(cls, _MODULE):  # What `torch.compile` makes of a module.
+        if kind is kinds.Tool and derives_from(cls, _MODULE):  # What `torch.compile` makes of a module.
             return (kinds.LibraryAttributes,)
         if base and (kind or not derives_from(cls, _MODULE)):
-            added = [kinds.AddedAttributes] if is_users and cls.__dictoffset__ else []
+            added = [kinds.SubclassAttributes] if is_users and cls.__dictoffset__ else []
             slots = [kinds.Slots] if classes.slots_of(cls) and (is_users or kind is kinds.Referents) else []
             return (*([kind] if kind else []), *added, *slots)
         found = self._generic_kinds(cls, is_users)

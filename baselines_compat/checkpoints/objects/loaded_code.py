@@ -18,9 +18,10 @@ _found: dict[str, types.CodeType] = {}
 
 
 def address_of(obj: Any) -> list[str] | None:
-    """The module and the dotted name that lead to an object."""
+    """The module and the dotted name that lead to an object. For some, a class's name takes the module's place."""
     if isinstance(obj, types.ModuleType):
-        return next(([name, ""] for name, module in list(sys.modules.items()) if module is obj), None)
+        real = ([name, ""] for name, module in list(sys.modules.items()) if module is obj)
+        return next(real, None if type(obj) is types.ModuleType else [classes.name_of(type(obj)), obj.__name__])
     names = [getattr(obj, "__qualname__", None), getattr(obj, "__name__", None), str(obj).rpartition(".")[2]]
     for module in (classes.module_of(getattr(obj, "__objclass__", obj)), *_USUAL_HOMES):
         for name in filter(None, names):
@@ -31,10 +32,19 @@ def address_of(obj: Any) -> list[str] | None:
 
 def at_address(module: str, name: str) -> Any:
     """Raises KeyError if the script has not defined it yet."""
-    found = classes.Loaded().find(module) if ":" in module else _look_up(classes.loaded_module(module), name)
+    if ":" not in module:
+        found = _look_up(classes.loaded_module(module), name)
+    else:
+        found = _view(module, name) if name else classes.Loaded().find(module)
     if found is None:
         raise KeyError(f"{module}.{name}")
     return found
+
+
+def _view(class_name: str, name: str) -> types.ModuleType | None:
+    """An old script sees some modules through objects that are not in `sys.modules`."""
+    kin = [cls for cls in types.ModuleType.__subclasses__() if classes.name_of(cls) == class_name]
+    return next((view for view in gc.get_referrers(*kin) if type(view) in kin and view.__name__ == name), None)
 
 
 def _look_up(owner: Any, dotted: str) -> Any:

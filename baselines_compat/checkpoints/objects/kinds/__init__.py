@@ -6,12 +6,11 @@ from baselines_compat.checkpoints.objects.kinds.code import Cell, Closure, Code,
 from baselines_compat.checkpoints.objects.kinds.compiled import Buffer, Lock, Reduced, SimpleQueue
 from baselines_compat.checkpoints.objects.kinds.games import Clock, Coordinates, Mask, Surface
 from baselines_compat.checkpoints.objects.kinds.generators import Generator, Suspended
-from baselines_compat.checkpoints.objects.kinds.library import Distribution, Handle, Progress, Scripted, Writer
+from baselines_compat.checkpoints.objects.kinds.library import Distribution, Progress, Scripted, Tool, Writer
 from baselines_compat.checkpoints.objects.kinds.log import Log
 from baselines_compat.checkpoints.objects.kinds.numeric import Array, Tensor
 from baselines_compat.checkpoints.objects.kinds.plain import (
     CONTAINERS,
-    AddedAttributes,
     Attributes,
     Entries,
     Items,
@@ -19,6 +18,7 @@ from baselines_compat.checkpoints.objects.kinds.plain import (
     PickledState,
     Slots,
     StateDict,
+    SubclassAttributes,
 )
 from baselines_compat.checkpoints.objects.kinds.reading import MemoryFile, Reader
 from baselines_compat.checkpoints.objects.kinds.referents import Referents
@@ -28,7 +28,6 @@ from baselines_compat.checkpoints.objects.kinds.streams import LateStreams, Stre
 from baselines_compat.checkpoints.objects.kinds.tables import Digest, Table
 
 __all__ = [
-    "AddedAttributes",
     "Array",
     "Attributes",
     "Buffer",
@@ -45,7 +44,6 @@ __all__ = [
     "Function",
     "Generator",
     "Globals",
-    "Handle",
     "Hidden",
     "Items",
     "Kind",
@@ -69,9 +67,11 @@ __all__ = [
     "Slots",
     "StateDict",
     "Stream",
+    "SubclassAttributes",
     "Surface",
     "Suspended",
     "Table",
     "Tensor",
+    "Tool",
     "Writer",
 ]

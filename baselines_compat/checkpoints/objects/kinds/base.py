@@ -22,7 +22,8 @@ class Kind:
     by_name: ClassVar[dict[str, type["Kind"]]] = {}
 
     def __init_subclass__(cls) -> None:
-        Kind.by_name[cls.__name__] = cls
+        if Kind.by_name.setdefault(cls.__name__, cls).__module__ != cls.__module__:
+            raise TypeError(f"Checkpoints know a kind by its name, and there is another {cls.__name__}.")
 
     def read(self, obj: Any) -> Fields:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from baselines_compat.checkpoints.objects import classes, loaded_code
 from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
 
 
-class Handle(Kind):
+class Tool(Kind):
     """It holds no state, but the script cannot go on without it. A new one is lost, unless a module has it."""
 
     def read(self, obj: Any) -> Fields:

@@ -53,7 +53,7 @@ class LibraryAttributes(Attributes):
         return None if hasattr(type(obj), "__del__") else []
 
 
-class AddedAttributes(Attributes):
+class SubclassAttributes(Attributes):
     """What the user's subclass adds to a library's class, such as `Thread`."""
 
     def read(self, obj: Any) -> Fields:
