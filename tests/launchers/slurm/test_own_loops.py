@@ -12,9 +12,11 @@ for turn in SOURCE:
 HANDLER = "signal.signal(signal.SIGUSR1, lambda *_: sys.exit(print('Its own handler')))\n"
 PUBLIC = "from baselines_compat import resumable\n" + LOOP.replace("SOURCE", "resumable(range(2000), folder='state')")
 OWN_WAY = """
+import threading
 first = int(open("own.txt").read()) if os.path.exists("own.txt") else 0
+threading.Thread(target=lambda: time.sleep(300), daemon=True).start()
 try:
-    for turn in (turn for turn in range(first, 2000)):
+    for turn in range(first, 2000):
         time.sleep(0 if first else 0.1)
 finally:
     open("own.txt", "w").write(str(turn + 1))

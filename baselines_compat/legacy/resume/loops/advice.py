@@ -29,7 +29,7 @@ def for_loop(name: str, header: str, frame: FrameType, problem: str) -> str:
         ]
     else:
         opening, _, source = header.partition(" in ")
-        lines = [f"{opening} in resumable({'range(TURNS)' if 'wound forward' in problem else source}{names}):"]
+        lines = [f"{opening} in resumable({'range(TURNS)' if 'generator' in problem else source}{names}):"]
     return (
         f"Nothing is saved of {name}, since {problem}. {_OUTCOME} To resume it, name the variables that hold its state:"
         + "".join(f"\n    {line}" for line in [_IMPORT, *lines])

@@ -1,15 +1,16 @@
-"""A resumed `for` loop skips the items that it has had. That is right only if giving them does nothing else."""
+"""What a `for` loop draws its items from, and how a resume comes back to its place there."""
 
 import collections
 import gc
 import itertools
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.checkpoints.objects.classes import derives_from
+from baselines_compat.support.errors import UserError
 
 _COLLECTIONS = (range, list, tuple, str, bytes, dict, collections.deque, np.ndarray)
 _MAPPINGS: list[dict] = [{}, collections.OrderedDict()]
@@ -22,7 +23,7 @@ _TQDM = "tqdm.std:tqdm"
 
 
 def is_repeatable(iterable: Any) -> bool:
-    """A generator is not, nor a file or a data loader."""
+    """Whether giving its items does nothing else. A generator is not repeatable, nor a file or a data loader."""
     cls = type(iterable)
     if cls in _ADAPTERS:
         return all(map(is_repeatable, _sources(iterable)))
@@ -44,13 +45,59 @@ def _sources(adapter: Any) -> list[Any]:
     return [part for part in parts if hasattr(type(part), "__iter__") and not isinstance(part, type)]
 
 
-def without_numbers(iterator: Iterator) -> tuple[Iterator, int | None]:
-    """What an `enumerate` draws from, and its next number. Any other iterator comes back as it is."""
-    return iterator.__reduce__()[1] if type(iterator) is enumerate else (iterator, None)  # type: ignore[return-value]
-
-
-def summary(iterable: Any) -> str:
-    """What must be the same at each start of the script."""
+def _summary(iterable: Any) -> str:
     if derives_from(type(iterable), _TQDM):
-        return summary(iterable.iterable)
+        return _summary(iterable.iterable)
     return repr(iterable) if type(iterable) in (range, itertools.count) else f"a {type(iterable).__name__}"
+
+
+class Source:
+    """A `while` loop has an empty one.
+
+    A repeatable iterable is wound forward. A generator with loops of its own is resumed in those, once it has made its
+    objects again. Any other, such as a data loader, is saved with the variables, as `root`.
+    """
+
+    def __init__(self, iterable: Iterable = ()) -> None:
+        self.summary = _summary(iterable)  # It must be the same at each start of the script.
+        self._is_wound = is_repeatable(iterable)
+        self._iterator = iter(iterable)
+        self.position = 0  # The number of items that the loop has had.
+        self.number: int | None = None  # The next that `enumerate` gives to an item of a generator with loops.
+        is_numbered = type(self._iterator) is enumerate
+        inner: Any
+        inner, number = self._iterator.__reduce__()[1] if is_numbered else (self._iterator, None)
+        self.has_own_loops = type(inner) is types.GeneratorType and "__loop_" in "".join(inner.gi_code.co_names)
+        if self.has_own_loops:
+            self._iterator, self.number = inner, number
+        self.root = types.SimpleNamespace(iterable=None if self._is_wound else iterable, iterator=None)
+
+    def is_generator_of(self, frame: types.FrameType) -> bool:
+        return getattr(self._iterator, "gi_frame", None) is frame
+
+    def items(self) -> Iterator:
+        return self._iterator if self.number is None else self._numbered()
+
+    def _numbered(self) -> Iterator[tuple[int, Any]]:
+        for item in self._iterator:
+            assert self.number is not None
+            self.number += 1
+            yield self.number - 1, item
+
+    def read(self) -> None:
+        self.root.iterator = None if self._is_wound else self._iterator
+
+    def skip(self, items: int) -> None:
+        """Before a restore, which undoes whatever this changes."""
+        self.position = sum(1 for _ in itertools.islice(self._iterator, items)) if self._is_wound else items
+        if self.position < items:
+            raise UserError(f"A loop that was saved after {items:,} items has only {self.position:,} at its start.")
+
+    def write(self) -> None:
+        if self.root.iterator is not None:
+            self._iterator = self.root.iterator
+
+    def close(self) -> None:
+        """A generator ends as soon as nothing holds it."""
+        self._iterator = iter(())
+        vars(self.root).clear()

@@ -1,9 +1,8 @@
 """One run of a watched loop, and its checkpoints."""
 
 import collections
-import itertools
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -14,10 +13,11 @@ from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.resume import settings
 from baselines_compat.legacy.resume.folder import FLAG, LOOP
-from baselines_compat.legacy.resume.loops import iterables, sites
+from baselines_compat.legacy.resume.loops import sites
+from baselines_compat.legacy.resume.loops.iterables import Source
 from baselines_compat.legacy.resume.loops.unnamed import Unnamed
 from baselines_compat.legacy.resume.loops.variables import Variables
-from baselines_compat.legacy.resume.point import Point, listed
+from baselines_compat.legacy.resume.point import Point
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.parallel.exits import Exit, together
 
@@ -39,7 +39,7 @@ def is_edited_away(key: str) -> bool:
 
 
 class Loop:
-    """`iterable` is None for a `while` loop. `only` has the names that were given to `resumable`."""
+    """`only` has the names that were given to `resumable`."""
 
     def __init__(
         self,
@@ -47,19 +47,17 @@ class Loop:
         site: sites.Site,
         frame: FrameType,
         outer: "Loop | None",
-        iterable: Iterable | None,
+        source: Source,
         only: Collection[str] | None = None,
     ) -> None:
         self.site, self.frame, self.outer, self.key = site, frame, outer, key_of(site)
         place = f"line {frame.f_lineno} of {Path(frame.f_code.co_filename).name}"
         self.point = Point(session, session.world, session.folder.path / self.key, f"the loop at {place}")
-        self.position = 0  # The number of items that a `for` loop has had.
+        self.source = source
         self.turns = 0  # Of those at whose top the watch has seen it.
         self.meeting: int | None = 1 if site.is_public else None  # The turn at which the ranks next meet.
         self.has_met = self.had_ended = False
         self.problem = ""  # Why it cannot be saved.
-        self.iterator: Iterator = iter(())
-        self.number: int | None = None  # The next that `enumerate` gives to an item of a generator.
         self.is_whole = True  # Whether its last checkpoint lacks nothing.
         self.unsaved_before = 0.0  # The seconds of work before its entry that a resume would repeat.
         self.tentative_since: float | None = None  # Since when each capture has had a gradient under way.
@@ -68,19 +66,19 @@ class Loop:
         self._saved: collections.deque[Snapshot] = collections.deque(maxlen=2)
         self._earlier_seconds = 0.0
         began = time.monotonic()
-        if iterable is None or iterables.is_repeatable(iterable):
-            self._take_note(iterable)
+        if source.has_own_loops:
+            self.problem = "the generator that it draws from has no loop that can be saved"
         else:
-            self.problem = f"it draws from a {type(iterable).__name__}, which cannot be wound forward"
+            self._take_note()
         self.began = self.seen_at = time.monotonic()
         self.entry_seconds = self.save_seconds = self.began - began
 
-    def _take_note(self, iterable: Iterable | None) -> None:
-        header = {"the loop": self.site.header, "what the loop runs over": iterables.summary(iterable)}
+    def _take_note(self) -> None:
+        header = {"the loop": self.site.header, "what the loop runs over": self.source.summary}
         self._start = settings.of(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
-        self._tracker = Tracker(self._variables.roots)
+        self._tracker = Tracker(self._variables.roots | {"the loop": self.source.root})
         self._variables.clear()
         self._unnamed = Unnamed(self.frame, self._only, self._tracker.objects()) if self._only else None
         self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
@@ -118,25 +116,6 @@ class Loop:
     def has_checkpoint(self) -> bool:
         return bool(self._saved)
 
-    def draw_from(self, iterable: Iterable) -> None:
-        self.iterator = iter(iterable)
-        if self.problem:
-            # A loop within a generator may be resumed, and then the count must go on too.
-            self.iterator, self.number = iterables.without_numbers(self.iterator)
-
-    def items(self) -> Iterator:
-        return self.iterator if self.number is None else self._numbered()
-
-    def _numbered(self) -> Iterator[tuple[int, Any]]:
-        for item in self.iterator:
-            assert self.number is not None
-            self.number += 1
-            yield self.number - 1, item
-
-    def draws_from(self, frame: FrameType) -> bool:
-        """Whether this loop takes its items straight from the generator that runs in `frame`."""
-        return getattr(self.iterator, "gi_frame", None) is frame
-
     def around(self) -> list["Loop"]:
         return [*self.outer.around(), self.outer] if self.outer else []
 
@@ -147,6 +126,7 @@ class Loop:
         """All ranks call this together, and so the next two."""
         point = self.point
         self._variables.read()
+        self.source.read()
         with writing(point.world):
             objects, losses = self._tracker.capture(self._chunks)
             outside, lost_files = self._session.capture()
@@ -163,9 +143,9 @@ class Loop:
             "objects": objects,
             "outside": outside,
             "start": self._start,
-            "position": self.position,
+            "position": self.source.position,
             "entries": {name: site.entries for name, site in sites.by_name.items()},
-            "numbers": [loop.number for loop in self.around()],
+            "numbers": [loop.source.number for loop in self.around()],
             "calls": self._session.calls,
         }
         shared = {
@@ -235,18 +215,20 @@ class Loop:
         settings.enforce(point, settings.judge(own["start"], self._start, differences, session, self.frame))
         point.accept_or_refuse(snapshot.shared["losses"])
         self.had_ended, self._earlier_seconds = snapshot.shared["ended"], snapshot.shared["seconds"]
-        self._skip(0 if self.had_ended else own["position"])
+        with together(point.world):
+            self.source.skip(0 if self.had_ended else own["position"])
         self._variables.read()
         with together(point.world):
             losses = self._tracker.restore(own["objects"], self._chunks)
         self._chunks.take_up(snapshot.steps, own["objects"])
         point.accept_or_refuse([loss.description for loss in losses if not loss.is_tentative])
         self._variables.write()
+        self.source.write()
         self._variables.clear()
         for name, entries in own["entries"].items():
             sites.named(name).entries = entries
         for loop, number in zip(reversed(self.around()), reversed(own["numbers"]), strict=False):
-            loop.number = number
+            loop.source.number = number
         self._calls = session.calls = own["calls"]
         self._saved.append(snapshot)
         self.is_whole = not snapshot.shared["losses"]
@@ -256,11 +238,6 @@ class Loop:
         if self.had_ended:
             session.tell_skipped(point.name.replace("the", "The", 1))
         else:
-            progress = f"{self.position:,} turns" if self.position else f"{self._earlier_seconds:,.0f} s"
+            progress = f"{own['position']:,} turns" if own["position"] else f"{self._earlier_seconds:,.0f} s"
             point.tell(f"Resuming {point.name} from its checkpoint after {progress}.")
         self.began = self.seen_at = time.monotonic()
-
-    def _skip(self, items: int) -> None:
-        self.position = sum(1 for _ in itertools.islice(self.iterator, items))
-        if short := self.point.from_all_ranks([f"{self.position:,} of {items:,}"] * (self.position < items)):
-            raise Exit(f"At its start, {self.point.name} has only {listed(short)} items that it had run over.")

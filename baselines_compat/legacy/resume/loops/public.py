@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from baselines_compat.legacy.resume import files
 from baselines_compat.legacy.resume import session as sessions
 from baselines_compat.legacy.resume.folder import FLAG
-from baselines_compat.legacy.resume.loops import iterables, sites
+from baselines_compat.legacy.resume.loops import sites
 from baselines_compat.legacy.resume.loops.watch import Watch
 from baselines_compat.legacy.resume.session import Options, Session
 from baselines_compat.parallel import failure
@@ -37,8 +37,7 @@ class resumable(Generic[T]):
     `folder` holds the checkpoints, which are `every` seconds apart (300). `accept_losses` lets a resume go on without
     what could not be saved. These three are defaults for the runner's flags, which `slurm/script.sh` sets.
 
-    The iterable is a range, a list or `itertools.count()`, which may be inside `enumerate` or `tqdm`. Under `mpirun`,
-    all ranks make the call, and take their turns together.
+    Under `mpirun`, all ranks make the call, and take their turns together.
     """
 
     def __init__(
@@ -49,11 +48,6 @@ class resumable(Generic[T]):
         every: float | None = None,
         accept_losses: bool = False,
     ) -> None:
-        if not iterables.is_repeatable(iterable):
-            raise UserError(
-                f"resumable() cannot wind a {type(iterable).__name__} forward. Loop over a range or "
-                "itertools.count(), and draw the items inside the loop."
-            )
         if every is not None and not 0 <= every < math.inf:
             raise UserError(f"resumable() got every={every}, which is not a number of seconds from 0 up.")
         self._iterable, self._names = iterable, names

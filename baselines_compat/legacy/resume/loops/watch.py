@@ -8,11 +8,13 @@ import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 
 from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.legacy.resume.loops import advice, meetings, sites
+from baselines_compat.legacy.resume.loops.iterables import Source
 from baselines_compat.legacy.resume.loops.loop import Loop, is_edited_away, key_of
 from baselines_compat.legacy.resume.loops.sampling import Sampler
 from baselines_compat.legacy.resume.loops.saver import FIRST_SECONDS, SHORT_LOOP_SECONDS, Saver
@@ -25,6 +27,7 @@ _TICK_SECONDS = 0.25
 _NO_LOOP_SECONDS = 20
 _ASTRAY_SECONDS = 300  # Of work on the way back to the last checkpoint, beyond the time between two.
 _HANDLER_SECONDS = 30  # If a loop goes on for this long after the script's handler, that did not mean to end it.
+_WAITS_FOR_WORKERS = (("multiprocessing.connection", "recv"), ("multiprocessing.process", "start"))
 
 
 class Watch:
@@ -71,7 +74,7 @@ class Watch:
                 continue
             is_seen = any(not loop.site.alarm for loop in self._loops)
             self._sound_alarms()
-            unseen_seconds = 0 if is_seen or _is_importing() else unseen_seconds + _TICK_SECONDS
+            unseen_seconds = 0 if is_seen or _is_starting_up() else unseen_seconds + _TICK_SECONDS
             if not (self._has_given_up or session.calls or session.ledger.entries or session.options.is_late):
                 self._look_elsewhere(unseen_seconds)
             session.stops.check()
@@ -98,7 +101,9 @@ class Watch:
             return False
         # A generator's loop goes on rightly only if its items go straight to a loop, which simply asks for the next.
         is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR
-        is_fit = not session.is_learning and (not is_generator or any(loop.draws_from(frame) for loop in self._loops))
+        is_fit = not session.is_learning and (
+            not is_generator or any(loop.source.is_generator_of(frame) for loop in self._loops)
+        )
         if is_fit and (key_of(site) in session.ledger.entries or self._sampler.is_rested(site)):
             return True
         if not session.is_catching_up:
@@ -111,28 +116,30 @@ class Watch:
 
     def enter(self, site: Site, frame: FrameType) -> None:
         if self._wants(site, frame):
-            self._begin(site, frame, None, None)
+            self._begin(site, frame, Source(), None)
 
     def items(self, site: Site, frame: FrameType, iterable: Iterable, only: Collection[str] | None = None) -> Iterator:
-        loop = self._begin(site, frame, iterable, only)
+        source = Source(iterable)
+        del iterable
+        loop = self._begin(site, frame, source, only)
         if self.turn(loop):
-            for position, item in enumerate(loop.items(), loop.position + 1):
+            for position, item in enumerate(source.items(), source.position + 1):
                 yield item
                 if site.alarm:
-                    loop.position = position
+                    source.position = position
                     self.turn(loop)
 
-    def _begin(self, site: Site, frame: FrameType, iterable: Iterable | None, only: Collection[str] | None) -> Loop:
+    def _begin(self, site: Site, frame: FrameType, source: Source, only: Collection[str] | None) -> Loop:
         session = self._session
         with self._working():
-            loop = Loop(session, site, frame, self._loops[-1] if self._loops else None, iterable, only)
-        if iterable is not None:
-            loop.draw_from(iterable)
+            loop = Loop(session, site, frame, self._loops[-1] if self._loops else None, source, only)
         if loop.key in session.ledger.entries and not session.takes_own_way(session.world):
             with self._working():
                 loop.resume()
             self._saver.note_saved(loop)
         loop.unsaved_before = time.monotonic() - self._saver.saved_at
+        if not self._loops:
+            self._given_up_at = -math.inf  # Whatever could not be saved is over.
         self._loops.append(loop)
         site.loop, site.alarm = loop, True
         return loop
@@ -185,11 +192,8 @@ class Watch:
             self.leave(self._loops[-1])  # It is in a generator, which has not ended.
         site = self._loops.pop().site
         site.loop, site.alarm = None, False
-        loop.iterator = iter(())
+        loop.source.close()
         self._sampler.note_end(loop)
-        # Whatever could not be saved may be over.
-        if not self._loops:
-            self._given_up_at = -math.inf
 
 
 def _stop_watching() -> None:
@@ -198,8 +202,8 @@ def _stop_watching() -> None:
         site.watch_from, site.alarm = math.inf, False
 
 
-def _is_importing() -> bool:
+def _is_starting_up() -> bool:
+    """Whether the main thread is importing, or waiting for a worker that may be. Either can take long."""
     frame = sys._current_frames().get(threading.main_thread().ident or 0)
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
-        frame = frame.f_back
-    return frame is not None
+    places = [(one.f_globals.get("__name__", ""), one.f_code.co_name) for one, _ in traceback.walk_stack(frame)]
+    return any(module == "importlib._bootstrap" or (module, name) in _WAITS_FOR_WORKERS for module, name in places)

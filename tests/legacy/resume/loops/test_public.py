@@ -66,8 +66,6 @@ def test_state_that_is_not_named_is_a_loss(script, tmp_path, change):
 
 
 def test_misuse_is_refused():
-    with pytest.raises(UserError, match="cannot wind a generator"):
-        resumable(turn for turn in range(3))
     with pytest.raises(UserError, match="straight after"):
         enumerate(resumable(range(3)))
     with pytest.raises(UserError, match="'modle'"):

@@ -1,11 +1,17 @@
 """Scripts with handlers, losses or actors of their own."""
 
+import sys
+
 import pytest
 
 from tests.legacy.resume.loops.scripts import COMMAND, steps_of, write
 
 TERM = {"AT": "5", "STOP": "SIGTERM"}
-GENERATOR = "numbers = (number for number in range(99))\nfor turn in range(30):\n    work(next(numbers))\n"
+LOSSY = """import sqlite3
+numbers = sqlite3.connect(":memory:").execute("values " + ",".join(f"({number})" for number in range(99)))
+for turn in range(30):
+    work(next(numbers))
+"""
 
 
 @pytest.mark.parametrize("stop", ["SIGTERM", "SIGUSR1", "SIGINT"])
@@ -32,7 +38,7 @@ for turn in range(first, 30):
 
 
 def test_a_loss_is_named_and_refuses_a_resume_until_it_is_accepted(script, tmp_path):
-    assert "numbers" in script(write(tmp_path, GENERATOR), *COMMAND, env=TERM, status=143).err
+    assert "numbers" in script(write(tmp_path, LOSSY), *COMMAND, env=TERM, status=143).err
     refused = script(tmp_path, *COMMAND, status=2)
     assert "numbers" in refused.err and "--accept-losses" in refused.err and not steps_of(refused.out)
     accepted = script(tmp_path, "--accept-losses", *COMMAND)
@@ -41,7 +47,7 @@ def test_a_loss_is_named_and_refuses_a_resume_until_it_is_accepted(script, tmp_p
 
 def test_a_script_with_a_loss_is_left_to_resume_in_its_own_way(script, tmp_path):
     own = 'first = int(open("own.txt").read()) if os.path.exists("own.txt") else 0\n'
-    body = own + GENERATOR.replace("(30)", "(first, 30)") + '    open("own.txt", "w").write(str(turn + 1))\n'
+    body = own + LOSSY.replace("(30)", "(first, 30)") + '    open("own.txt", "w").write(str(turn + 1))\n'
     script(write(tmp_path, body), *COMMAND, env=TERM, status=143)
     second = script(tmp_path, *COMMAND, env=TERM, status=143)
     assert "own way" in second.err and len(steps_of(script(tmp_path, *COMMAND).out)) == 21
@@ -74,7 +80,10 @@ finally:
     assert stopped.out.startswith("except\nfinally\n") and " in resumable(range(" in stopped.err
 
 
-def test_a_loop_over_a_generator_is_not_wound_forward(script, tmp_path):
-    body = "for turn in (work(turn) for turn in range(30)):\n    time.sleep(0.1)\n"
-    stopped = script(write(tmp_path, body), *COMMAND, env={"AT": "28", "STOP": "SIGTERM"}, status=143)
-    assert "draws from a generator" in stopped.err and not list(tmp_path.glob("state/loop-*"))
+@pytest.mark.skipif(not (3, 11) <= sys.version_info[:2] <= (3, 13), reason="A generator that has moved is a loss here.")
+@pytest.mark.parametrize("source", ["(random.random() for _ in range(30))", "DataLoader(range(30), shuffle=True)"])
+def test_an_iterable_with_effects_goes_on_where_it_was(script, tmp_path, source):
+    opening = "import torch\nfrom torch.utils.data import DataLoader\ntorch.manual_seed(0)\n"
+    body = f"{opening}for pair in enumerate({source}):\n    work(pair)\n"
+    stopped = script(write(tmp_path, body), *COMMAND, env=TERM, status=143)
+    assert stopped.out + script(tmp_path, *COMMAND).out == script(tmp_path, "old.py").out
