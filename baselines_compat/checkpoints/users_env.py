@@ -21,6 +21,7 @@ from baselines_compat.envs.replay import MAX_STEPS, Replayable
 from baselines_compat.envs.state import CannotRestore
 
 _ANCHOR_SHARE = 0.02  # The most of an env's time that goes into anchors.
+_MERGED = "the global variables of envs that had processes of their own, and now share one"
 
 
 def replayable(env: Env, seed: int) -> Replayable:
@@ -41,13 +42,16 @@ class UsersEnv(Replayable):
         self._anchor: Any = None  # None stands for the state after the first reset.
         self._anchor_due = 0.0
         self._earlier: list[list[Any]] = []  # The actions of the episodes from the anchor up to this one.
-        self._globals_from: int | None = None  # The process whose globals this env has restored.
+        self._reached: set[int] = set()  # The `id` of each object that the env began with.
+        self._restored_from: int | None = None  # A process is known by the first seed of its envs.
         self._open.add(self)
 
     def reset(self) -> Any:
         if not self._episode:
             observation = super().reset()
+            # An env's large data seldom changes, and must not be copied into every snapshot.
             self._graph = Graph({TRAINING_ENV: self.env} | global_roots(), reads_all=True)
+            self._reached = {id(node.obj) for node in self._graph.start.values()}
             return observation
         began = time.monotonic()
         if began < self._anchor_due and 0 < len(self._actions) <= MAX_STEPS:
@@ -78,9 +82,8 @@ class UsersEnv(Replayable):
             "anchor": self._anchor,
             "earlier_actions": np.array([action for actions in self._earlier for action in actions]),
             "earlier_lengths": [len(actions) for actions in self._earlier],
-            # A process is known by the first of its envs.
-            "globals_of": min(env._seed for env in self._open) if capture.changes_globals else None,
-            "shares_globals": capture.changes_globals and len(self._open) > 1,
+            "process": min(env._seed for env in self._open),
+            "shares_globals": bool(self._sharers()),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -88,7 +91,7 @@ class UsersEnv(Replayable):
             self.reset()
         if "objects" not in state:
             return self._load_format_3(state)
-        self.losses = [LostState(*loss) for loss in state["losses"]] + self._claim_globals(state["globals_of"])
+        self.losses = [LostState(*loss) for loss in state["losses"]]
         has_simulator = any(loss.ends_episode for loss in self.losses)
         ends = np.cumsum(state["earlier_lengths"], dtype=int)
         self._anchor = state["anchor"]
@@ -104,15 +107,17 @@ class UsersEnv(Replayable):
             failed = self._restore(state["objects"])
             self.losses += failed
             is_replayed &= not any(loss.ends_episode for loss in failed)
+        self._restored_from = state["process"]
+        if any(env._restored_from not in (None, self._restored_from) for env in self._sharers()):
+            self.losses.append(LostState(_MERGED, ends_episode=False))
         if not is_replayed:
             self._episode = state["episode"]
             raise CannotRestore
 
-    def _claim_globals(self, process: int | None) -> list[LostState]:
-        self._globals_from = process
-        if len({env._globals_from for env in self._open} - {None}) > 1:
-            return [LostState("the global variables of envs that had processes of their own, and now share one", False)]
-        return []
+    def _sharers(self) -> list["UsersEnv"]:
+        """The other envs that reach an object which has changed. Each env has global random streams of its own."""
+        changed = self._graph.changed_objects() - set(map(id, global_roots().values()))
+        return [env for env in self._open if env is not self and not changed.isdisjoint(env._reached)]
 
     def _play_from_anchor(self, state: dict[str, Any]) -> bool:
         self._episode = state["episode"] - len(self._earlier)

@@ -10,7 +10,7 @@ import atari_py
 import gym
 import numpy as np
 import pytest
-from baselines.common.schedules import LinearSchedule
+from baselines.common.schedules import PiecewiseSchedule
 from baselines.deepq.replay_buffer import PrioritizedReplayBuffer, ReplayBuffer
 from stable_baselines import DQN, PPO2, SAC
 from stable_baselines.common import atari_wrappers, vec_env
@@ -193,12 +193,12 @@ def test_a_monitor_goes_on_in_the_middle_of_a_video(tmp_path):
     assert resume(begin, lambda script: flat(step(script.env), script.env.get_episode_lengths()), 3, 30) == ""
 
 
-@pytest.mark.parametrize("is_made_within", [False])
+@pytest.mark.parametrize("is_made_within", [False, True])
 def test_buffers_noise_and_schedules_go_on(is_made_within):
     def make(script):
         script.plain, script.prioritized = ReplayBuffer(5), PrioritizedReplayBuffer(5, 0.6)
         script.noise = OrnsteinUhlenbeckActionNoise(np.zeros(2), np.ones(2))
-        script.schedule = LinearSchedule(100, 0.0)
+        script.schedule = PiecewiseSchedule([(0, 1.0), (100, 0.0)])
 
     def turn(script):
         if is_made_within and script.turns == 0:
@@ -230,6 +230,11 @@ def test_a_model_goes_on_predicting_filling_its_buffer_and_taking_weights(cls):
         return flat(actions, *model.replay_buffer.sample(4))
 
     assert resume(begin, turn) == ""
+
+
+def test_learn_leaves_no_gradients_as_one_that_is_skipped_has_none():
+    model = PPO2("MlpPolicy", "CartPole-v1", n_steps=8).learn(8)
+    assert [parameter.grad for parameter in model.network.parameters() if parameter.grad is not None] == []
 
 
 def test_a_loop_around_learn_is_left_to_the_checkpoints_of_learn():

@@ -16,7 +16,7 @@ from tests.helpers import ROOT, logs, rows
 from tests.launchers import curricula
 from tests.launchers.test_algorithms import several
 
-RESTORED = ["Levels", "InHelper", "InClass", "InGlobal", "InClosure", "Offered", "Simulated"]
+RESTORED = "Levels InHelper InClass InGlobal InGlobalCounter InArray InGenerator InClosure Offered Simulated".split()
 JOB = "run_gym --num-envs 2 --n-steps 8 --nminibatches 1 --noptepochs 1 --no-anneal --env tests.launchers.curricula:"
 
 
@@ -63,6 +63,22 @@ def test_envs_go_on_exactly_after_each_of_several_stops(name, count, share, monk
     assert played == expected
 
 
+@pytest.mark.parametrize("name", ["Levels", "InClass", "InGlobal", "InGlobalCounter", "InArray", "InClosure"])
+def test_envs_from_two_processes_can_share_one_unless_they_have_changed_globals(name):
+    states = []
+    for process in range(2):
+        envs = start(name, 1)
+        play(envs, 4)
+        states.append(envs[0].state_dict())
+        states[-1]["Replayable"]["process"] = process
+        close(envs)
+    envs = start(name, 2)
+    for env, state in zip(envs, states, strict=True):
+        env.load_state_dict(state)
+    close(envs)
+    assert bool(envs[1].losses()) == (name not in ("Levels", "InClosure"))
+
+
 def test_a_built_in_env_is_not_walked():
     assert type(users_env.replayable(gym.make("CartPole-v1"), 0)) is Replayable
 
@@ -74,7 +90,7 @@ def test_an_installed_simulator_is_played_again():
     )
     first.reset(), first.step(np.ones(1)), first.reset(), first.step(np.ones(1))
     assert second.load_state_dict(through_a_file(first.state_dict()))
-    assert all(loss.ends_episode or "lock" in loss.description for loss in second.losses())
+    assert all(loss.ends_episode for loss in second.losses())
     np.testing.assert_equal(second.step(np.ones(1))[:3], first.step(np.ones(1))[:3])
     close([first, second])
 
@@ -102,9 +118,9 @@ def test_a_launcher_goes_on_with_other_ranks_and_refuses_what_it_has_lost(tmp_pa
     for name in ("0.monitor.csv", "1.monitor.csv"):
         assert logs(tmp_path / "moved")[name] == logs(tmp_path / "whole")[name]
     assert shared[1] == 2 and "now share one" in shared[0]
-    assert first[1] == 0 and "cannot hold Hiding.bonuses" in first[0]
-    assert refused[1] == 2 and "lacks Hiding.bonuses" in refused[0] and "Resuming" not in refused[0]
-    assert accepted[1] == 0 and "Not restored: Hiding.bonuses" in accepted[0]
+    assert first[1] == 0 and "cannot hold Tally.database" in first[0]
+    assert refused[1] == 2 and "lacks Tally.database" in refused[0] and "Resuming" not in refused[0]
+    assert accepted[1] == 0 and "Not restored: Tally.database" in accepted[0]
     for (output, status), folder in zip(earlier, released.values(), strict=True):
         assert status == 0 and "checkpoint at 32" in output and "restored" not in output
         # An episode has three steps, each of which gives the level and the action.

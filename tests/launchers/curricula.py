@@ -1,6 +1,7 @@
 """Envs that keep a level from one episode to the next, each in another place."""
 
 import collections
+import sqlite3
 
 import gym
 import numpy as np
@@ -56,6 +57,28 @@ class InGlobalCounter(Levels):
         return VISITS["resets"]
 
 
+class InArray(Levels):
+    levels = np.zeros(100_000)
+
+    def advance(self):
+        self.levels[-1] += 1
+        return self.levels[-1]
+
+
+class InGenerator(Levels):
+    def __init__(self):
+        self.levels = self.count()
+
+    def count(self):
+        level = 0
+        while True:
+            level += 1
+            yield level
+
+    def advance(self):
+        return next(self.levels)
+
+
 class InClosure(Levels):
     def __init__(self):
         level = 0
@@ -68,15 +91,21 @@ class InClosure(Levels):
         self.advance = advance
 
 
-def count_from(level):
-    while True:
-        level += 1
-        yield level
+class Tally:
+    """It counts inside a C library, where no walk can see."""
+
+    def __init__(self, level):
+        self.database = sqlite3.connect(":memory:")
+        self.database.execute("create table tally as select ? as level", [level])
+
+    def __next__(self):
+        self.database.execute("update tally set level = level + 1")
+        return self.database.execute("select level from tally").fetchone()[0]
 
 
 class Offered(Levels):
     def __init__(self):
-        self.levels = count_from(0)
+        self.levels = Tally(0)
 
     def advance(self):
         self.level = next(self.levels)
@@ -86,14 +115,14 @@ class Offered(Levels):
         return {"level": self.level}
 
     def load_state_dict(self, state):
-        self.levels = count_from(state["level"])
+        self.levels = Tally(state["level"])
 
 
 class Simulated(Levels):
     """Its episode lives where no walk can see it."""
 
     def reset(self):
-        self.simulator = count_from(self.advance())
+        self.simulator = Tally(self.advance())
         return super().reset()
 
     def step(self, action):
@@ -104,7 +133,7 @@ class Simulated(Levels):
 class Hiding(gym.RewardWrapper):
     def __init__(self):
         super().__init__(Levels())
-        self.bonuses = count_from(0)
+        self.bonuses = Tally(0)
 
     def reward(self, reward):
         return reward + next(self.bonuses)

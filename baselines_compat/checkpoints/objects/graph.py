@@ -117,6 +117,11 @@ class Graph:
         gone = [] if node.problem else [id for id in before if id not in node.fields]
         return {"fields": fields, "gone": gone} if fields or gone else None
 
+    def changed_objects(self) -> set[int]:
+        """The `id` of each of the start's objects that a capture has found changed, or that has been restored."""
+        changed = {key: {split(id)[0] for id in ids} - {kinds.Log} for key, ids in self._changed.items()}
+        return {id(self.start[key].obj) for key, found in changed.items() if found}
+
     @functools.cached_property
     def _as_in_format_3(self) -> "Graph":
         """That format has a key for each object in a long container."""

@@ -224,6 +224,9 @@ class BaseRLModel(Saved):
             trainer = self._trainer(call)
             call.view.attach(trainer)
             run(trainer)
+        # A call that a resume skips leaves no gradients, and a script's own `backward` would add to these.
+        for parameter in self.network.parameters():
+            parameter.grad = None
         self._learnt_in = self._training_env()
         return self
 
