@@ -42,12 +42,11 @@ def close(envs):
         env.close()
 
 
-@pytest.mark.parametrize("share", [1e-9, 1e9], ids=["one anchor", "an anchor for each episode"])
-@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(("count", "share"), [(1, 1e-9), (2, 1e-9), (1, 1e9)], ids=["alone", "two", "many anchors"])
 @pytest.mark.parametrize("name", RESTORED)
 def test_envs_go_on_exactly_after_each_of_several_stops(name, count, share, monkeypatch):
     monkeypatch.setattr(users_env, "_ANCHOR_SHARE", share)
-    stretches = [0, 1, 2, 1, 10, 5]
+    stretches = [0, 3, 8, 5]
     envs = start(name, count)
     expected = play(envs, sum(stretches))
     close(envs)

@@ -119,8 +119,8 @@ class Graph:
 
     def changed_objects(self) -> set[int]:
         """The `id` of each of the start's objects that a capture has found changed, or that has been restored."""
-        changed = {key: {split(id)[0] for id in ids} - {kinds.Log} for key, ids in self._changed.items()}
-        return {id(self.start[key].obj) for key, found in changed.items() if found}
+        keys = {key for key, fields in self._changed.items() if any(split(each)[0] is not kinds.Log for each in fields)}
+        return {id(self.start[key].obj) for key in (keys | self._first.memory.changed_keys()) & self.start.keys()}
 
     @functools.cached_property
     def _as_in_format_3(self) -> "Graph":

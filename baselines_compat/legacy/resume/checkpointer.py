@@ -15,6 +15,7 @@ from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.common.buffers import RingStorage
 from baselines_compat.legacy.resume import learn_settings, restoring
 from baselines_compat.legacy.resume.call import NumberedCall
+from baselines_compat.legacy.resume.current_logger import forget_later_charts
 from baselines_compat.legacy.resume.folder import FLAG, Notes
 from baselines_compat.legacy.resume.point import MEND, listed
 from baselines_compat.logs import logger
@@ -102,9 +103,7 @@ class ScriptCheckpointer(Checkpointer):
         """A TensorBoard that is running has read the steps that are about to come again."""
         if self._call.writer is not None:
             self._call.writer.forget_from(self._call.model.num_timesteps + 1)
-        for output in logger.Logger.CURRENT.output_formats:
-            if hasattr(output, "forget_from"):
-                output.forget_from(output.step)
+        forget_later_charts()
 
     def _wants_snapshot(self) -> bool:
         began, self._iteration_began = self._iteration_began, time.monotonic()

@@ -57,6 +57,10 @@ class OldMemory:
         content = None if is_same else blobs.put(library.flat(block))
         return SavedBlock(key, address, int(library.starts([block])[0]), size, content, has_new_views)
 
+    def changed_keys(self) -> set[str]:
+        """Those of the arrays and tensors on the blocks that have changed."""
+        return {key for key, block in self._by_key.items() if block.key in self._changed}
+
     def _counterpart(self, saved: SavedBlock) -> Block | None:
         found = self._by_key.get(saved.key)
         return found if found and found.size == saved.size and found.has_its_size else None

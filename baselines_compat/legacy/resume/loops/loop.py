@@ -12,6 +12,7 @@ from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.resume import settings
+from baselines_compat.legacy.resume.current_logger import CurrentLogger, forget_later_charts
 from baselines_compat.legacy.resume.folder import FLAG, LOOP
 from baselines_compat.legacy.resume.loops import sites
 from baselines_compat.legacy.resume.loops.iterables import Source
@@ -78,7 +79,7 @@ class Loop:
         self._start = settings.of(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
-        self._tracker = Tracker(self._variables.roots | {"the loop": self.source.root})
+        self._tracker = Tracker(self._variables.roots | {"the loop": self.source.root, "log": CurrentLogger()})
         self._variables.clear()
         self._unnamed = Unnamed(self.frame, self._only, self._tracker.objects()) if self._only else None
         self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
@@ -238,6 +239,7 @@ class Loop:
         if self.had_ended:
             session.tell_skipped(point.name.replace("the", "The", 1))
         else:
+            forget_later_charts()
             progress = f"{own['position']:,} turns" if own["position"] else f"{self._earlier_seconds:,.0f} s"
             point.tell(f"Resuming {point.name} from its checkpoint after {progress}.")
         self.began = self.seen_at = time.monotonic()
