@@ -64,10 +64,14 @@ def watch_gym(gym: ModuleType) -> None:
 def watch_torch(torch: ModuleType) -> None:
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
+    from baselines_compat.legacy.era import restoring
+
     def on_step(optimizer: Any, *_: object) -> None:
         report(weight for group in optimizer.param_groups for weight in group["params"])
 
-    torch.manual_seed(0)
+    # --checkpoint-dir is about to seed torch from entropy, and this seed must come after that one.
+    seed_from_entropy = restoring.on_load.get("torch", id)
+    restoring.on_load["torch"] = lambda module: (seed_from_entropy(module), torch.manual_seed(0))
     register_optimizer_step_post_hook(on_step)
 
 
