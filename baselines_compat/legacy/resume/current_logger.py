@@ -1,10 +1,13 @@
-"""The old libraries' logger, which a loop uses without holding it, and may replace."""
+"""The old libraries' logger and Python's, which a loop uses without holding them, and may change."""
+
+import logging
+import os
 
 from baselines_compat.logs.logger import Logger
 
 
 class CurrentLogger:
-    _STATE_KEYS = "logger"
+    _STATE_KEYS = "logger file_handlers"
 
     @property
     def logger(self) -> Logger:
@@ -13,6 +16,34 @@ class CurrentLogger:
     @logger.setter
     def logger(self, logger: Logger) -> None:
         Logger.CURRENT = logger
+
+    @property
+    def file_handlers(self) -> tuple[tuple, ...]:
+        """Those of Python's loggers, so that one that the loop has added goes on writing."""
+        loggers = {"": logging.root, **logging.root.manager.loggerDict}
+        return tuple(
+            (name, os.path.relpath(handler.baseFilename), handler.level, *_format_of(handler))
+            for name, logger in loggers.items()
+            for handler in getattr(logger, "handlers", ())
+            if type(handler) is logging.FileHandler
+        )
+
+    @file_handlers.setter
+    def file_handlers(self, saved: tuple[tuple, ...]) -> None:
+        present = {handler[:2] for handler in self.file_handlers}
+        for name, path, level, *format_ in saved:
+            if (name, path) not in present:
+                # It must open its file only after that has been restored.
+                handler = logging.FileHandler(path, delay=True)
+                handler.setLevel(level)
+                handler.setFormatter(logging.Formatter(*format_))
+                logging.getLogger(name).addHandler(handler)
+
+
+def _format_of(handler: logging.Handler) -> tuple[str | None, str | None, str]:
+    formatter = handler.formatter or logging.Formatter()
+    style = {logging.StrFormatStyle: "{", logging.StringTemplateStyle: "$"}.get(type(formatter._style), "%")
+    return formatter._fmt, formatter.datefmt, style
 
 
 def forget_later_charts() -> None:

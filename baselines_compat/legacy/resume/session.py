@@ -205,4 +205,6 @@ class Session:
             self.ending.refuse(self.not_reached())
         if is_success and not self.is_catching_up:
             self.caught_up()
+            if not (self.calls or self.ledger.entries or self.stops.cause or self.goes_its_own_way):
+                self.say(f"{FLAG} saved nothing, since no learn() and no loop that could be saved ran for long.")
         self.files.put_back()

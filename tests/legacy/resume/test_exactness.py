@@ -52,5 +52,5 @@ def test_a_finished_script_trains_no_more(script, tmp_path):
     first = script(*command)
     first_logs = logs(tmp_path)
     again = script(*command, signal="SIGKILL", steps=1)
-    assert again.err.count("is not trained again") == 4
+    assert again.err.count("is not run again") == 4
     assert results(again) == results(first) and logs(tmp_path) == first_logs

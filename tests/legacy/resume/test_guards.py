@@ -46,22 +46,32 @@ except BaseException:
 finally:
     print("finally", sum(array.sum() for array in model.get_parameters().values()))
 """
-COUNTER = """
+HIDDEN = """
+import sqlite3
+
+def count_from(first):
+    query = f"with recursive numbers(n) as (values ({first}) union all select n + 1 from numbers) select n from numbers"
+    return sqlite3.connect(":memory:").execute(query)
+"""
+COUNTER = (
+    HIDDEN
+    + """
 class Counter(gym.RewardWrapper):
     def __init__(self, env):
         super().__init__(env)
-        self.numbers = itertools.count()
+        self.numbers = count_from(0)
 
     def reward(self, reward):
-        return next(self.numbers) % 5
+        return next(self.numbers)[0] % 5
 """
+)
 WITH_STATE = """
     def state_dict(self):
-        self.numbers = itertools.count(number := next(self.numbers))
+        self.numbers = count_from(number := next(self.numbers)[0])
         return {"number": number}
 
     def load_state_dict(self, state):
-        self.numbers = itertools.count(state["number"])
+        self.numbers = count_from(state["number"])
 """
 COMMAND = ("--checkpoint-dir", "state", "old.py")
 
@@ -120,9 +130,10 @@ def test_changed_settings_are_refused_by_name_and_nothing_is_lost(script, tmp_pa
 def test_hidden_state_is_named_at_the_first_checkpoint_and_a_state_dict_mends_it(script, tmp_path):
     folder = write(tmp_path / "hidden", COUNTER + "env = Counter(env)")
     killed = script(folder, *COMMAND, signal="SIGKILL", steps=1, status=-9)
-    assert "cannot restore Counter.numbers (count)" in killed.err and "load_state_dict" in killed.err
+    assert "cannot restore Counter.numbers (Cursor" in killed.err and "load_state_dict" in killed.err
     stop(script, folder)
-    assert "Not restored: Counter.numbers" in script(folder, *COMMAND).err
+    assert "lacks Counter.numbers" in script(folder, *COMMAND, status=2).err
+    assert "Not restored: Counter.numbers" in script(folder, "--accept-losses", *COMMAND).err
 
     folder = write(tmp_path / "mended", COUNTER + WITH_STATE + "env = Counter(env)")
     expected = script(folder, "old.py").out
@@ -137,16 +148,16 @@ class Simulator(gym.Env):
     action_space = gym.spaces.Discrete(2)
 
     def reset(self):
-        self.clock = iter(range(1, 41))
+        self.clock = count_from(1)
         return np.zeros(1)
 
     def step(self, action):
-        now = next(self.clock)
+        (now,) = next(self.clock)
         return np.full(1, now), 1.0, now == 40, {}
 
 env = Monitor(Simulator(), "own", allow_early_resets=False)
 """
-    assert "cannot restore Simulator.clock" in stop(script, write(tmp_path, simulator)).err
+    assert "cannot restore Simulator.clock" in stop(script, write(tmp_path, HIDDEN + simulator)).err
     assert "The envs start new episodes" in script(tmp_path, *COMMAND).err
     assert {row["l"] for row in rows(tmp_path / "own.monitor.csv")} == {"40"}
 

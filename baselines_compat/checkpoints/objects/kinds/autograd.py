@@ -34,6 +34,33 @@ def describe(tensor: Any) -> tuple[str, bool] | None:
     return last.name(), False
 
 
+def exponent_of(tensor: Any) -> Any:
+    """The leaf of which a tensor is the exponential, if it is. SAC keeps its temperature so from update to update."""
+    last = tensor.grad_fn
+    if last is None or not (last.name() == "ExpBackward0" or hasattr(last, "derivative")) or _is_spent(last):
+        return None
+    return getattr(last.next_functions[-1][0], "variable", None)
+
+
+def join_to_exponent(tensor: Any, leaf: Any) -> None:
+    """Give the tensor that graph again. The leaf may have moved on, but the derivative is the tensor's own value."""
+    torch = sys.modules["torch"]
+
+    class Exp(torch.autograd.Function):  # type: ignore[name-defined, misc]
+        @staticmethod
+        def forward(node: Any, tensor: Any, leaf: Any) -> Any:
+            node.derivative = tensor.detach().clone()
+            node.mark_dirty(tensor)
+            return tensor
+
+        @staticmethod
+        def backward(node: Any, gradient: Any) -> Any:
+            return None, gradient * node.derivative
+
+    with torch.enable_grad():
+        Exp.apply(tensor, leaf.requires_grad_())
+
+
 @functools.cache
 def _saved_names(cls: Any) -> list[str]:
     return [name.removeprefix("_raw") for name in dir(cls) if name.startswith("_raw_saved_")]

@@ -129,6 +129,8 @@ class Tensor(Numbers):
                 data = data.resolve_conj().resolve_neg()
             else:
                 raise ValueError("only dense tensors and sparse ones in COO format can be saved")
+            if (exponent := autograd.exponent_of(obj)) is not None:
+                return {"data": data, "graph": None, "graph's exponent": exponent}
             return {"data": data, "graph": autograd.describe(obj)}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
@@ -142,6 +144,8 @@ class Tensor(Numbers):
                 obj.data = value
             elif name == "graph":
                 autograd.cut(obj, value)
+            elif name == "graph's exponent":
+                autograd.join_to_exponent(obj, value)
             elif name:
                 setattr(obj, name, value)
             elif value:

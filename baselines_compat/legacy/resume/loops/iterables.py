@@ -62,6 +62,7 @@ class Source:
         self.summary = _summary(iterable)  # It must be the same at each start of the script.
         self._is_wound = is_repeatable(iterable)
         self._iterator = iter(iterable)
+        self._collection = iterable if isinstance(iterable, (collections.deque, dict, *_VIEWS)) else None
         self.position = 0  # The number of items that the loop has had.
         self.number: int | None = None  # The next that `enumerate` gives to an item of a generator with loops.
         is_numbered = type(self._iterator) is enumerate
@@ -96,6 +97,9 @@ class Source:
     def write(self) -> None:
         if self.root.iterator is not None:
             self._iterator = self.root.iterator
+        elif self._collection is not None:
+            # Its iterator would take the restore for a change during the loop.
+            self._iterator = itertools.islice(self._collection, self.position, None)
 
     def close(self) -> None:
         """A generator ends as soon as nothing holds it."""

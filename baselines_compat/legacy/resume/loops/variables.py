@@ -1,6 +1,5 @@
 """The variables of the user's running functions, as objects that a `Tracker` can read and write."""
 
-import ctypes
 import sys
 from collections.abc import Collection, Iterator
 from types import FrameType, SimpleNamespace
@@ -10,6 +9,7 @@ from baselines_compat.checkpoints.objects.values import PRIMITIVES
 from baselines_compat.legacy.era import own
 from baselines_compat.legacy.resume.loops import rewriting
 from baselines_compat.legacy.resume.loops.liveness import live_variables
+from baselines_compat.support import frames
 from baselines_compat.support.user_code import is_our_file, is_users_module
 
 _UNBOUND = object()
@@ -56,10 +56,8 @@ class Scope:
         changed = {name: value for name, value in restored.items() if value is not self._read.get(name, _UNBOUND)}
         if self._is_global:
             self._frame.f_globals.update(changed)
-            return
-        self._frame.f_locals.update(changed)
-        if changed and sys.version_info < (3, 13):
-            ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(self._frame), ctypes.c_int(0))
+        else:
+            frames.assign(self._frame, changed)
 
     def clear(self) -> None:
         """Keep no object alive between checkpoints."""
@@ -78,16 +76,16 @@ class Variables:
     """All that a loop in `frame` and its callers may still use, or `only` the named variables of that frame."""
 
     def __init__(self, frame: FrameType, only: Collection[str] | None = None) -> None:
-        frames = [frame, *(_users_frames(frame.f_back) if only is None else ())]
+        stack = [frame, *(_users_frames(frame.f_back) if only is None else ())]
         self.scopes = {
             f"{'globals' if is_global else 'locals'}{depth}": Scope(one, is_global, only)
-            for depth, one in enumerate(frames)
+            for depth, one in enumerate(stack)
             for is_global in (False, True)
         }
         self.roots: dict[str, Any] = {name: scope.root for name, scope in self.scopes.items()}
         if only is None:
             # A function may import one of the user's modules, and keep state in it.
-            running = {one.f_globals.get("__name__") for one in frames if one.f_code.co_name == "<module>"}
+            running = {one.f_globals.get("__name__") for one in stack if one.f_code.co_name == "<module>"}
             names = sorted(filter(is_users_module, set(sys.modules) - running - rewriting.earlier_modules))
             self.roots |= {f"module {name}": sys.modules[name] for name in names}
 

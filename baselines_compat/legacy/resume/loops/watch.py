@@ -75,7 +75,8 @@ class Watch:
             is_seen = any(not loop.site.alarm for loop in self._loops)
             self._sound_alarms()
             unseen_seconds = 0 if is_seen or _is_starting_up() else unseen_seconds + _TICK_SECONDS
-            if not (self._has_given_up or session.calls or session.ledger.entries or session.options.is_late):
+            is_saved = session.calls or session.is_catching_up or any(loop.has_checkpoint for loop in self._loops)
+            if not (is_saved or self._has_given_up or session.options.is_late):
                 self._look_elsewhere(unseen_seconds)
             session.stops.check()
 
@@ -83,7 +84,7 @@ class Watch:
         """While the main thread takes no turns, the training may be in a library's loop, or in other processes."""
         if unseen_seconds >= FIRST_SECONDS and (found := actors()):
             self._give_up(advice.without_loop(f"the main thread waits for {listed(found)}"))
-        elif unseen_seconds >= _NO_LOOP_SECONDS:
+        elif unseen_seconds >= _NO_LOOP_SECONDS and not self._session.ledger.entries:
             self._session.say(advice.without_loop("no loop of the script's own has taken a turn so far"))
 
     @contextlib.contextmanager

@@ -17,7 +17,7 @@ def work(*values):
     if done:
         env.reset()
     digest = hashlib.sha1(repr((digest, values, observation, np.random.rand())).encode()).hexdigest()
-    print("step", steps)
+    print(f"step {steps}\\n", end="")
     with open("log.txt", "a") as log:
         print(steps, digest, file=log)
     if str(steps) == os.environ.get("AT"):
@@ -101,6 +101,24 @@ for number, pair in enumerate(pairs(), 5):
     if number == 34:
         break
 """,
+    "a long deque, a temperature and a late log": """
+import collections, logging, torch
+log_alpha = torch.zeros(1, requires_grad=True)
+optimizer, alpha = torch.optim.Adam([log_alpha], 0.1), 1.0
+items = collections.deque(range(20000))
+for item in items:
+    if item == 0:
+        logging.getLogger("late").addHandler(logging.FileHandler("late.txt"))
+    logging.getLogger("late").error(item)
+    optimizer.zero_grad()
+    (alpha * item + log_alpha).sum().backward()
+    optimizer.step()
+    alpha = log_alpha.exp()
+    work(alpha.item())
+    if item == 30:
+        break
+work(open("late.txt").read())
+""",
     "a junk variable": """
 def main():
     for turn in range(30):
@@ -138,7 +156,7 @@ COMMAND = ("--checkpoint-dir", "state", "old.py")
 
 def write(folder, body):
     folder.mkdir(exist_ok=True)
-    (folder / "old.py").write_text(PRELUDE + body + "print('result', digest)\n")
+    (folder / "old.py").write_text(PRELUDE + body + "print(f'result {digest}\\n', end='')\n")
     return folder
 
 

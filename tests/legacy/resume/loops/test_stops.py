@@ -54,8 +54,8 @@ def test_a_script_with_a_loss_is_left_to_resume_in_its_own_way(script, tmp_path)
 
 
 ACTORS = {
-    "a loop": "for turn in range(500):\n        time.sleep(0.02)",
-    "a join": "actor.join()",
+    "a loop": "start()\n    for turn in range(500):\n        time.sleep(0.02)",
+    "a join after a countdown": "for _ in range(22):\n        time.sleep(0.1)\n    actor = start()\n    actor.join()",
 }
 
 
@@ -67,8 +67,10 @@ def act():
     time.sleep(4)
     os.kill(os.getppid(), signal.SIGTERM)
     time.sleep(3)
-actor = multiprocessing.Process(target=act, daemon=True)
-actor.start()
+def start():
+    actor = multiprocessing.Process(target=act, daemon=True)
+    actor.start()
+    return actor
 try:
     {ACTORS[waiting]}
 except KeyboardInterrupt:
