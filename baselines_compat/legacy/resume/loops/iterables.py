@@ -66,8 +66,8 @@ class Source:
         self.position = 0  # The number of items that the loop has had.
         self.number: int | None = None  # The next that `enumerate` gives to an item of a generator with loops.
         is_numbered = type(self._iterator) is enumerate
-        inner: Any
-        inner, number = self._iterator.__reduce__()[1] if is_numbered else (self._iterator, None)
+        parts: Any = self._iterator.__reduce__()[1] if is_numbered else (self._iterator, None)
+        inner, number = parts
         self.has_own_loops = type(inner) is types.GeneratorType and "__loop_" in "".join(inner.gi_code.co_names)
         if self.has_own_loops:
             self._iterator, self.number = inner, number
