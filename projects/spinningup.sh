@@ -26,4 +26,5 @@ check -m spinup.run plot data/ppo data/vpg --smooth 2
 long=(--env CartPole-v0 --cpu 1 --steps 400 --epochs 50)
 resumes 1200 spinup/algos/pytorch/ppo/ppo.py "${long[@]}"
 resumes 1200 spinup/algos/tf1/ppo/ppo.py "${long[@]}"
+# This one trains in a child process, so the runner says that nothing is being saved.
 resumes 1200 -m spinup.run ppo_pytorch --env CartPole-v0 --steps_per_epoch 400 --data_dir data
