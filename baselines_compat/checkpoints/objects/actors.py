@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+from baselines_compat.checkpoints.objects import pipes
 from baselines_compat.support.user_code import is_our_file, is_users_file
 from baselines_compat.vec import process
 
@@ -44,7 +45,7 @@ def _threads() -> Iterator[str]:
 
 
 def _processes() -> Iterator[str]:
-    harmless = {getattr(worker, "pid", None) for worker in list(process._alive)} | _idle_pool_workers()
+    harmless = {getattr(worker, "pid", None) for worker in list(process._alive)} | _idle_pool_workers() | _piped()
     # A fork server's processes are not children of this one. Unlike `active_children`, this reaps none of them.
     started = {child.pid: child for child in list(vars(multiprocessing.process)["_children"])}
     for pid in sorted((started.keys() | {child.pid for child in psutil.Process().children()}) - harmless):
@@ -58,8 +59,15 @@ def _processes() -> Iterator[str]:
                 yield f"a process that runs {' '.join(map(os.path.basename, command[:2]))}"
 
 
+def _piped() -> set[int | None]:
+    """These work only when they are told to, unless they have been seen not to rest, or been told to end."""
+    return {worker.pid for worker in list(pipes.workers) if not (worker.is_restless or worker.is_released)}
+
+
 def _is_helper(command: list[str]) -> bool:
     is_python = os.path.basename(command[0]).startswith("python")
+    if is_python and command[-2:-1] == ["-c"] and command[-1].removeprefix("import sys; ").startswith(_HELPERS):
+        return True
     program = next((word for word in command[is_python:] if not word.startswith("-")), "")
     name = os.path.basename(program).lower()
     return name.startswith(_HELPERS) or _TORCH_COMPILER in program or is_our_file(program)

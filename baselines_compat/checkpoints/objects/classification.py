@@ -199,7 +199,7 @@ def _kinds_of_builtin(function: Any) -> Kinds:
 def _if_it_fits(found: Kinds, obj: Any) -> Kinds:
     """Some classes have instances that their kind cannot take. Those can still be seen not to have changed."""
     if found == HIDDEN:
-        return STATELESS if _is_closed(obj) else HIDDEN
+        return STATELESS if _is_closed(obj) else (kinds.PipeEnd,) if kinds.PipeEnd.fits(obj) else HIDDEN
     kind: Any = found[0]
     try:
         return found if kind.fits(obj) else HIDDEN if kind is kinds.Buffer else (kinds.Digest,)

@@ -14,6 +14,7 @@ from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import Classifier
 from baselines_compat.checkpoints.objects.differences import Difference
 from baselines_compat.checkpoints.objects.graph import Capture, Graph, GraphState, LostState
+from baselines_compat.checkpoints.objects.piped import PipedWorkers
 from baselines_compat.checkpoints.objects.roots import global_roots
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.envs import Wrapper
@@ -75,6 +76,7 @@ class Tracker:
         for key, pool in self._pools.items():
             root = TRAINING_ENV if self._graph.start[key].place.in_training_env else "other_env"
             pool._apply(functools.partial(_begin, self._number, set(_trackers), root), None)
+        self._piped = PipedWorkers(self._graph.start, self._number, set(_trackers))
 
     def _everywhere(self, function: Callable[..., Any], state: State | None = None) -> dict[str, Any]:
         """`function(graph)` in each process, or `function(graph, its state)`."""
@@ -88,7 +90,7 @@ class Tracker:
                 pool._apply(functools.partial(_receive, (state or {})[own]), index)
             answers = pool._apply(functools.partial(_on_graph, self._number, function, state is not None), None)
             results.update(zip(keys, answers, strict=True))
-        return results
+        return results | self._piped.apply(function, state)
 
     def _collect(self, function: Callable[..., list], state: State | None = None) -> list:
         return list(dict.fromkeys(item for items in self._everywhere(function, state).values() for item in items))
@@ -100,7 +102,8 @@ class Tracker:
         state: State = {key: capture.state for key, capture in captures.items()}
         if any(capture.changes_globals for key, capture in captures.items() if key):
             state[_WORKERS] = self._worker_counts()
-        return state, [*losses, *(LostState(actor, ends_episode=False, is_concurrent=True) for actor in actors())]
+        working = dict.fromkeys([*self._piped.finish_capture(state), *actors()])
+        return state, [*losses, *(LostState(actor, ends_episode=False, is_concurrent=True) for actor in working)]
 
     def objects(self) -> list[Any]:
         """Those that this process had at the start."""
@@ -116,6 +119,7 @@ class Tracker:
         if chunks is not None:
             chunks.verify(state)
         losses = self._collect(functools.partial(Graph.restore, chunks=chunks), state)
+        losses += self._piped.finish_restore(state)
         if (counts := state.get(_WORKERS)) not in (None, self._worker_counts()):
             shared = f"the global variables that envs share in a worker, as there were {sum(counts or ())} workers"
             losses.append(LostState(shared, ends_episode=False))

@@ -9,6 +9,7 @@ from baselines_compat.checkpoints.objects.kinds.generators import Generator, Sus
 from baselines_compat.checkpoints.objects.kinds.library import Distribution, Progress, Scripted, Tool, Writer
 from baselines_compat.checkpoints.objects.kinds.log import Log
 from baselines_compat.checkpoints.objects.kinds.numeric import Array, Tensor
+from baselines_compat.checkpoints.objects.kinds.pipe import PipeEnd
 from baselines_compat.checkpoints.objects.kinds.plain import (
     CONTAINERS,
     Attributes,
@@ -56,6 +57,7 @@ __all__ = [
     "Named",
     "Namespace",
     "PickledState",
+    "PipeEnd",
     "Progress",
     "Reader",
     "Reduced",

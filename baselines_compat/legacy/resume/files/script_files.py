@@ -18,13 +18,19 @@ from baselines_compat.legacy.resume.files.journal import ANYTHING, Claim, Deeds
 from baselines_compat.legacy.resume.files.scope import Places
 from baselines_compat.legacy.resume.files.table import Entry, Table, writer_of
 from baselines_compat.legacy.resume.files.watcher import Change, Orders
-from baselines_compat.legacy.resume.files.workers import Workers
+from baselines_compat.legacy.resume.files.workers import Workers, call_piped
 from baselines_compat.logs import writers
 from baselines_compat.parallel import world
 from baselines_compat.parallel.exits import together
 from baselines_compat.support import audit
 from baselines_compat.support.notices import say_once
 from baselines_compat.vec import inheritance
+
+
+def _early_deeds() -> dict[str, Deeds]:
+    """What a process has done to files before a late session has opened."""
+    held.adopt()
+    return watch().journal.early_deeds()
 
 
 class ScriptFiles:
@@ -53,9 +59,8 @@ class ScriptFiles:
         """All ranks call this together: before the script's first line, or else with `is_late`."""
         ranks, self._is_late = world.current(), is_late
         self._watcher.scope.leave_out_checkpoints(self._store.parent)
-        if is_late:
-            held.adopt()
-        early = self._watcher.journal.early_deeds()
+        own = _early_deeds() if is_late else self._watcher.journal.early_deeds()
+        early = {path: deeds for some in [*call_piped(_early_deeds), own] for path, deeds in some.items()}
         self._early = {path: deeds for path, deeds in early.items() if self._watcher.scope.entry(path)}
         with together(ranks):
             self._make_folders()
@@ -144,6 +149,7 @@ class ScriptFiles:
         watcher.obey(self._orders)
         inheritance.on_start.append(functools.partial(watch_in_worker, self._orders))
         watcher.repeats.paths = set(foreign)
+        call_piped(watch_in_worker, self._orders)
         for path, deeds in self._early.items():
             is_rewritten = deeds.is_rewritten or ANYTHING in deeds.claims
             watcher.before(Change.EMPTY if is_rewritten else Change.APPEND, path)

@@ -11,10 +11,12 @@ from pathlib import Path
 from types import FrameType
 from typing import Generic, TypeVar
 
+from baselines_compat.checkpoints.objects import pipes
 from baselines_compat.legacy.resume import files
 from baselines_compat.legacy.resume import session as sessions
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.loops import sites
+from baselines_compat.legacy.resume.loops.guest import Guest
 from baselines_compat.legacy.resume.loops.watch import Watch
 from baselines_compat.legacy.resume.session import Options, Session
 from baselines_compat.parallel import failure
@@ -24,8 +26,9 @@ from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
 
 T = TypeVar("T")
-# The session opens only at the first loop, by when the script may have emptied its logs.
+# The session opens only at the first loop, by when the script may have emptied its logs and started its workers.
 files.watch()
+pipes.watch(Guest)
 
 
 class resumable(Generic[T]):

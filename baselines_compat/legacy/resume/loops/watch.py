@@ -12,8 +12,10 @@ import traceback
 from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 
+from baselines_compat.checkpoints.objects import pipes
 from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.legacy.resume.loops import advice, meetings, sites
+from baselines_compat.legacy.resume.loops.guest import Guest
 from baselines_compat.legacy.resume.loops.iterables import Source
 from baselines_compat.legacy.resume.loops.loop import Loop, is_edited_away, key_of
 from baselines_compat.legacy.resume.loops.sampling import Sampler
@@ -41,6 +43,7 @@ class Watch:
         session.stops.can_save, session.stops.is_training = self._can_save, self._is_training
         session.stops.hurry = self._sound_alarms
         sites.watch = self
+        pipes.watch(Guest)
         os.register_at_fork(after_in_child=_stop_watching)
         # A script may wait for all the threads that `threading` knows of.
         _thread.start_new_thread(self._tick, ())
