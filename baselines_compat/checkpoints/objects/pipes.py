@@ -160,7 +160,7 @@ class _Inside:
         self._handlers: dict[int, Any] = {number: signal.signal(number, self._on_stop) for number in _STOPS}
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGUSR1])
         os.register_at_fork(after_in_child=self._line.close)
-        Connection.recv = lambda end: self._recv(end)  # type: ignore[method-assign, arg-type]
+        Connection.recv = lambda end: self._recv(end)  # type: ignore[method-assign, assignment, arg-type]
         self._guest.arrive()
         return process._bootstrap(parent_sentinel)
 
