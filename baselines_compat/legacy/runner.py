@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
 
-from baselines_compat.legacy.era import children, own, rebinding, restoring
+from baselines_compat.legacy.era import children, compiling, own, rebinding, restoring
 from baselines_compat.legacy.era.removed_names import LOST_MODULES
 from baselines_compat.parallel import failure
 
@@ -129,6 +129,7 @@ def activate() -> None:
 def begin_era() -> None:
     failure.end_other_ranks_on_error()
     _fork_by_default()
+    compiling.install()
     _serve_imports()
     _watched.update(_TENSORFLOW, restoring.ROOTS)
     for root in restoring.ROOTS:

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
+from baselines_compat.support import syntax
 from baselines_compat.support.user_code import is_users_module
 
 _BODIES = ("body", "orelse", "handlers", "finalbody", "cases")
@@ -45,7 +46,7 @@ class Source:
     @functools.cached_property
     def statements(self) -> list[Statement]:
         try:
-            return list(_statements(ast.parse(self._bytes), (), 0))
+            return list(_statements(syntax.parse(self._bytes), (), 0))
         except (SyntaxError, ValueError):  # Someone has begun to edit it since it was imported.
             return []
 

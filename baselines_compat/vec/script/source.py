@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 
+from baselines_compat.support import syntax
 from baselines_compat.support.user_code import is_users_module, package_of
 
 OURS = {"gym", "gymnasium", "stable_baselines", "baselines", "atari_py", "baselines_compat", "launchers"}
@@ -37,7 +38,7 @@ class Source:
     """A loaded module's source. `imported` has the dotted name of all that it imports."""
 
     def __init__(self, module: ModuleType, text: str | bytes) -> None:
-        self.module, self.text, self.tree = module, text, ast.parse(text)
+        self.module, self.text, self.tree = module, text, syntax.parse(text)
         self.file: str = vars(module).get("__file__") or "<string>"
         self.guards = [statement for statement in self.tree.body if _is_guard(statement)]
         self.top = [statement for statement in self.tree.body if statement not in self.guards]

@@ -8,6 +8,7 @@ import importlib
 import sys
 from pathlib import Path
 
+from baselines_compat.support import syntax
 from baselines_compat.support.user_code import is_users_file
 
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Pass)
@@ -17,7 +18,7 @@ def import_for_class(module: str, name: str) -> None:
     """Import the module, if it defines that class and is no program."""
     if module in sys.modules or (source := _source_of(module)) is None:
         return
-    statements = ast.parse(source.read_bytes(), source).body
+    statements = syntax.parse(source.read_bytes(), str(source)).body
     has_class = any(isinstance(node, ast.ClassDef) and node.name == name for node in statements)
     if has_class and all(map(_only_defines, statements)):
         importlib.import_module(module)

@@ -2,15 +2,11 @@
 
 import ast
 import collections
-import contextlib
 import copy
-import importlib.machinery
-import runpy
 import sys
-from types import CodeType
 from typing import Any
 
-from baselines_compat.legacy.era import own
+from baselines_compat.legacy.era import compiling
 
 # SITE is the loop's `Site`. A loop that is not being watched calls nothing.
 _FOR = """
@@ -137,29 +133,14 @@ def _is_preamble(statement: ast.stmt) -> bool:
     return is_text or (isinstance(statement, ast.ImportFrom) and statement.module == "__future__")
 
 
-def compile_watched(source: str | bytes, path: str, module: str) -> CodeType:
-    tree = ast.parse(source, path)
+def add_hooks(tree: ast.Module, module: str) -> None:
     rewriter = _Rewriter(module, _given_to_numba(tree))
     rewriter.visit(tree)
     first = next((at for at, statement in enumerate(tree.body) if not _is_preamble(statement)), 0)
     tree.body[first:first] = rewriter.definitions
-    # The hooks may take the code past Python's limit of nested blocks.
-    with contextlib.suppress(SyntaxError):
-        return compile(tree, path, "exec", dont_inherit=True)
-    return compile(source, path, "exec", dont_inherit=True)
 
 
 def install() -> None:
-    """From now on, for the script and each of the user's modules. Their cached bytecode is neither read nor written."""
+    """From now on, for the script and each of the user's modules."""
     earlier_modules.update(sys.modules)
-    loader = importlib.machinery.SourceFileLoader
-    get_code = loader.get_code
-
-    def get_watched_code(self: Any, name: str) -> CodeType | None:
-        if own.is_own_namespace({"__file__": self.path, "__name__": name}):
-            return compile_watched(self.get_data(self.path), self.path, name)
-        return get_code(self, name)
-
-    loader.get_code = get_watched_code  # type: ignore[method-assign, assignment]
-    # `run_path` has no loader.
-    vars(runpy)["compile"] = lambda source, path, mode: compile_watched(source, path, "script")
+    compiling.rewriters.append(add_hooks)

@@ -11,8 +11,13 @@ import numpy as np
 import pytest
 from tqdm import tqdm
 
-from baselines_compat.legacy.resume.loops import iterables, liveness
-from baselines_compat.legacy.resume.loops.rewriting import compile_watched
+from baselines_compat.legacy.era import compiling
+from baselines_compat.legacy.resume.loops import iterables, liveness, rewriting
+
+
+@pytest.fixture(autouse=True)
+def _hooks(monkeypatch):
+    monkeypatch.setattr(compiling, "rewriters", [rewriting.add_hooks])
 
 
 def draw_block(rng, depth, in_loop):
@@ -69,13 +74,16 @@ def test_random_programs_give_the_same_with_hooks_and_without_their_dead_variabl
     for _ in range(300):
         source = "\n".join(["def program(a, b, c, d):", *draw_block(rng, 3, False)])
         expected = outcome(compile(source, "old.py", "exec"), lambda: None)
-        assert outcome(compile_watched(source, "old.py", "drawn"), spoil_the_dead) == expected, source
+        assert outcome(compiling.compile_own(source, "old.py", "drawn"), spoil_the_dead) == expected, source
     assert spoil_the_dead.count > 100
 
 
 def test_a_function_with_hooks_can_be_sent_away():
     names = {}
-    exec(compile_watched('"Doc."\ndef total(n, sum=0):\n for i in range(n): sum += i\n return sum', "a.py", "a"), names)
+    exec(
+        compiling.compile_own('"Doc."\ndef total(n, sum=0):\n for i in range(n): sum += i\n return sum', "a.py", "a"),
+        names,
+    )
     assert names["__doc__"] == "Doc."
     assert b"baselines_compat" not in (sent := cloudpickle.dumps(names["total"])) and pickle.loads(sent)(4) == 6
 
@@ -96,5 +104,5 @@ def test_only_iterables_without_effects_are_repeatable():
 
 @pytest.mark.parametrize("use", ["@numba.njit\n", ""])
 def test_a_function_for_numba_gets_no_hooks(use):
-    code = compile_watched(f"{use}def f():\n while x: pass\ng = njit(f)", "a.py", "a")
+    code = compiling.compile_own(f"{use}def f():\n while x: pass\ng = njit(f)", "a.py", "a")
     assert not any("loop" in name for name in code.co_names)
