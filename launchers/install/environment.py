@@ -1,5 +1,6 @@
 """What this package stands in for and what it stands on, among the distributions that pip knows."""
 
+import sys
 from importlib import metadata
 
 from packaging.requirements import Requirement
@@ -21,9 +22,24 @@ LEFT_OUT = {
     **dict.fromkeys(("opencv-python", "opencv-contrib-python"), "it would overwrite opencv-python-headless"),
     **dict.fromkeys(("box2d-py", "box2d-kengz"), "baselines-compat[box2d] brings Box2D"),
     "pygame": "baselines-compat[render] brings pygame-ce",
-    "mujoco-py": "baselines-compat[mujoco] plays gym's MuJoCo envs",
+    **dict.fromkeys(("mujoco-py", "free-mujoco-py"), "baselines-compat[mujoco] serves it"),
+    "gym-retro": "baselines-compat[retro] serves it",
+    **dict.fromkeys(("pkg-resources", "mkl-fft", "mkl-random", "mkl-service"), "it came with the author's Python"),
+    **dict.fromkeys((*sys.stdlib_module_names, "enum34", "futures"), "Python has it"),
 }
-_EXTRAS = {"all", "tensorflow"}
+# The extra of ours that takes the place of a distribution, or of one of its extras.
+EXTRA_FOR = {
+    **dict.fromkeys((*_TENSORFLOW, "keras"), "tensorflow"),
+    **dict.fromkeys(("box2d-py", "box2d-kengz", "gym[box2d]"), "box2d"),
+    **dict.fromkeys(("mujoco-py", "free-mujoco-py", "gym[mujoco]"), "mujoco"),
+    "gym[robotics]": "robotics",
+    "gym[all]": "all",
+    "gym-retro": "retro",
+    "pygame": "render",
+}
+# Names on PyPI whose only release is an error that names the right one.
+MEANT = {"sklearn": "scikit-learn", "skimage": "scikit-image", "pytorch": "torch"}
+_EXTRAS = {"all", "tensorflow", "retro"}
 
 
 def version(name: str) -> str | None:
@@ -46,6 +62,17 @@ def requirements_of(name: str, extras: set[str]) -> list[Requirement]:
     """What an installed distribution needs here."""
     listed = map(Requirement, (metadata.requires(name) or []) if version(name) else [])
     return [requirement for requirement in listed if _applies(requirement, extras)]
+
+
+def missing_from(extra: str) -> list[str]:
+    """What one of our extras needs and is not installed."""
+    missing = []
+    for needed in requirements_of(OURS, {extra}):
+        if needed.name == OURS:
+            missing += [text for part in needed.extras for text in missing_from(part)]
+        elif not version(needed.name):
+            missing.append(f"{canonicalize_name(needed.name)}{needed.specifier}")
+    return missing
 
 
 def own_requirements() -> tuple[set[str], dict[str, SpecifierSet]]:

@@ -8,6 +8,7 @@ import copy
 import importlib
 import io
 import multiprocessing
+import os
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,8 +29,9 @@ class Outcome:
     errors: str = ""
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    extras: set[str] = field(default_factory=set)  # Those of ours that replace what is left out.
     installed: list[str] = field(default_factory=list)
-    # What was asked for, as "name<2", with the user's own first. Each has whether its pin may be dropped.
+    # What was asked for, as "name<2", with the user's own first. Each has whether it may be given up.
     asked: dict[str, bool] = field(default_factory=dict)
 
 
@@ -38,17 +40,32 @@ class Rules:
     direct: set[str]  # The installed distributions that this package needs itself.
     indirect: set[str]  # Those that they need.
     dropped: set[str] = field(default_factory=set)
-    only: list[str] | None = None  # In a trial, all else is left out.
+    absent: set[str] = field(default_factory=set)  # No release of these can be installed.
+    only: list[str] | None = None  # All else is left out, except for what these need.
+    is_for_extra: bool = False  # Ours need today's TensorFlow and Keras.
 
     def admit(self, wanted: Any, outcome: Outcome) -> bool:
         """Whether pip should meet this `InstallRequirement`, whose pin may then be gone."""
         name = canonicalize_name(wanted.name or _upstream_name(wanted.link))
+        if name in environment.MEANT and not wanted.link:
+            outcome.notes.append(f"Took {environment.MEANT[name]} for {name}.")
+            wanted.req = type(wanted.req)(name := environment.MEANT[name])
+        # In a conda environment, `pip freeze` names the folders in which the packages were built.
+        if isinstance(wanted.comes_from, str) and _is_lost_build_folder(wanted):
+            outcome.notes.append(f"Took {name} from the index, as there is no {wanted.link.file_path}.")
+            wanted.req, wanted.link, wanted.original_link = type(wanted.req)(name), None, None
         text = f"{name}{wanted.specifier if wanted.req else ''}"
-        if self.only is not None and not wanted.constraint:
+        is_dependency = hasattr(wanted.comes_from, "req")
+        if self.only is not None and not (wanted.constraint or is_dependency):
             return text in self.only
+        if name in self.absent:
+            return False
         is_fork = name in environment.SERVED and wanted.link and not _upstream_name(wanted.link)
-        if name in environment.LEFT_OUT and not is_fork:
-            outcome.left_out += [] if wanted.constraint else [name]
+        if name in environment.LEFT_OUT and not is_fork and not (self.is_for_extra and is_dependency):
+            if not wanted.constraint:
+                outcome.left_out.append(name)
+                parts = [name, *(f"{name}[{extra}]" for extra in wanted.extras)]
+                outcome.extras.update(filter(None, map(environment.EXTRA_FOR.get, parts)))
             return False
         if wanted.link:
             if name in self.direct:
@@ -60,7 +77,7 @@ class Rules:
             wanted.req.specifier = type(wanted.specifier)()
         if not wanted.constraint:
             is_firm = wanted.comes_from is None or wanted.has_hash_options  # It was typed, or its file is named.
-            outcome.asked.setdefault(f"{name}{wanted.specifier}", bool(wanted.specifier) and not is_firm)
+            outcome.asked.setdefault(f"{name}{wanted.specifier}", not is_firm)
         return True
 
     def _why_dropped(self, name: str, text: str, wanted: Any) -> str | None:
@@ -75,6 +92,12 @@ class Rules:
         if (name in self.direct or (name in self.indirect and is_frozen)) and not environment.is_met(Requirement(text)):
             return f"Kept {name} {environment.version(name)}, in place of {text}."
         return None
+
+
+def _is_lost_build_folder(wanted: Any) -> bool:
+    url = getattr(wanted.req, "url", None) or ""
+    is_build = url.startswith("file:") and any(part in url for part in ("/work", "/conda", "/croot", "/ci/"))
+    return is_build and not os.path.exists(wanted.link.file_path)
 
 
 def _upstream_name(link: Any) -> str:

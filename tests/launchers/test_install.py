@@ -5,17 +5,19 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import packaging
 import pip
 import pytest
+import yaml
 
-from launchers.install import environment
-from tests.helpers import ROOT
+import baselines_compat
+import launchers
+from baselines_compat.support.errors import UserError
+from launchers.install import conda, environment
 
 INSTALLED = {
-    "baselines-compat": ("1.0", ["torch>=2", "numpy"]),
+    "baselines-compat": ("1.0", ["torch>=2", "numpy", "tensorflow>=2; extra == 'tensorflow'"]),
     "torch": ("2.9.0+cpu", ["setuptools>=70", "six"]),
     "numpy": ("2.0", []),
     "setuptools": ("84.0", []),
@@ -55,7 +57,7 @@ def wheel(folder, release, requires, code=""):
         file.writestr(f"{name}.py", code)
         file.writestr(f"{release}.dist-info/METADATA", metadata(name, version, requires))
         file.writestr(f"{release}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        file.writestr(f"{release}.dist-info/RECORD", "")
+        file.writestr(f"{release}.dist-info/RECORD", f"{name}.py,,")
 
 
 @pytest.fixture
@@ -65,12 +67,11 @@ def install(tmp_path):
     (site,) = tmp_path.glob("env/lib/*/site-packages")
     for name, (version, requires) in INSTALLED.items():
         put(site, name, version, requires)
-    for package in (Path(packaging.__file__).parent, Path(pip.__file__).parent, ROOT / "launchers"):
-        (site / package.name).symlink_to(package)
-    (site / "baselines_compat").symlink_to(ROOT / "baselines_compat")
+    for package in (packaging, pip, yaml, launchers, baselines_compat):
+        (site / package.__name__).symlink_to(package.__path__[0])
     (tmp_path / "wheels").mkdir()
     for release, requires in WHEELS.items():
-        wheel(tmp_path / "wheels", release, requires, "raise RuntimeError('built for CUDA')")
+        wheel(tmp_path / "wheels", release, requires, "raise RuntimeError('built for CUDA')" * ("vision" in release))
     before = {path.stem for path in site.glob("*.dist-info")}
 
     def run(*arguments, status=0):
@@ -136,6 +137,60 @@ def test_a_folder_that_holds_a_fork_is_installed(install, tmp_path):
     (tmp_path / "fork/pyproject.toml").write_text(project)
     said, new = install("-f", "wheels", "./fork", "gym==0.15")
     assert new == {"gym-0.15", "maze-2.0"} and "Left out" not in said
+
+
+def test_a_conda_environment_is_installed_from_its_own_folder(install, tmp_path):
+    (tmp_path / "a lab").mkdir()
+    (tmp_path / "a lab/more.txt").write_text("tiles @ file:///tmp/build/80754af9/tiles_1/work\nsklearn\nrandom")
+    specs = "python=3.6, pytorch::pytorch=0.4.1=py36_0, opencv, zlib, walls=1.0=h14c3975_0, maze=1, unheard-of=2"
+    section = "{pip: [-r file:more.txt, -f ../wheels, gym==0.10.5, Keras==2.2]}"
+    (tmp_path / "a lab/env.yml").write_text(f"channels: [pytorch]\ndependencies: [{specs}, {section}]")
+    wheel(tmp_path / "wheels", "scikit_learn-1.0", [])
+    wheel(tmp_path / "wheels", "tensorflow-2.22", ["keras"])
+    wheel(tmp_path / "wheels", "keras-3.0", [])
+    said, new = install("-r", "a lab/env.yml")
+    assert new == {"maze-1.0", "project-1.0", "tiles-2.0", "scikit_learn-1.0", "tensorflow-2.22", "keras-3.0"}
+    assert "conda's python, zlib, walls, unheard-of:" in said and "in place of torch==0.4.1.*" in said
+
+
+@pytest.mark.parametrize(
+    ("spec", "lines"),
+    [
+        ("tqdm 4.19.* py36_0", ["tqdm==4.19.*"]),
+        ("tqdm >= 4.1, <5", ["tqdm<5,>=4.1"]),
+        ("tqdm>=4.1,<=5", ["tqdm<=5,>=4.1"]),
+        ("tqdm==4.1=py_0", ["tqdm==4.1"]),
+        ("tqdm=4.1|4.3", ["tqdm"]),
+        ("conda-forge/label/main::PyTables=*", ["tables"]),
+        ("librosa=0.6rc1", ["librosa==0.6rc1"]),
+        *((spec, []) for spec in ("_libgcc_mutex=0.1", "libgcc-ng", "mkl_fft=1.0=py36_0", "cuda90", "openmpi=4")),
+    ],
+)
+def test_condas_specs(spec, lines, tmp_path):
+    (tmp_path / "env.yml").write_text(yaml.safe_dump({"dependencies": [spec]}))
+    assert conda.Environment().read(tmp_path / "env.yml") == lines
+
+
+@pytest.mark.parametrize(
+    "text", ["", "name: lab", "dependencies: [[", "dependencies: [{pip: gym}]", "dependencies: [3]"]
+)
+def test_a_file_that_is_no_conda_environment_is_refused(text, tmp_path):
+    (tmp_path / "env.yml").write_text(text)
+    with pytest.raises(UserError, match="env.yml as a conda environment"):
+        conda.Environment().read(tmp_path / "env.yml")
+
+
+def test_a_pin_that_does_not_import_gives_way_to_a_release_that_does(install, tmp_path):
+    broken = "raise TypeError('old protobuf')"
+    for release, code in {"board-1": broken, "board-2": "", "plots-1": "import board", "plots-2": ""}.items():
+        wheel(tmp_path / "wheels", release, ["board<2"] if release == "plots-1" else [], code)
+    for release in ("window-1", "window-2"):
+        wheel(tmp_path / "wheels", release, [], "raise OSError('no display')")
+    (tmp_path / "all.txt").write_text("plots==1\nunheard-of")
+    said, new = install("-f", "wheels", "-r", "all.txt", "board==1", "window==1", status=1)
+    assert new == {"board-2", "plots-1", "window-1"}
+    assert "board 1 does not import (TypeError: old protobuf), so the pin is dropped" in said
+    assert "window 1 does not import (OSError: no display)." in said and "cannot install unheard-of." in said
 
 
 def test_doctor_finds_what_plain_pip_has_done(tmp_path, monkeypatch):
