@@ -30,6 +30,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def load_ipython_extension(shell: "Any") -> None:
+    """`%load_ext baselines_compat` gives a live kernel what the runner gives a notebook."""
+    from importlib import import_module
+
+    import_module("baselines_compat.legacy.notebooks.extension").load_in_kernel(shell)
+
+
 def __getattr__(name: str) -> "Any":
     if name not in (*_FRONT_DOOR, "resumable"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -15,6 +15,8 @@ import time
 import traceback
 from pathlib import Path
 
+from baselines_compat.legacy.notebooks import running as notebooks
+from baselines_compat.legacy.notebooks.reading import code_cells
 from baselines_compat.legacy.resume.readings import hashes
 from baselines_compat.legacy.resume.session import CHECKPOINT_SECONDS, Options, Session
 from baselines_compat.legacy.runner import activate
@@ -32,7 +34,7 @@ def _seconds(text: str) -> float:
 
 
 def make_parser() -> argparse.ArgumentParser:
-    usage = "%(prog)s [OPTIONS] (SCRIPT.py | -m PACKAGE.MODULE) [ARGS]"
+    usage = "%(prog)s [OPTIONS] (SCRIPT.py | NOTEBOOK.ipynb | -m PACKAGE.MODULE) [ARGS]"
     parser = argparse.ArgumentParser("python -m baselines_compat", usage, __doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--checkpoint-dir", type=Path, metavar="FOLDER", help="checkpoint the training there, and go on from there")
@@ -64,6 +66,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         parser.error("--accept-losses needs --checkpoint-dir")
     if not (args.is_module or os.path.exists(args.command[0])):
         sys.exit(f"baselines_compat: there is no script {args.command[0]!r}.")
+    try:
+        args.cells = None if args.is_module else code_cells(Path(args.command[0]))
+    except (UserError, OSError) as error:
+        sys.exit(f"baselines_compat: {error}")
     return args
 
 
@@ -74,16 +80,18 @@ def _source(name: str, is_module: bool) -> bytes:
     return path.read_bytes() if path.is_file() else b""
 
 
-def _run_script(args: argparse.Namespace) -> None:
-    sys.argv = list(args.command)
+def _run_script(args: argparse.Namespace, notebook: notebooks.Notebook | None) -> None:
     if args.is_module:
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     else:
         sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        if notebook:
+            notebook.run()
+        else:
+            runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-def _open_session(args: argparse.Namespace, signals: Signals) -> Session:
+def _open_session(args: argparse.Namespace, notebook: notebooks.Notebook | None, signals: Signals) -> Session:
     from baselines_compat.legacy.resume.loops import rewriting
     from baselines_compat.legacy.resume.loops.watch import Watch
 
@@ -93,13 +101,16 @@ def _open_session(args: argparse.Namespace, signals: Signals) -> Session:
     command = [os.path.basename(name), *arguments]
     options = Options(args.checkpoint_dir, args.checkpoint_every, args.accept_losses)
     options.code = "" if args.is_module else os.path.dirname(os.path.realpath(name))
-    session = Session(options, command, _source(name, args.is_module), signals)
+    source = notebook.text.encode() if notebook else _source(name, args.is_module)
+    session = Session(options, command, source, signals)
     Watch(session)
     return session
 
 
 def main(arguments: list[str]) -> None:
     args = _parse(arguments)
+    if args.cells:
+        sys.excepthook = notebooks.print_error
     activate()
     inheritance.on_start.append(activate)
     # USR1 may come while the ranks are still starting.
@@ -107,7 +118,9 @@ def main(arguments: list[str]) -> None:
     try:
         if args.spread:
             spread.begin()
-        session = None if signals is None else _open_session(args, signals)
+        sys.argv = list(args.command)
+        notebook = notebooks.Notebook(args.command[0], args.cells) if args.cells else None
+        session = None if signals is None else _open_session(args, notebook, signals)
     except (UserError, Exit) as error:
         if launch.rank() == 0:
             print(f"baselines_compat: {error}", file=sys.stderr, flush=True)
@@ -116,7 +129,7 @@ def main(arguments: list[str]) -> None:
         sys.exit(BAD_INPUT)
     try:
         with session.running() if session else contextlib.nullcontext():
-            _run_script(args)
+            _run_script(args, notebook)
     except KeyboardInterrupt:
         if not launch.has_peers():
             raise

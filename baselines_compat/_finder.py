@@ -49,6 +49,8 @@ class OldNames:
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
         if name == "mpi4py.MPI" and (library := _load("parallel.library")):
             return library.find(lambda: self.installed(name, path))
+        if name == "pip._internal.cli.main" and _is_set("BASELINES_COMPAT_NOTEBOOK"):
+            return (commands := _load("legacy.notebooks.commands")) and commands.spec_as(name)
         root = name.partition(".")[0]
         if root not in ROOTS:
             return None

@@ -68,7 +68,7 @@ class _Recorder:
 
     def on_event(self, event: str, args: tuple) -> None:
         if event == "exec":
-            self._note(getattr(args[0], "co_filename", ""), (".py",), is_written=False)
+            self._note(getattr(args[0], "co_filename", ""), (".py", ".ipynb"), is_written=False)
         elif event == "import":
             self._note(args[1], (".so",), is_written=False)
         elif event == "open":

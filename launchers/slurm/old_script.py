@@ -8,7 +8,7 @@ from baselines_compat.support.errors import UserError
 
 _USAGE = (
     "Usage: sbatch [SBATCH FLAGS] script.sh [--every-rank] [--checkpoint-dir FOLDER] [--checkpoint-every SECONDS] "
-    "[--accept-losses] (SCRIPT.py | -m MODULE) [ARGS]"
+    "[--accept-losses] (SCRIPT.py | NOTEBOOK.ipynb | -m MODULE) [ARGS]"
 )
 
 

@@ -125,7 +125,8 @@ def loaded() -> dict[str, Source]:
 def _loaded(count: int, main: str | None) -> dict[str, Source]:
     modules = {name: sys.modules[name] for name in list(sys.modules) if is_users_module(name) and name != "__mp_main__"}
     files = {name: file for name, module in modules.items() if (file := vars(module).get("__file__"))}
-    return {name: _read(file, name == "__main__" and not modules[name].__spec__) for name, file in files.items()}
+    is_script = not getattr(modules["__main__"].__spec__, "origin", None)
+    return {name: _read(file, name == "__main__" and is_script) for name, file in files.items()}
 
 
 def in_use(sources: Mapping[str, Source], frame: FrameType | None) -> set[Statement]:

@@ -126,7 +126,8 @@ def source_of(module: ModuleType) -> Source | None:
     """None if it cannot be read, as in a notebook."""
     with contextlib.suppress(OSError, SyntaxError, ValueError):
         if file := vars(module).get("__file__"):
-            return Source(module, Path(FIRST_FOLDER, file).read_bytes())
+            # A notebook's JSON would parse, as a dictionary that changes nothing.
+            return None if "__cell__" in vars(module) else Source(module, Path(FIRST_FOLDER, file).read_bytes())
         return Source(module, sys.orig_argv[sys.orig_argv.index("-c") + 1])
     return None
 

@@ -1,0 +1,1 @@
+"""Jupyter and Colab notebooks, under the runner or in a live kernel."""
