@@ -42,5 +42,8 @@ def __getattr__(name: str) -> "Any":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    module = "cmd_util" if name in _FRONT_DOOR else "legacy.resume.loops.public"
-    return getattr(import_module(f"baselines_compat.{module}"), name)
+    if name in _FRONT_DOOR:
+        return getattr(import_module("baselines_compat.cmd_util"), name)
+    public = import_module("baselines_compat.legacy.resume.loops.public")
+    public.prepare()
+    return public.resumable

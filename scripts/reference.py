@@ -14,13 +14,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat import _finder, cmd_util, resumable, vec
+from baselines_compat import _finder, cmd_util, vec
 from baselines_compat.algorithms.table import ALGORITHMS
 from baselines_compat.envs import old_ids
 from baselines_compat.legacy.baselines.cmd_util import common_arg_parser
 from baselines_compat.legacy.era.removed_names import TABLE
 from baselines_compat.legacy.names import assignments
 from baselines_compat.legacy.names.tables import home_of, names_in, table
+from baselines_compat.legacy.resume.loops.public import resumable
 from launchers.__main__ import TOOLS
 from launchers.cli.arguments import shown
 from launchers.job import flags

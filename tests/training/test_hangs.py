@@ -57,7 +57,7 @@ def test_term_saves_the_finished_updates_though_only_another_rank_gets_it(stick,
     output = finish(job, 143, timeout=30)
     assert "SIGTERM cannot wait for the worker of env 0" in output and "saved at 48 steps" in output
     monkeypatch.chdir(tmp_path)
-    (resumed, _), _ = in_turn(*[("run_gym", *JOB, "--workers", 0, "--log-dir", name) for name in ("run", "whole")])
+    (resumed, _), _ = in_turn(*[("run_gym", *JOB, "--workers", 2, "--log-dir", name) for name in ("run", "whole")])
     assert "Resuming from the checkpoint at 48 steps" in resumed
     # Two ranks round their losses differently from one, but play the same episodes.
     assert rows("run/1.monitor.csv") == rows("whole/1.monitor.csv") and len(rows("run/progress.csv")) == 6

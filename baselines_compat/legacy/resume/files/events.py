@@ -16,6 +16,7 @@ from baselines_compat.legacy.resume.files import versions
 from baselines_compat.legacy.resume.files.found import is_folder
 from baselines_compat.legacy.resume.files.journal import ANYTHING
 from baselines_compat.legacy.resume.files.watcher import Change, Orders, Watcher, is_chart
+from baselines_compat.legacy.resume.readings.callers import replace
 from baselines_compat.support import audit
 from baselines_compat.swept_run import compiled_writers
 
@@ -29,8 +30,9 @@ def watch() -> Watcher:
     watcher = Watcher()
     audit.listen(functools.partial(_on_event, watcher), *_HANDLERS)
     compiled_writers.watch()
-    builtins.open = io.open = _following(watcher, io.open)
-    os.mkdir = _making_again(watcher, os.mkdir)
+    replace(io, "open", _following(watcher, io.open))
+    builtins.open = io.open
+    replace(os, "mkdir", _making_again(watcher, os.mkdir))
     os.register_at_fork(after_in_child=watcher.after_fork)
     return watcher
 
@@ -148,7 +150,6 @@ def _flags(mode: str) -> int:
 def _following(watcher: Watcher, plain: Callable[..., Any]) -> Callable[..., Any]:
     """`open`, with a follower on each file that it opens for writing."""
 
-    @functools.wraps(plain)
     def open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if audit.thread.is_unseen or not isinstance(mode, str) or not mode.strip("rbt"):
             return plain(file, mode, *args, **kwargs)
@@ -169,7 +170,6 @@ def _following(watcher: Watcher, plain: Callable[..., Any]) -> Callable[..., Any
 def _making_again(watcher: Watcher, plain: Callable[..., None]) -> Callable[..., None]:
     """`os.mkdir`, which also succeeds for a folder that only an earlier start has made."""
 
-    @functools.wraps(plain)
     def mkdir(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
         try:
             plain(path, mode, dir_fd=dir_fd)

@@ -26,9 +26,12 @@ from baselines_compat.training import requeue
 from baselines_compat.training.signals import Signals
 
 T = TypeVar("T")
-# The session opens only at the first loop, by when the script may have emptied its logs and started its workers.
-files.watch()
-pipes.watch(Guest)
+
+
+def prepare() -> None:
+    """As a script imports `resumable`. By its first loop, it may have emptied its logs and started its workers."""
+    files.watch()
+    pipes.watch(Guest)
 
 
 class resumable(Generic[T]):

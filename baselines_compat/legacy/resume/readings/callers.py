@@ -13,7 +13,7 @@ from baselines_compat.legacy.resume.readings.record import Site
 # These only pass a call on.
 _GO_BETWEENS = {"os", "posixpath", "collections.abc", "_collections_abc", "platform", "socket", "tempfile"}
 _GO_BETWEENS |= {"random", "secrets", "uuid", "torch.random", "baselines_compat.support.seeds"}
-_GO_BETWEENS |= {"baselines_compat.legacy.resume.files.watcher"}
+_GO_BETWEENS |= {"baselines_compat.legacy.resume.files.events"}
 _GO_BETWEENS |= {"baselines_compat.legacy.era.python", "baselines_compat.legacy.era.restoring"}
 # The functions of libraries that name a folder, draw a seed or note a time for the script. None waits for anything.
 _ON_BEHALF = {

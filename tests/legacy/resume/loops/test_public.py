@@ -2,7 +2,7 @@
 
 import pytest
 
-from baselines_compat import resumable
+from baselines_compat.legacy.resume.loops.public import resumable
 from baselines_compat.support.errors import UserError
 from tests.helpers import run
 from tests.legacy.resume.loops.scripts import COMMAND, steps_of, write
