@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import torch
 from torch import distributed
@@ -41,7 +42,7 @@ def _meet(world: World, backend: str, device: torch.device, try_first: bool) -> 
     on_one_node = world.local_size == world.size
     parent = tempfile.gettempdir() if on_one_node else os.getcwd()
     folder = world.broadcast(_private_folder(parent) if world.rank == 0 else None)
-    if world.any(folder is None or not os.path.isdir(folder)):
+    if world.any(folder is None or not _join(Path(folder), world.rank)):
         return f"the ranks cannot all write in {world.broadcast(parent)}, where they would meet"
     if on_one_node:
         os.environ.setdefault(f"{backend.upper()}_SOCKET_IFNAME", "lo")
@@ -56,11 +57,26 @@ def _meet(world: World, backend: str, device: torch.device, try_first: bool) -> 
 
 def _private_folder(parent: str) -> str | None:
     try:
-        folder = tempfile.mkdtemp(prefix=".rendezvous-", dir=parent)
+        return tempfile.mkdtemp(prefix=".rendezvous-", dir=parent)
     except OSError:
         return None
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+
+
+def _join(folder: Path, rank: int) -> bool:
+    """The last rank to leave removes the folder. torch would wait for a file that another removed as it left."""
+
+    def leave() -> None:
+        own.unlink(missing_ok=True)
+        if not any(folder.glob("rank-*")):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    own = folder / f"rank-{rank}"
+    try:
+        own.touch()
+    except OSError:
+        return False
+    atexit.register(leave)
+    return True
 
 
 def _try(world: World, backend: str, device: torch.device, store: str) -> str | None:
