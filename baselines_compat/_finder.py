@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-ROOTS = ("gym", "stable_baselines", "baselines", "atari_py")
+ROOTS = ("gym", "stable_baselines", "baselines", "atari_py", "mujoco_py")
 MODES = ("auto", "force", "off")
 # `legacy.era.children` sets these to the `sys.prefix` of a script that has its era.
 _RUNNER, _ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"

@@ -18,7 +18,7 @@ def _registries(env_id: str) -> dict[str, Any]:
 
     if env_id not in gymnasium.registry:
         if env_id.startswith("dm_control/"):
-            importlib.import_module("baselines_compat.envs.suites.mujoco")  # It finds a way to draw.
+            importlib.import_module("baselines_compat.envs.suites.mujoco_py")  # It finds a way to draw.
             if not display.available():
                 os.environ.setdefault("MUJOCO_GL", "off")
             import_quietly("dm_control.suite", "dm-control")

@@ -11,6 +11,7 @@ _NAMES: dict[type[Kind] | None, str] = {
         torch.utils.tensorboard
         glfw matplotlib mpl_toolkits OpenGL plotly pyglet pyvirtualdisplay seaborn tkinter _tkinter PIL.ImageFont
         gymnasium.envs.mujoco.mujoco_rendering mujoco.renderer mujoco.viewer
+        baselines_compat.envs.suites.mujoco_py.viewers
         pygame.event pygame.font pygame.freetype pygame._freetype pygame.joystick pygame.mixer
         absl.logging colorama logging loguru progressbar rich termcolor tqdm.utils warnings
         argparse:Action argparse:_ActionsContainer click.core optparse:OptionContainer

@@ -1,44 +1,99 @@
 """The MuJoCo envs. gymnasium's `-v4` ones have the old shapes, where `-v5` changed some."""
 
 import contextlib
-import ctypes.util
-import os
 import types
-from collections import OrderedDict
 from typing import Any
 
 import numpy as np
 
-from baselines_compat.envs import display, spaces
+from baselines_compat.envs.suites.mujoco_py import models
+from baselines_compat.envs.suites.mujoco_py.env import DEFAULT_SIZE, MujocoEnv
+from baselines_compat.envs.suites.mujoco_py.sim import MjSim
 from baselines_compat.envs.suites.revived import Revived
-from baselines_compat.support.errors import UserError
-
-# MuJoCo chooses how to draw when it is imported, and its default needs a display.
-if not display.available() and "MUJOCO_GL" not in os.environ and ctypes.util.find_library("OSMesa"):
-    os.environ["MUJOCO_GL"] = "osmesa"
 
 
-class Simulated(Revived):
-    needs = ("mujoco", "mujoco")
+class Simulated(Revived, MujocoEnv):
+    """The successor plays the task, on the model and the data that a script sees as `sim`."""
+
     _STATE_KEYS = "observation_space _is_whole"
+    _known_sim: Any = None
+    rgb_rendering_tracking = True
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if "rgb_rendering_tracking" in kwargs:
+            self.rgb_rendering_tracking = kwargs.pop("rgb_rendering_tracking")
+        xml_file = kwargs.pop("xml_file", None)
+        self._make_successor(*args, **kwargs)
+        if xml_file:
+            super()._load_simulation(xml_file, self.frame_skip)
+        self._settle_spaces(has_changed=bool(xml_file))
+
+    def _make_successor(self, *args: Any, **kwargs: Any) -> None:
+        for name in ("model", "data", "frame_skip", "init_qpos", "init_qvel", "np_random"):
+            vars(self).pop(name, None)  # The old constructor assigned these, and here they are the successor's.
+        super()._make_successor(*args, **{"width": DEFAULT_SIZE, "height": DEFAULT_SIZE} | kwargs)
+        models.remember_file(self._bare.model, self._bare.fullpath)
+        self._broadcast_actions()
+        self.sim = self.sim  # So that the model knows its data.
+
+    def _load_simulation(self, model_path: str, frame_skip: int) -> None:
+        """A subclass has passed over its parent's constructor, to give `MujocoEnv`'s a model of its own."""
+        if "_bare" not in vars(self):
+            self._make_successor()
+            for name in [name for name in vars(self) if name.startswith("_") and name in vars(self._bare)]:
+                setattr(self._bare, name, vars(self).pop(name))
+        super()._load_simulation(model_path, frame_skip)
+
+    def _use_columns(self) -> None:
+        """The successor needs today's."""
+
+    def _broadcast_actions(self) -> None:
+        """The successor's `do_simulation` only adds a check of the shape, which old gym did not make."""
+        if simulate := getattr(self._bare, "_step_mujoco_simulation", None):
+            vars(self._bare).setdefault("do_simulation", simulate)
 
     @property
-    def sim(self) -> Any:
-        """The two parts of mujoco-py's simulator that scripts read."""
-        return types.SimpleNamespace(model=self._bare.model, data=self._bare.data)
+    def sim(self) -> MjSim:
+        bare = self._bare
+        if self._known_sim is None or self._known_sim.data is not bare.data:
+            self._known_sim = MjSim(bare.model, bare.data, getattr(bare, "n_substeps", 1))
+        return self._known_sim
+
+    @sim.setter
+    def sim(self, sim: MjSim) -> None:
+        self._known_sim, self._bare.model, self._bare.data = sim, sim.model, sim.data
+
+    def reset_model(self) -> Any:
+        return type(self._bare).reset_model(self._bare)
+
+    def _step(self, action: Any) -> Any:
+        return Revived.step(self, action)
 
     def _measure_spaces(self) -> None:
         # A subclass that is not ready for this until its own `__init__` ends must set its space there.
         with contextlib.suppress(AttributeError):
-            self.observation_space = self._space_of(self._first_observation())
+            self._set_observation_space(self._first_observation())
 
     def _first_observation(self) -> Any:
         return self.step(np.zeros(self.action_space.shape, self.action_space.dtype))[0]
 
-    def _space_of(self, observation: Any) -> spaces.Space:
-        if isinstance(observation, dict):
-            return spaces.Dict(OrderedDict((key, self._space_of(part)) for key, part in observation.items()))
-        return spaces.Box(-np.inf, np.inf, np.shape(observation), np.asarray(observation).dtype)
+    def viewer_setup(self) -> None:
+        for name, value in (self._bare.mujoco_renderer.default_cam_config or {}).items():
+            setattr(self.viewer.cam, name, value)
+
+    def render(self, mode: str = "human", width: Any = None, height: Any = None, *args: Any, **options: Any) -> Any:
+        """What the env was made with comes before the defaults."""
+        bare = self._bare
+        if not (args or options):
+            options = {name: getattr(bare, name, None) for name in ("camera_id", "camera_name")}
+        if hasattr(bare, "_render_callback"):
+            bare._render_callback()
+        mode = bare.render_mode or mode if mode == "human" else mode
+        return MujocoEnv.render(self, mode, width or bare.width, height or bare.height, *args, **options)
+
+    def close(self) -> None:
+        MujocoEnv.close(self)
+        super().close()
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """gymnasium's own copy of the env is made anew, and so is at rest."""
@@ -51,8 +106,8 @@ class Simulated(Revived):
         own, simulation = state if isinstance(state, tuple) else (state, {})
         vars(self).update(own)
         vars(self._bare).update(simulation)
-        vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
         self._hand_over_overrides()
+        self._broadcast_actions()
 
     @property
     def _is_whole(self) -> bool:
@@ -62,14 +117,7 @@ class Simulated(Revived):
     @_is_whole.setter
     def _is_whole(self, _: bool) -> None:
         self._complete()
-        vars(self._bare.mujoco_renderer).update(model=self._bare.model, data=self._bare.data)
-
-    def _prepare_drawing(self) -> None:
-        if not display.available() and "MUJOCO_GL" not in os.environ:
-            raise UserError(
-                "MuJoCo cannot draw without a display. Set MUJOCO_GL=egl on a machine with a GPU, "
-                "or install OSMesa (Debian: libosmesa6; conda-forge: mesalib)."
-            )
+        self._broadcast_actions()
 
 
 class AntEnv(Simulated):

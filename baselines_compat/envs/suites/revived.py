@@ -46,7 +46,11 @@ class Revived(FromGymnasium):
         if is_ours(cls.__module__):
             cls._written = dict(vars(cls))
 
-    def __init__(self, *args: Any, today: str | None = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._make_successor(*args, **kwargs)
+        self._settle_spaces()
+
+    def _make_successor(self, *args: Any, today: str | None = None, **kwargs: Any) -> None:
         import gymnasium
         from gymnasium.envs import registration
 
@@ -62,7 +66,9 @@ class Revived(FromGymnasium):
         super().__init__(registration.load_env_creator(entry_point)(**spec.kwargs | self.settings | given))
         self._hand_over_overrides()
         Revived.seed(self)
-        if "xml_file" in given or self._own_members() or not is_independent(self):
+
+    def _settle_spaces(self, has_changed: bool = False) -> None:
+        if has_changed or self._own_members() or not is_independent(self):
             self._measure_spaces()
 
     def _measure_spaces(self) -> None:

@@ -14,9 +14,6 @@ _MUJOCO = (
     "AntEnv HalfCheetahEnv HopperEnv HumanoidEnv HumanoidStandupEnv InvertedDoublePendulumEnv InvertedPendulumEnv "
     "PusherEnv ReacherEnv SwimmerEnv Walker2dEnv"
 )
-_MUJOCO_PY = (
-    "!was built on mujoco-py. Derive from gymnasium.envs.mujoco.MujocoEnv: gym.make and the vector envs take it."
-)
 _DROPPED = "!was dropped from gym, and has no successor."
 
 MODULES: dict[str, dict[str, str]] = {
@@ -88,14 +85,24 @@ MODULES: dict[str, dict[str, str]] = {
     ".humanoidstandup,.inverted_double_pendulum,.inverted_pendulum,.pusher,.reacher,.swimmer,.swimmer_v3,.walker2d,"
     ".walker2d_v3,.striker,.thrower}": {
         "envs.suites.mujoco": _MUJOCO,
-        _MUJOCO_PY: "MujocoEnv",
+        "envs.suites.mujoco_py.env": "DEFAULT_SIZE MujocoEnv convert_observation_to_space",
         _DROPPED: "StrikerEnv ThrowerEnv",
     },
     "envs.robotics{,.fetch_env,.hand_env,.robot_env,.fetch.pick_and_place,.fetch.push,.fetch.reach,.fetch.slide,"
     ".hand.manipulate,.hand.reach}": {
         "envs.suites.robotics": "FetchPickAndPlaceEnv FetchPushEnv FetchReachEnv FetchSlideEnv HandBlockEnv "
         "HandEggEnv HandPenEnv HandReachEnv",
-        _MUJOCO_PY: "FetchEnv HandEnv RobotEnv",
+        "envs.suites.mujoco_py.robots": "FetchEnv HandEnv RobotEnv goal_distance",
+        "!is not offered. Derive from HandBlockEnv or HandEnv.": "ManipulateEnv",
+    },
+    "envs.robotics.rotations": {
+        "@gymnasium_robotics.utils.rotations": "euler2mat euler2point_euler euler2quat get_parallel_rotations "
+        "mat2euler mat2quat normalize_angles point_euler2euler point_quat2quat quat2axisangle quat2euler quat2mat "
+        "quat2point_quat quat_conjugate quat_identity quat_mul quat_rot_vec round_to_straight_angles subtract_euler"
+    },
+    "envs.robotics.utils": {
+        "@gymnasium_robotics.utils.mujoco_py_utils": "ctrl_set_action mocap_set_action reset_mocap2body_xpos "
+        "reset_mocap_welds robot_get_obs"
     },
     "envs.algorithmic{,.algorithmic_env,.copy_,.duplicated_input,.repeat_copy,.reverse,.reversed_addition}": {
         _DROPPED: "AlgorithmicEnv CopyEnv DuplicatedInputEnv RepeatCopyEnv ReverseEnv ReversedAdditionEnv"

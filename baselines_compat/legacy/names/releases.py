@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 UPSTREAM = re.compile(
-    r"github\.com[/:](openai/(gym|baselines|atari-py)|(hill-a|Stable-Baselines-Team)/stable-baselines)(\.git)?(/|$)",
+    r"github\.com[/:](openai/(gym|baselines|atari-py|mujoco-py)|(hill-a|Stable-Baselines-Team)/stable-baselines)(\.git)?(/|$)",
     re.IGNORECASE,
 )
 

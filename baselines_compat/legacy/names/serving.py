@@ -39,6 +39,8 @@ def _served(module: str, name: str) -> Any:
         return importlib.import_module(f"{__package__}.{module}").VERSION
     if successor := assignments.successor_with(module, name):
         return getattr(successor, name)
+    if "__getattr__" in names_in(module) and not name.startswith("__"):
+        return _served(module, "__getattr__")(name)
     raise AttributeError(f"module {module!r}, as baselines-compat serves it, has no attribute {name!r}")
 
 
