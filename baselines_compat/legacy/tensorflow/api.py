@@ -11,7 +11,7 @@ import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
-from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, repairs
+from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, generation, repairs
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.support import seeds
 from baselines_compat.vec import inheritance, turns
@@ -47,7 +47,10 @@ def load() -> Any:
         import tensorflow.compat.v1 as v1
 
     repairs.silence_deprecations()
-    v1.disable_v2_behavior()
+    if generation.is_2():
+        confinement.confine_eager_threads(v1)
+    else:
+        v1.disable_v2_behavior()
     repairs.repair(v1)
     confinement.confine_sessions()
     confinement.refuse_gpu_layers(v1)

@@ -1,5 +1,6 @@
 """Keeps every session on the CPU and within this rank's cores, and lets none hang a forked worker."""
 
+import contextlib
 import functools
 import os
 import weakref
@@ -37,6 +38,11 @@ def _confined(config: Any) -> Any:
     confined.use_per_session_threads = False
     confined.ClearField("session_inter_op_thread_pool")
     return confined
+
+
+def confine_eager_threads(v1: Any) -> None:
+    with contextlib.suppress(RuntimeError):  # An installed library has already run an operation.
+        v1.config.threading.set_intra_op_parallelism_threads(available_threads())
 
 
 def _refuse_to_run(*args: object, **kwargs: object) -> NoReturn:

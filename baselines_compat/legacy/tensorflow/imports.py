@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from baselines_compat.legacy.tensorflow import api, on_demand
+from baselines_compat.legacy.tensorflow import api, generation, on_demand, second
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 
 # Where each package's names are under `tensorflow`. Today's Keras cannot build TensorFlow 1's graphs.
@@ -20,7 +20,8 @@ def _stand_in(name: str, members: Sequence[str] = ()) -> Any:
 
 def _on_demand(name: str, members: Sequence[str] = ()) -> Any:
     root, *parts = name.split(".")
-    module = functools.reduce(on_demand.OnDemand.submodule, _WITH_EXTRA[root] + parts, on_demand.named(""))
+    top = second.named("") if generation.is_2() else on_demand.named("")
+    module = functools.reduce(lambda owner, part: owner.submodule(part), _WITH_EXTRA[root] + parts, top)
     for member in members:
         # Scripts import much that they never use, so a name that is gone fails only when it is used.
         if member != "*" and not hasattr(module, member):

@@ -21,11 +21,12 @@ _ALIASES = {
     r"^(python\.keras|contrib\.keras(\.api\.keras|\.python\.keras)?|keras\.(api|python)\.keras)\b": "keras",
     r"^keras\.layers\.(core|convolutional|pooling|normalization|merge|recurrent|advanced_activations|embeddings"
     r"|wrappers|noise)$": "keras.layers",
+    r"^estimator(?=\.(SessionRun\w+|\w+Hook)$)": "train",
     r"^contrib\.(layers|slim)\.python\.\1$": r"contrib.\1",
 }
 # Naming one of these modules or activations loads nothing.
 _MODULES = re.compile(
-    r"|app|autograph|compat|flags|layers|logging|math|nn|random|summary|train"
+    r"|app|autograph|compat|estimator|flags|layers|logging|math|nn|random|summary|train"
     r"|contrib(\.(distributions|framework|layers|rnn|slim))?|keras(\.(activations|backend|layers|models))?"
     r"|python(\.util(\.(deprecation|module_wrapper))?)?"
 )
