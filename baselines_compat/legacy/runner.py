@@ -69,7 +69,8 @@ def _answer(name: str, result: str, members: Any, caller: FrameType, really: Cal
     try:
         module = really()
     except ModuleNotFoundError as error:
-        if not (is_own and name in LOST_MODULES and error.name in LOST_MODULES):
+        is_lost = name in LOST_MODULES and error.name in LOST_MODULES
+        if not (is_lost and (is_own or own.would_die(caller, members[0] if members else name))):
             raise
         return restoring.view(root) if result in sys.modules else restoring.lost_module(result)
     restoring.restore(root)

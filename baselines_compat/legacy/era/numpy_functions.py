@@ -107,6 +107,18 @@ def _of_any_iterable(name: str) -> Callable[..., np.ndarray]:
 stack, vstack, hstack, dstack, column_stack = map(_of_any_iterable, "stack vstack hstack dstack column_stack".split())
 
 
+def _of_abstract_type(name: str) -> Callable[..., np.ndarray]:
+    def make(shape: Any, dtype: Any = float, *args: Any, **options: Any) -> np.ndarray:
+        dtype = int if dtype is np.integer else float if dtype is np.floating else dtype
+        return getattr(_TODAY, name)(shape, dtype, *args, **options)
+
+    make.__name__ = make.__qualname__ = name
+    return make
+
+
+empty, zeros, ones = map(_of_abstract_type, ("empty", "zeros", "ones"))
+
+
 def sum(a: Any, *args: Any, **options: Any) -> Any:
     if isinstance(a, types.GeneratorType) and not args and not options:
         return builtins.sum(a)

@@ -27,6 +27,9 @@ _OLD_REQUIREMENT = re.compile(
     r"|numpy(?![\w.-])[^;\n]*(==|<=?) ?1\.1\d[^;\n]*$)",
     re.MULTILINE | re.IGNORECASE,
 )
+# Any other need of these makes a project old if it came from a checkout, or as a wheel that was built by 2022.
+_MAY_BE_OLD = re.compile(r"(?im)^Requires-Dist: (gym|keras|tensorflow([-_][cg]pu)?)(?![\w.-])")
+_OLD_WHEEL = re.compile(r"Generator: bdist_wheel \(0\.([12]\d|3[0-7])\.")
 
 
 def is_own(frame: FrameType) -> bool:
@@ -62,14 +65,24 @@ def _old_packages(folder: str) -> set[str]:
     packages = set()
     for info in Path(folder).glob("*.dist-info"):
         with contextlib.suppress(OSError):
-            headers = (info / "METADATA").read_text("utf-8", "replace").partition("\n\n")[0]
-            # A library that also requires gymnasium is of today, and keeps gym for old users.
-            if _OLD_REQUIREMENT.search(headers) and not re.search(
-                r"(?im)^Requires-Dist: gymnasium(?!.*extra)", headers
-            ):
+            if _is_old(info):
                 files = (info / "RECORD").read_text("utf-8", "replace")
                 packages.update(re.findall(r"(?m)^(\w+)(?:/[^,\n]*)?\.py,", files))
     return packages
+
+
+def _is_old(info: Path) -> bool:
+    headers = (info / "METADATA").read_text("utf-8", "replace").partition("\n\n")[0]
+    # A library that also requires gymnasium is of today, and keeps gym for old users.
+    if re.search(r"(?im)^Requires-Dist: gymnasium(?!.*extra)", headers):
+        return False
+    if _OLD_REQUIREMENT.search(headers):
+        return True
+    if not _MAY_BE_OLD.search(headers):
+        return False
+    # conda's packages name the folders that they were built in.
+    is_checkout = (info / "direct_url.json").exists() and "conda" not in (info / "INSTALLER").read_text()
+    return is_checkout or bool(_OLD_WHEEL.search((info / "WHEEL").read_text()))
 
 
 def would_die(frame: FrameType, name: str) -> bool:

@@ -64,6 +64,8 @@ TABLE = (
         "They took generators and a dict's values",
         "numpy 1.25", "arrays to stack must be passed as a"),
     Row("numpy", "sum", ".numpy_functions", "It took a generator", "numpy 2.4", r"Calling np\.sum\(generator\)"),
+    Row("numpy", "empty zeros ones", ".numpy_functions", "`np.integer` and `np.floating` passed as a `dtype`",
+        "numpy 2.3", "to a dtype is not allowed"),
     Row("numpy", "fromstring", ".numpy_functions", "It read raw bytes", "numpy 2.3", "binary mode of fromstring"),
     Row("numpy", "reshape percentile quantile", ".numpy_functions",
         "They had the keywords `newshape` and `interpolation`",
@@ -91,6 +93,9 @@ TABLE = (
     Row("matplotlib.cm", "get_cmap register_cmap", ".libraries", "Colour maps by name", "matplotlib 3.9 and later"),
     Row("cv2", "destroyAllWindows=destroy_all_windows", ".libraries", "It could be called with no window open",
         "The headless OpenCV that is installed here", "not implemented.*[dD]estroyAllWindows"),
+    Row("jax", "tree_map tree_multimap=tree_map tree_leaves tree_flatten tree_unflatten", "jax.tree_util",
+        "What is now in `jax.tree_util`", "jax 0.3 and 0.6"),
+    Row("jax.interpreters.xla", "DeviceArray=Array", "jax", "The class of arrays", "jax 0.4"),
     Row("yaml", "load=yaml_load", ".loading", "It needed no `Loader`, and made tuples and other objects",
         "PyYAML 6", r"load\(\) missing 1 required positional argument: 'Loader'"),
     Row("collections", _ABSTRACT, "collections.abc", "What is now in `collections.abc`", "Python 3.10"),
@@ -106,6 +111,8 @@ TABLE = (
     Row("random.Random", "seed=seed_of sample=sample_of", ".python",
         "They took the same as the module's functions", "Python 3.11", "The only supported seed types are"),
     Row("imp", "load_source reload new_module", ".python", "Loading a module from a file", "Python 3.12"),
+    Row("pkg_resources", "get_distribution require DistributionNotFound parse_version iter_entry_points "
+        "resource_filename resource_string", ".distributions", "Installed packages and their files", "setuptools 82"),
     Row("distutils.util", "strtobool", ".python", "Reading a flag. setuptools, if installed, has all of `distutils`",
         "Python 3.12"),
     Row("distutils.version", "LooseVersion StrictVersion", ".versions", "Comparing version numbers", "Python 3.12"),
@@ -116,5 +123,6 @@ TABLE = (
 RULES = {"numpy": (".promotion", ".printing"), "pandas": (".frames",)}
 # The owners that may be gone as a whole.
 LOST_MODULES = ("torch._six", "imp", "distutils", "distutils.util", "distutils.spawn", "distutils.version")
+LOST_MODULES += ("pkg_resources",)
 # What `import *` did not bring. With numpy's `max` in place of Python's, `max(-1, 0)` would take 0 for an axis.
 NOT_STARRED = {"numpy": ("abs", "bool", "max", "min", "pow", "round")}

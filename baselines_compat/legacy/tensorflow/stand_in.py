@@ -37,6 +37,14 @@ def _run_app(main: Callable[[list[str]], Any] | None = None, argv: list[str] | N
 class Flags:
     """absl's flags, parsed at the first read, as TensorFlow's were."""
 
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """Until TensorFlow 1.5, scripts read all the values here."""
+        return {"__flags": self.flag_values_dict(), "__parsed": True}
+
+    def _parse_flags(self) -> None:
+        self.is_parsed()
+
     def __getattr__(self, name: str) -> Any:
         from absl import flags
 

@@ -53,6 +53,8 @@ def test_own_code_has_its_old_habits_and_libraries_have_todays(tmp_path):
 
 def test_every_name_has_its_source():
     for row in removed_names.TABLE:
+        if row.source.startswith("jax") and not importlib.util.find_spec("jax"):
+            continue  # projects/dopamine.sh tries these.
         source = importlib.import_module(row.source, removed_names.__package__)
         assert [name for name in row.targets().values() if not hasattr(source, name)] == []
 
