@@ -3,15 +3,26 @@
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from baselines_compat.support import notices
+from baselines_compat.support import files, notices
+
+_SOCKETS = Path("/proc/net/unix")
 
 
 def available() -> bool:
-    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return sys.platform == "darwin" or bool(os.environ.get("WAYLAND_DISPLAY")) or _has_x_server()
+
+
+def _has_x_server() -> bool:
+    """Old notebooks set DISPLAY to :1 whether or not their Xvfb has started."""
+    host, _, screen = os.environ.get("DISPLAY", "").partition(":")
+    socket = f"/tmp/.X11-unix/X{screen.partition('.')[0]}"
+    # In a container, the server may have only an abstract socket.
+    return bool(host or screen and (os.path.exists(socket) or f"@{socket}\n".encode() in files.content(_SOCKETS)))
 
 
 def pygame() -> Any:

@@ -85,6 +85,12 @@ def _is_old(info: Path) -> bool:
     return is_checkout or bool(_OLD_WHEEL.search((info / "WHEEL").read_text()))
 
 
+def forget() -> None:
+    """Packages have been installed since the verdicts were made."""
+    _old_packages.cache_clear()
+    _is_own_module.cache_clear()
+
+
 def would_die(frame: FrameType, name: str) -> bool:
     """Whether a library uses a name outright. One that asks for it, by `hasattr` or within a `try`, can do without."""
     return (frame.f_lineno, name) in _outright_uses(frame.f_code.co_filename)

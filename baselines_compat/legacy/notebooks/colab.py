@@ -11,14 +11,23 @@ from typing import Any
 
 from baselines_compat.support.notices import say
 
-# An import at the start of a `try` has its own way to do without.
-_IMPORT = re.compile(r"(?m)^( *try: *(?:#.*)?\n(?:.*\n)??)?( *)from google\.colab(?:\.\w+)? import ")
+# An import within a `try` has its own way to do without.
+_IMPORT = re.compile(r"(?m)^( *)try:.*\n(?:\1[ \t].*\n|\n)*|^([ \t]*)from google\.colab(?:\.\w+)? import ")
+_COMMENTS_FIRST = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)+)(%%.*\n)")
+_SPACED_MAGIC = re.compile(r"(?m)^% +(?=(matplotlib|pylab|tensorflow_version|load_ext|autoreload|cd|pip|env)\b)")
+
+
+def tidy(lines: list[str]) -> list[str]:
+    """Colab took comments before a cell magic, and old IPython took `% matplotlib`."""
+    return _SPACED_MAGIC.sub("%", _COMMENTS_FIRST.sub(r"\2\1", "".join(lines))).splitlines(keepends=True)
 
 
 def redirect(lines: list[str]) -> list[str]:
     if "google.colab" in sys.modules:  # This is Colab.
         return lines
-    code = _IMPORT.sub(lambda found: found[0] if found[1] else f"{found[2]}from {__name__} import ", "".join(lines))
+    code = _IMPORT.sub(
+        lambda found: found[0] if found[2] is None else f"{found[2]}from {__name__} import ", "".join(lines)
+    )
     return code.splitlines(keepends=True)
 
 

@@ -28,6 +28,11 @@ _REMOVALS = ("uninstall", "remove", "update", "upgrade", "sync")
 # These would replace what is installed with the same release, but perhaps with another build of it.
 _REINSTALLING = ("--force-reinstall", "--ignore-installed", "-I")
 _PIN = re.compile(r"\w[\w.\[\], -]*(==|~=|!=|<|>)")
+_PYTHON_CASES = """case "$1 $2" in
+"setup.py install") exec pip install .;;
+"setup.py develop") exec pip install -e .;;
+"-m atari_py.import_roms") echo 'baselines-compat: ale-py already has the ROMs.' >&2; exit;;
+esac"""
 _WITHOUT_XVFB = {
     "Xvfb": "echo 'baselines-compat: Xvfb is absent, but frames and videos need no display.' >&2",
     "xvfb-run": 'while case $1 in -[sefnpw]|--server-args) shift;; -*) ;; *) false;; esac; do shift; done; exec "$@"',
@@ -39,11 +44,7 @@ def _scripts() -> dict[str, str]:
     scripts = {name: f'exec {python} -m {__name__} "$0" "$@"' for name in (*INSTALLERS, *_SYSTEM)}
     for version in _VERSIONS:
         scripts[f"pip{version}"] = f'exec {python} -m {__name__} pip "$@"'
-        scripts[f"python{version}"] = (
-            'case "$1 $2" in\n'
-            '"setup.py install") exec pip install .;; "setup.py develop") exec pip install -e .;; esac\n'
-            f'exec {python} "$@"'
-        )
+        scripts[f"python{version}"] = f'{_PYTHON_CASES}\nexec {python} "$@"'
     scripts["sudo"] = 'while case $1 in -[EH]) ;; *) false ;; esac; do shift; done\nexec env "$@"'
     return scripts | ({} if shutil.which("Xvfb") else _WITHOUT_XVFB)
 
@@ -85,9 +86,7 @@ def _install(arguments: list[str]) -> int:
 
     folder = sys.prefix if os.access(sys.prefix, os.W_OK) else tempfile.gettempdir()
     with FileLock(Path(folder, f".baselines-compat-{getpass.getuser()}.lock")):
-        status = _python("-m", "launchers.install", *arguments)
-    importlib.invalidate_caches()
-    return status
+        return _python("-m", "launchers.install", *arguments)
 
 
 def _skip(command: list[str], reason: str) -> int:
@@ -119,12 +118,13 @@ def main(args: list[str] | None = None) -> int:
 cli = main  # Its name in later releases of pip.
 
 
-def _conda_install(arguments: list[str]) -> int:
+def _conda_install(arguments: list[str], default_files: list[str]) -> int:
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("-c", "--channel", "-n", "--name", "-p", "--prefix")
-    parser.add_argument("-f", "--file", action="append", default=[])
+    parser.add_argument("-f", "--file", action="append")
     args, rest = parser.parse_known_args(arguments)
-    specs = [word for word in rest if not word.startswith("-") and word not in ("install", "env", "create", "update")]
+    specs = [word for word in rest if not word.startswith("-")]
+    args.file = args.file or default_files
     lists = [file for file in args.file if not file.endswith((".yml", ".yaml"))]
     specs += [line for file in lists for line in Path(file).read_text().splitlines() if line[:1].isalnum()]
     with tempfile.NamedTemporaryFile("w", suffix=".yml") as file:
@@ -135,11 +135,13 @@ def _conda_install(arguments: list[str]) -> int:
 def _run(program: str, arguments: list[str]) -> int:
     name, command = os.path.basename(program), _command(arguments, ("install", "create", *_REMOVALS))
     if name in _SYSTEM:
-        return _skip([name, *arguments], "it needs root, and this package needs no compiler, X server or ffmpeg")
+        return _skip([name, *arguments], "it needs root. The served libraries need no system package")
     if name == "pip" or (name == "uv" and "pip" in arguments):
         return main(arguments if name == "pip" else [word for word in arguments if word not in ("pip", "--system")])
-    if command == "install" or (arguments[:1] == ["env"] and command in ("create", "update")):
-        return _conda_install(arguments)
+    if arguments[:2] in (["env", "create"], ["env", "update"]):
+        return _conda_install(arguments[2:], ["environment.yml"])
+    if command == "install":
+        return _conda_install([word for word in arguments if word != command], [])
     if command in _REMOVALS:
         return _skip([name, *arguments], "it could break this environment")
     path = os.pathsep.join(folder for folder in os.get_exec_path() if folder != os.path.dirname(program))

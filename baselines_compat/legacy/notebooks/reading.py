@@ -1,7 +1,9 @@
 """Tells a notebook from a script, and both from a file that only happens to be valid Python."""
 
 import ast
+import importlib.util
 import json
+import re
 from pathlib import Path
 
 from baselines_compat.support import syntax
@@ -16,6 +18,8 @@ def code_cells(path: Path) -> list[str] | None:
     except ValueError as error:
         if path.suffix.lower() == ".ipynb":
             raise UserError(f"{path} is not a whole notebook: {error}.") from None
+        if re.search(rb"(?m)^get_ipython\(\)\.", content):  # Jupyter has exported it, and it fails as plain Python.
+            return [importlib.util.decode_source(content)]
         if content and path.suffix != ".py" and _does_nothing(content):
             raise UserError(f"{path} is neither a Python script nor a notebook.") from None
         return None

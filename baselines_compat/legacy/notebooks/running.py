@@ -13,7 +13,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from baselines_compat.legacy.era.compiling import compile_own
-from baselines_compat.legacy.notebooks import commands, parameters, script
+from baselines_compat.legacy.notebooks import colab, commands, parameters, script
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say
 
@@ -22,7 +22,7 @@ _EXTRA = "Run: pip install 'baselines-compat[notebook]'"
 
 def _without_ipython(cell: str) -> str:
     plain = re.sub(r"(?m)^%(matplotlib|tensorflow_version 1)\b.*", "", cell)
-    if magic := re.search(r"(?m)^\s*[%!][%a-z].*", plain):
+    if magic := re.search(r"(?m)^\s*([%!][%a-z]|get_ipython\(\)\.).*", plain):
         raise UserError(f"The notebook's line {magic[0].strip()!r} needs IPython. {_EXTRA}")
     return plain
 
@@ -46,7 +46,7 @@ class Notebook:
         if has_ipython:
             from baselines_compat.legacy.notebooks import shell
 
-            cells = [script.translated(cell, shell.transform) for cell in cells]
+            cells = [script.translated("".join(colab.tidy([cell])), shell.transform) for cell in cells]
         else:
             cells = list(map(_without_ipython, cells))
         self.text, self._starts = script.joined(parameters.applied(cells, path))
@@ -65,6 +65,7 @@ class Notebook:
         sys.modules["__main__"] = self._module
 
     def run(self) -> None:
+        sys.path.insert(1, "")  # As in a kernel, so that imports follow `%cd`.
         try:
             with contextlib.closing(vars(self._module)["__cell__"]):
                 exec(compile_own(self.text, self._path, "script"), vars(self._module))

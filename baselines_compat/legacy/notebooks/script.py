@@ -26,7 +26,7 @@ def translated(cell: str, transform: Callable[[str], str]) -> str:
     if around := _AROUND.match(code):
         return f"{blank}__cell__.{around[1]}({around[2].strip()!r})" + translated(code[around.end() :], transform)
     if (line := _MAYBE_MAGIC.fullmatch(code)) and not keyword.iskeyword(line[1]):
-        return f"{blank}get_ipython().run_cell({code!r})"
+        return f"{blank}get_ipython().run_line({code!r})"
     return blank + transform(cell).rstrip()
 
 

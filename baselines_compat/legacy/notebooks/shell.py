@@ -46,6 +46,9 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = show_usage_error = showtraceback
 
+    def run_line(self, line: str) -> None:
+        self.run_cell(line).raise_error()
+
     def skip_tensorboard(self, line: str) -> None:
         """Its server would outlive the run."""
         say(f"No TensorBoard is started. To see the logs, run: tensorboard {self.var_expand(line)}")
@@ -83,8 +86,7 @@ class Cells:
             self._magics.callback(self._shell.push, {args.output: captured})
 
     def end(self, names: Callable[[], Any]) -> None:
-        # `run_cell` has shown its own value.
-        if self.value is not None and type(self.value).__name__ != "ExecutionResult":
+        if self.value is not None:
             display(self.value)
         self.value = None
         self._shell.events.trigger("post_execute")
