@@ -8,10 +8,10 @@ from typing import Any
 import IPython.core.display
 import IPython.display
 
-from baselines_compat.legacy.era import children
 from baselines_compat.legacy.notebooks import colab, commands, virtual_display
 from baselines_compat.legacy.notebooks.new_packages import NewPackages
 from baselines_compat.legacy.runner import activate
+from baselines_compat.legacy.tensorflow import generation
 from baselines_compat.support.errors import UserError
 from baselines_compat.vec import inheritance
 
@@ -55,13 +55,12 @@ def _set_matplotlib_formats(*formats: str, **options: Any) -> None:
 
 
 def _tensorflow_version(line: str) -> None:
-    """The runner serves TensorFlow 1's API. Without its variable, a script gets the real TensorFlow 2."""
-    asked, now = line.strip().partition(".")[0], "1" if children.is_under_runner() else "2"
+    asked = line.strip().partition(".")[0]
     if not asked:
-        print(f"Currently selected TF version: {now}.x")
+        print("Available versions: 1.x, 2.x")
     elif asked not in ("1", "2"):
         raise UserError(f"%tensorflow_version takes 1.x or 2.x, and not {line!r}.")
-    elif asked != now and "tensorflow" in sys.modules:
-        raise UserError(f"TensorFlow is already loaded as {now}.x. Put %tensorflow_version before its import.")
+    elif generation.is_2.cache_info().currsize and generation.is_2() != (asked == "2"):
+        raise UserError("The other version is already in use. Put %tensorflow_version before TensorFlow's import.")
     else:
-        os.environ[children.RUNNER] = sys.prefix if asked == "1" else ""
+        os.environ[generation.VARIABLE] = asked

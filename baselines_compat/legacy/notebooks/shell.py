@@ -30,6 +30,19 @@ def transform(cell: str) -> str:
     return "".join(colab.redirect([code]))
 
 
+def _call(command: str) -> int:
+    sys.stdout.flush()
+    pipe = subprocess.PIPE if isinstance(sys.stdout, io.StringIO) else None  # Under %%capture.
+    done = subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, stdout=pipe, errors="replace")
+    print(done.stdout or "", end="")
+    return done.returncode
+
+
+def _prepare(command: str) -> int:
+    """By this frame, the watch on loops knows that a long wait is for an install or a download, and no training."""
+    return _call(command)
+
+
 class Shell(InteractiveShell):
     def init_virtualenv(self) -> None:
         """IPython would add the packages of whichever environment is activated."""
@@ -56,12 +69,9 @@ class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         """As in Jupyter, `mkdir` or `nvidia-smi` may fail. A Python program is the notebook's work, and may not."""
         command = self.var_expand(cmd, depth=1)
-        sys.stdout.flush()
-        pipe = subprocess.PIPE if isinstance(sys.stdout, io.StringIO) else None  # Under %%capture.
-        done = subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, stdout=pipe, errors="replace")
-        print(done.stdout or "", end="")
-        status = vars(builtins)["_exit_code"] = done.returncode
-        if status and _RUNS_PYTHON.search(command):
+        is_work = _RUNS_PYTHON.search(command)
+        status = vars(builtins)["_exit_code"] = _call(command) if is_work else _prepare(command)
+        if status and is_work:
             raise subprocess.CalledProcessError(status, command)
         if status:
             say(f"The notebook goes on, although this has exited with {status}: {command}")
@@ -98,7 +108,8 @@ class Cells:
 
 def start(module: ModuleType) -> Cells:
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
-    shell = Shell.instance(user_module=module, config=Config({"HistoryManager": {"enabled": False}}))
+    config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"cache_size": 0}})
+    shell = Shell.instance(user_module=module, config=config)
     shell.display_formatter.active_types = ["text/plain"]
     # A checkpoint would take these for the notebook's own variables.
     for name in ("get_ipython", "exit", "quit", "open"):

@@ -4,12 +4,12 @@ import ast
 import contextlib
 import functools
 import importlib.util
+import linecache
 import os
 import re
 import sys
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
-from pathlib import Path
 
 from baselines_compat.legacy.era import own
 from baselines_compat.support.errors import UserError
@@ -60,7 +60,7 @@ def _names_in_own_code() -> set[str]:
 
 def _nodes(file: str) -> Iterator[ast.AST]:
     with contextlib.suppress(OSError, SyntaxError, ValueError):
-        yield from ast.walk(ast.parse(Path(file).read_bytes()))
+        yield from ast.walk(ast.parse("".join(linecache.getlines(file))))  # It has a notebook's cells too.
 
 
 def _dotted(node: ast.expr) -> str:

@@ -44,7 +44,7 @@ tf.set_random_seed(0)
 print("era", np.float(1), np.uint8([5])[0] * 100, files.upload(), "google.colab" in sys.modules)
 --
 %tensorflow_version 2.x
-%tensorflow_version"""
+!echo chosen $$BASELINES_COMPAT_TENSORFLOW"""
 
 
 def test_a_kernel_gets_the_era_and_the_installer(tmp_path):
@@ -56,7 +56,7 @@ def test_a_kernel_gets_the_era_and_the_installer(tmp_path):
         assert f"Left out {name}:" in text
     for part in ("in place of numpy==1.16.4", "Skipped `pip uninstall", "Skipped `apt-get", "not in Colab", str(path)):
         assert part in text
-    assert "era 1.0 500 {} False" in text and "version: 2.x" in text
+    assert "era 1.0 500 {} False" in text and "chosen 2" in text
 
 
 def test_the_rest_of_colab_is_refused_by_name():

@@ -119,7 +119,7 @@ worker.exitcode"""
 
 def test_loops_and_learn_resume_across_cells(script, tmp_path):
     cells = f"""{PRELUDE}
-!echo begun
+!sleep {{os.environ.get("NAP", 0)}}
 --
 %%time
 for turn in range(30):
@@ -133,7 +133,8 @@ model = PPO2("MlpPolicy", "CartPole-v1", n_steps=8, seed=0)
 !echo result $digest $for_shell {{for_python}} {{sum(map(np.sum, model.get_parameters().values()))}}"""
     calm = script(tmp_path / "calm", write(tmp_path / "calm" / "old.ipynb", cells))
     command = ("--checkpoint-dir", "state", write(tmp_path / "old.ipynb", cells))
-    script(tmp_path, *command, env={"AT": "5", "STOP": "SIGTERM"}, status=143)
+    first = script(tmp_path, *command, env={"AT": "5", "STOP": "SIGTERM", "NAP": "3"}, status=143)
+    assert "Nothing is being saved" not in first.err
     assert steps_of(script(tmp_path, *command, signal="SIGTERM", steps=20, status=143).out) == [*range(6, 31)]
     last = script(tmp_path, *command)
     assert not steps_of(last.out) and last.out.splitlines()[-1] == calm.out.splitlines()[-1]

@@ -29,7 +29,11 @@ _TICK_SECONDS = 0.25
 _NO_LOOP_SECONDS = 20
 _ASTRAY_SECONDS = 300  # Of work on the way back to the last checkpoint, beyond the time between two.
 _HANDLER_SECONDS = 30  # If a loop goes on for this long after the script's handler, that did not mean to end it.
-_WAITS_FOR_WORKERS = (("multiprocessing.connection", "recv"), ("multiprocessing.process", "start"))
+_STARTING_UP = (
+    ("multiprocessing.connection", "recv"),
+    ("multiprocessing.process", "start"),
+    ("baselines_compat.legacy.notebooks.shell", "_prepare"),
+)
 
 
 class Watch:
@@ -207,7 +211,7 @@ def _stop_watching() -> None:
 
 
 def _is_starting_up() -> bool:
-    """Whether the main thread is importing, or waiting for a worker that may be. Either can take long."""
+    """Whether the main thread is importing or installing, or waiting for a worker that may be. Each can take long."""
     frame = sys._current_frames().get(threading.main_thread().ident or 0)
     places = [(one.f_globals.get("__name__", ""), one.f_code.co_name) for one, _ in traceback.walk_stack(frame)]
-    return any(module == "importlib._bootstrap" or (module, name) in _WAITS_FOR_WORKERS for module, name in places)
+    return any(module == "importlib._bootstrap" or (module, name) in _STARTING_UP for module, name in places)
