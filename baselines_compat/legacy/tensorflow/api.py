@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, generation, repairs
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
+from baselines_compat.legacy.tensorflow.keras import arguments, attributes
 from baselines_compat.support import seeds
 from baselines_compat.vec import inheritance, turns
 
@@ -52,6 +53,8 @@ def load() -> Any:
     else:
         v1.disable_v2_behavior()
     repairs.repair(v1)
+    arguments.accept(v1.keras)
+    attributes.add(v1)
     confinement.confine_sessions()
     confinement.refuse_gpu_layers(v1)
     turns.on_change.append(env_graphs.EnvGraphs().swap)

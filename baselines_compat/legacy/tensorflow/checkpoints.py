@@ -34,8 +34,7 @@ def by_name(sess: object = None, variables: Variables = None) -> dict[str, Tenso
         return {f"{name}:0": variable for name, variable in variables.items()}
     if variables is None:
         variables = graph_of(sess).get_collection(tf.GraphKeys.GLOBAL_VARIABLES)
-    # Today's `tf.Variable` of version 1 is no base of the variables that Keras's layers make.
-    return {variable.name: variable for variable in variables if isinstance(variable, tf.compat.v2.Variable)}
+    return {variable.name: variable for variable in variables if isinstance(variable, tf.Variable)}
 
 
 def arrays(sess: object = None, variables: Variables = None) -> dict[str, np.ndarray]:

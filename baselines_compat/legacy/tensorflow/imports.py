@@ -8,10 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from baselines_compat.legacy.tensorflow import api, generation, on_demand, second
+from baselines_compat.legacy.tensorflow.keras import package as keras
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 
-# Where each package's names are under `tensorflow`. Today's Keras cannot build TensorFlow 1's graphs.
-_WITH_EXTRA = {"tensorflow": [], "keras": ["keras"]}
+# Today's Keras cannot build TensorFlow 1's graphs.
+_WITH_EXTRA = {"tensorflow": on_demand.named(""), "keras": keras.named("keras")}
 
 
 def _stand_in(name: str, members: Sequence[str] = ()) -> Any:
@@ -20,8 +21,8 @@ def _stand_in(name: str, members: Sequence[str] = ()) -> Any:
 
 def _on_demand(name: str, members: Sequence[str] = ()) -> Any:
     root, *parts = name.split(".")
-    top = second.named("") if generation.is_2() else on_demand.named("")
-    module = functools.reduce(lambda owner, part: owner.submodule(part), _WITH_EXTRA[root] + parts, top)
+    top = second.named(_WITH_EXTRA[root]._path) if generation.is_2() else _WITH_EXTRA[root]
+    module = functools.reduce(lambda owner, part: owner.submodule(part), parts, top)
     for member in members:
         # Scripts import much that they never use, so a name that is gone fails only when it is used.
         if member != "*" and not hasattr(module, member):

@@ -10,7 +10,8 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.legacy.tensorflow import api
+from baselines_compat.legacy.tensorflow import api, early_names
+from baselines_compat.legacy.tensorflow.keras import names as keras_names
 from baselines_compat.legacy.tensorflow.stand_in import MESSAGES, StandIn
 from baselines_compat.support import seeds
 
@@ -19,16 +20,15 @@ _ALIASES = {
     r"^compat\.v1($|\.)": "",
     r"^(app|python\.platform)\.(?=flags)": "",
     r"^(python\.keras|contrib\.keras(\.api\.keras|\.python\.keras)?|keras\.(api|python)\.keras)\b": "keras",
-    r"^keras\.layers\.(core|convolutional|pooling|normalization|merge|recurrent|advanced_activations|embeddings"
-    r"|wrappers|noise)$": "keras.layers",
     r"^estimator(?=\.(SessionRun\w+|\w+Hook)$)": "train",
+    **keras_names.ALIASES,
     r"^contrib\.(layers|slim)\.python\.\1$": r"contrib.\1",
 }
 # Naming one of these modules or activations loads nothing.
 _MODULES = re.compile(
     r"|app|autograph|compat|estimator|flags|layers|logging|math|nn|random|summary|train"
     r"|contrib(\.(distributions|framework|layers|rnn|slim))?|keras(\.(activations|backend|layers|models))?"
-    r"|python(\.util(\.(deprecation|module_wrapper))?)?"
+    r"|python(\.util(\.(deprecation|module_wrapper))?)?|" + keras_names.GONE
 )
 _ACTIVATIONS = re.compile(
     r"(nn\.|math\.|keras\.(activations|backend)\.)?"
@@ -87,6 +87,8 @@ def _find(path: str) -> Any:
         return api.load()
     parent, _, name = path.rpartition(".")
     owner = _find(parent)
+    if (early := early_names.find(path)) is not None:
+        return early
     try:
         return getattr(owner, name)
     except AttributeError:
@@ -99,6 +101,8 @@ def _find(path: str) -> Any:
 
 class OnDemand(StandIn):
     """A module or function of TensorFlow 1, by its path. Whatever else a module holds is handed out as it is."""
+
+    SOURCE = "tf.keras"
 
     def __getattr__(self, name: str) -> Any:
         path = self._path_of(name)
@@ -114,9 +118,11 @@ class OnDemand(StandIn):
         if (name.startswith("__") and name != "__version__") or _is_free_function(self._path):
             raise AttributeError(name)
         if _MODULES.fullmatch(path) or (_is_free_function(path) and not api.is_loaded()):
-            return named(path)
+            return self._named(path)
+        if name in keras_names.MAKERS_OF_MODELS and path.startswith("keras."):
+            keras_names.model_sources.add(self.SOURCE)
         found = _find(path)
-        return named(path) if isinstance(found, types.ModuleType) else found
+        return self._named(path) if isinstance(found, types.ModuleType) else found
 
     def _path_of(self, name: str) -> str:
         path = f"{self._path}.{name}".lstrip(".")
@@ -124,9 +130,12 @@ class OnDemand(StandIn):
             path = re.sub(alias, meaning, path)
         return path
 
+    def _named(self, path: str) -> "OnDemand":
+        return named(path)
+
     def submodule(self, name: str) -> "OnDemand":
         """A name that an import statement gives as a module. Whether it exists shows when it is used."""
-        return vars(self).setdefault(name, named(self._path_of(name)))
+        return vars(self).setdefault(name, self._named(self._path_of(name)))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._path in _UNTIL_LOADED and not api.is_loaded():

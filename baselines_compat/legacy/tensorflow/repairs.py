@@ -10,8 +10,12 @@ from typing import Any
 
 
 def repair(v1: Any) -> None:
+    from tensorflow.python.ops.resource_variable_ops import BaseResourceVariable
+
     _keep_tracebacks_readable()
     _find_batch_norm(v1)
+    v1.Variable.register(BaseResourceVariable)  # It was a base of the variables that Keras's layers make too.
+    del v1.Tensor.__len__  # It only raises an error, and old code asks for it to tell a list from a tensor.
     for layer in (v1.keras.layers.SimpleRNN, v1.keras.layers.GRU, v1.keras.layers.LSTM):
         _name_weights_after(layer, v1)
 

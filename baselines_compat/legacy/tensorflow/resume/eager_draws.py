@@ -13,8 +13,8 @@ import numpy as np
 
 from baselines_compat.checkpoints.objects.kinds.base import Fields
 from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.patching import around
 from baselines_compat.legacy.tensorflow.resume import draws, plumbing
-from baselines_compat.legacy.tensorflow.resume.plumbing import around
 
 _FUNCTIONS = {
     "random_uniform": "RandomUniform",

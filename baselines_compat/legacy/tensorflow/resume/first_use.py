@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.resume.plumbing import around, attached
+from baselines_compat.legacy.tensorflow.patching import around
+from baselines_compat.legacy.tensorflow.resume.plumbing import attached
 
 
 class _Step(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.checkpoints.objects.kinds.base import Fields
 from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.patching import around
 from baselines_compat.legacy.tensorflow.resume.added import rates
 from baselines_compat.legacy.tensorflow.resume.first_use import is_first_use
-from baselines_compat.legacy.tensorflow.resume.plumbing import around
 
 # An eager optimiser knows a variable only by such a key.
 _by_key: weakref.WeakValueDictionary[Any, Any] = weakref.WeakValueDictionary()

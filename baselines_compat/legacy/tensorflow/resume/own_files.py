@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from baselines_compat.legacy.tensorflow.api import Session, tf
-from baselines_compat.legacy.tensorflow.resume.plumbing import around
+from baselines_compat.legacy.tensorflow.patching import around
 from baselines_compat.support import audit
 
 _writers: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()  # Each with the process of its thread.

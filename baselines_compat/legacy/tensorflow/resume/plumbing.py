@@ -1,7 +1,6 @@
-"""Our own operations in a script's graph, and our own steps around TensorFlow's functions."""
+"""Our own operations in a script's graph."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -11,22 +10,6 @@ from baselines_compat.legacy.tensorflow.api import Operation, Session, Tensor
 
 T = TypeVar("T")
 SCOPE = "baselines_compat/"
-
-
-def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
-    """A decorator whose function takes the place of `owner.name`, and gets the original before its arguments."""
-
-    def replace(step: Callable[..., Any]) -> None:
-        found = getattr(owner, name)
-        original: Any = found.fget if isinstance(found, property) else found
-
-        @functools.wraps(original)
-        def replacement(*args: Any, **kwargs: Any) -> Any:
-            return step(original, *args, **kwargs)
-
-        setattr(owner, name, found.getter(replacement) if isinstance(found, property) else replacement)
-
-    return replace
 
 
 def attached(cls: Callable[[], T], owner: Any) -> T:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from baselines_compat.legacy.tensorflow.api import Operation, Session, Tensor
+from baselines_compat.legacy.tensorflow.patching import around
 from baselines_compat.legacy.tensorflow.resume import draws, plumbing
-from baselines_compat.legacy.tensorflow.resume.plumbing import around, attached
+from baselines_compat.legacy.tensorflow.resume.plumbing import attached
 
 # TensorFlow calls these stateful, but they keep nothing from one run to the next except in variables.
 _HARMLESS = re.compile(
