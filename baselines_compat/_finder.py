@@ -134,9 +134,11 @@ def _wake_at_own_import() -> None:
 def _explain_error() -> None:
     """Python keeps the error that ended it. Reading that at the exit leaves `sys.excepthook` to others."""
     error = getattr(sys, "last_value", None)
-    if not isinstance(error, Exception) or error.__traceback__ is None or _is_set(_RUNNER) or hasattr(sys, "ps1"):
+    if not isinstance(error, Exception) or error.__traceback__ is None or hasattr(sys, "ps1"):
         return
     # pytest and shells keep errors there too, which they have caught further down.
     hints = _load("legacy.era.hint") if error.__traceback__.tb_frame.f_back is None else None
-    if hints and (hint := hints.for_error(error, _is_set(_ERA))):
+    # Python 2 is named only for an old script, which has the era.
+    hint = hints and (_is_set(_RUNNER) or _is_set(_ERA)) and hints.for_python_2(error)
+    if hint := hint or (hints and not _is_set(_RUNNER) and hints.for_error(error, _is_set(_ERA))):
         print(f"baselines-compat: {hint}", file=sys.stderr)

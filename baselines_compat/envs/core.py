@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any
 
 from baselines_compat.envs.error import Error
@@ -9,11 +10,20 @@ from baselines_compat.envs.error import Error
 Step = tuple[Any, Any, bool, dict[str, Any]]
 TRUNCATED = "TimeLimit.truncated"
 CUTS_RETURN = "end-of-life"  # In an info: learn as if the episode ended here, though it goes on.
-_HOOKS = ("step", "reset", "seed", "render", "close", "observation", "reward", "action")
+_HOOKS = ("step", "reset", "seed", "render", "close", "observation", "reward", "action", "reverse_action")
 _BASE_MODULES = (__name__, f"{__package__}.wrapper")
 
 
+def _render(env: Any, *args: Any, **kwargs: Any) -> Any:
+    """`render` always passed its two arguments, so `_render` needed no defaults."""
+    later = list(inspect.signature(env._render).parameters)[len(args) :]
+    defaults = {name: value for name, value in {"mode": "human", "close": False}.items() if name in later}
+    return env._render(*args, **defaults | kwargs)
+
+
 def _calling(name: str) -> Any:
+    if name == "_render":
+        return _render
     return lambda self, *args, **kwargs: getattr(self, name)(*args, **kwargs)
 
 

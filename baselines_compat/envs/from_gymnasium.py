@@ -94,6 +94,8 @@ class FromGymnasium(Env):
         return self._observe(result[0] if has_info(result, self.observation_space) else result)
 
     def step(self, action: Any) -> Step:
+        if type(action).__name__ == "Tensor" and not action.ndim:  # Before torch 0.4, an element was a number.
+            action = action.item()
         result = self._inner.step(action)
         if len(result) == 4:
             return result
@@ -106,6 +108,8 @@ class FromGymnasium(Env):
         return observation
 
     def render(self, mode: str = "human", **options: Any) -> Any:
+        if options.get("close"):  # Before gym 0.9.6, that closed the window.
+            return None
         if ignored := [name for name in options if name != "close"]:
             say_once(f"render() does not use {' or '.join(ignored)}. An env that offers this takes it in gym.make().")
         if mode == "human":  # It is the default, so a `render_mode` that the env was made with comes first.

@@ -64,7 +64,9 @@ class EnvSpec:
     _entry_point = property(lambda self: self.entry_point)
     _kwargs = property(lambda self: self.kwargs)
     _env_name = property(lambda self: re.sub(r"-v\d+$", "", self.id))
-    timestep_limit = property(lambda self: self.max_episode_steps)
+    timestep_limit = property(
+        lambda self: self.max_episode_steps, lambda self, steps: setattr(self, "max_episode_steps", steps)
+    )
 
     def make(self, **kwargs: object) -> Any:
         """The bare env, with no time limit."""
@@ -118,6 +120,11 @@ class EnvRegistry:
             self.env_specs[env_id] = self.inherited.pop(env_id)()
         if env_id in self.env_specs:
             return self.env_specs[env_id]
+        # gym raised Atari's version from 3 to 4 for a new emulator, and left the settings as they were.
+        later = self.env_specs.get(re.sub("-v3$", "-v4", env_id))
+        if later and later.entry_point == atari_ids.ENTRY_POINT:
+            notices.say_once(f"{env_id} runs as {later.id}, which has the same settings on a later emulator.")
+            return later
         if env_id in old_ids.GONE:
             raise DeprecatedEnv(f"{env_id} was dropped from gym, and has no successor.")
         if row := other_registries.row(env_id):

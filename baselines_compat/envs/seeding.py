@@ -3,10 +3,19 @@
 import hashlib
 import numbers
 import os
+from types import SimpleNamespace
 
 import numpy as np
 
 from baselines_compat.envs.error import Error
+
+# Up to gym 0.10, all spaces drew from one stream. Once a script has seeded it, those without their own still do.
+for_spaces = SimpleNamespace(stream=np.random.RandomState(0), is_seeded=False)
+
+
+def seed_spaces(seed: int | None = None) -> None:
+    for_spaces.stream.seed(seed)
+    for_spaces.is_seeded = True
 
 
 def np_random(seed: int | None = None, *, _kind: type = np.random.RandomState) -> tuple[np.random.RandomState, int]:

@@ -79,6 +79,8 @@ class Space:
     @property
     def np_random(self) -> np.random.RandomState:
         if self._np_random is None:
+            if seeding.for_spaces.is_seeded:
+                return seeding.for_spaces.stream
             self._np_random, _ = seeding.np_random()
         return self._np_random
 
@@ -204,6 +206,14 @@ class MultiDiscrete(Space):
 
     def __init__(self, nvec: Any, dtype: Any = np.int64, seed: int | None = None) -> None:
         self.nvec = np.asarray(nvec, dtype=dtype)
+        # Before gym 0.9.6, each row was a lowest and a highest value. No count is below 1.
+        if self.nvec.shape[1:] == (2,) and (self.nvec[:, 0] < 1).any():
+            self.low, self.high = self.nvec.T
+            if self.low.any():
+                raise ValueError(
+                    f"A MultiDiscrete starts at 0, and not at {self.low}. Add that to the actions in step()."
+                )
+            self.nvec, self.num_discrete_space = self.high + 1, len(self.high)
         super().__init__(self.nvec.shape, dtype, seed)
 
     def sample(self) -> np.ndarray:

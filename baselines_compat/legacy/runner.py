@@ -115,8 +115,10 @@ def on_first_old_import(root: str, frame: FrameType) -> None:
 @functools.cache
 def _begin_for_importer() -> None:
     begin_era()
+    from baselines_compat.legacy.gym import early
     from baselines_compat.vec import inheritance
 
+    early.restore()
     inheritance.on_start.append(begin_era)
 
 

@@ -14,6 +14,22 @@ _TENSORFLOW = re.compile(
     r"No module named 'tensorflow('|\.contrib)|module 'tensorflow[\w.]*' has no attribute|from 'tensorflow[\w.]*' \("
     r"|is not available with Keras 3|is not compatible with eager execution|The Session graph is empty"
 )
+_PYTHON_2 = re.compile(
+    r"Missing parentheses in call to|multiple exception types must be|leading zeros in decimal|cannot be parenthesized"
+    r"|inconsistent use of tabs|\braise [\w.]+ *,|<>|\d+L\b"
+    r"|name '(xrange|raw_input|unicode|basestring|long|execfile|reduce)' is not defined"
+    r"|No module named '(cPickle|cStringIO|StringIO|Queue|ConfigParser|Tkinter|urllib2|__builtin__)'"
+    r"|ict' object has no attribute '(iter(items|keys|values)|has_key)'"
+)
+_CONVERT = (
+    "This looks like Python 2, which is not served. Convert it with 2to3, which came with Python up to 3.12,"
+    " and check each `/`: between ints, it used to round down."
+)
+
+
+def for_python_2(error: BaseException) -> str | None:
+    is_of_language = isinstance(error, SyntaxError | NameError | ImportError | AttributeError)
+    return _CONVERT if is_of_language and _PYTHON_2.search(f"{error} {getattr(error, 'text', '')}") else None
 
 
 def for_error(error: BaseException, has_era: bool = False) -> str | None:

@@ -1,28 +1,8 @@
-"""The names of torch, pandas, matplotlib, OpenCV and PyYAML as they were. Only the script imports those."""
+"""The names of pandas and OpenCV as they were. Only the script imports those."""
 
-import collections.abc
-import math
 import sys
 from collections.abc import Callable
 from typing import Any
-
-from baselines_compat.legacy.era.today import today
-
-string_classes = (str, bytes)
-int_classes = int
-container_abcs = collections.abc
-inf, nan = math.inf, math.nan
-PY2, PY3 = False, True
-
-
-def symeig(input: Any, eigenvectors: bool = False, upper: bool = True) -> Any:
-    torch = today("torch")
-    values, vectors = torch.linalg.eigh(input, UPLO="U" if upper else "L")
-    return torch.return_types.linalg_eigh((values, vectors if eigenvectors else vectors.new_empty(0)))
-
-
-def zero_grad(todays: Callable[..., None], owner: Any, set_to_none: bool = False) -> None:
-    todays(owner, set_to_none)
 
 
 def append(table: Any, other: Any, ignore_index: bool = False, **options: Any) -> Any:
@@ -51,15 +31,6 @@ def iteritems(table: Any) -> Any:
 def pivot(todays: Callable[..., Any], table: Any, *args: Any, **options: Any) -> Any:
     named = zip(("index", "columns", "values"), args, strict=False)
     return todays(table, **{name: value for name, value in named if value is not None}, **options)
-
-
-def get_cmap(name: Any = None, lut: int | None = None) -> Any:
-    colormap = sys.modules["matplotlib"].colormaps.get_cmap(name)
-    return colormap.resampled(lut) if lut is not None and colormap is not name else colormap
-
-
-def register_cmap(name: str | None = None, cmap: Any = None) -> None:
-    sys.modules["matplotlib"].colormaps.register(cmap, name=name, force=True)
 
 
 def destroy_all_windows() -> None:

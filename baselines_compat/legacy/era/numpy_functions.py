@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines_compat.legacy.era import ragged
 from baselines_compat.legacy.era.today import today
 
 NINF = -np.inf
@@ -47,6 +48,10 @@ def to_float(a: np.ndarray) -> float:
 
 def to_int(a: np.ndarray) -> int:
     return _TO_INT(_TODAY.asarray(a).reshape(()) if a.ndim and a.size == 1 else a)
+
+
+def to_index(a: np.bool_) -> int:
+    return 1 if a else 0
 
 
 def _from_ragged(error: ValueError, values: Any, dtype: Any, ndmin: int = 0) -> np.ndarray:
@@ -122,7 +127,7 @@ empty, zeros, ones = map(_of_abstract_type, ("empty", "zeros", "ones"))
 def sum(a: Any, *args: Any, **options: Any) -> Any:
     if isinstance(a, types.GeneratorType) and not args and not options:
         return builtins.sum(a)
-    return _TODAY.sum(a, *args, **options)
+    return ragged.sum(a, *args, **options)
 
 
 def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> np.ndarray:
@@ -134,7 +139,7 @@ def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") 
 def reshape(a: Any, *args: Any, **options: Any) -> np.ndarray:
     if "newshape" in options:
         args = (options.pop("newshape"), *args)
-    return _TODAY.reshape(a, *args, **options)
+    return ragged.reshape(a, *args, **options)
 
 
 def _with_method(options: dict[str, Any]) -> dict[str, Any]:

@@ -81,6 +81,14 @@ def load_source(name: str, pathname: str, file: Any = None) -> types.ModuleType:
     return module
 
 
+def getchildren(element: Any) -> list[Any]:
+    return list(element)
+
+
+def getiterator(element: Any, tag: str | None = None) -> list[Any]:
+    return list(element.iter(tag))
+
+
 def strtobool(val: str) -> int:
     for number, words in enumerate(("n no f false off 0", "y yes t true on 1")):
         if val.lower() in words.split():

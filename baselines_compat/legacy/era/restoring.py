@@ -6,6 +6,8 @@ changed stays as it is, and the script imports a view of its module instead.
 
 import functools
 import importlib
+import operator
+import re
 import sys
 import types
 from collections.abc import Callable
@@ -28,57 +30,77 @@ def _rows(owner: str, changed: bool) -> dict[str, Row]:
 
 @functools.cache
 def _value(row: Row, name: str) -> Any:
-    return getattr(importlib.import_module(row.source, __package__), row.targets()[name])
+    target = row.targets()[name]
+    if not row.source:
+        return importlib.import_module(target)
+    return operator.attrgetter(target)(importlib.import_module(row.source, __package__))
+
+
+@functools.cache
+def _owners(root: str) -> list[str]:
+    paths = {root} | {row.owner for row in TABLE} | {name.rpartition(".")[0] for name in LOST_MODULES}
+    return sorted(path for path in paths if path.partition(".")[0] == root)
 
 
 def restore(root: str) -> None:
-    """Call this after any import of a package of `ROOTS`. It acts once, when the package has loaded."""
+    """Call this after any import within a package of `ROOTS`. It acts once on each part, when that has loaded."""
     module = sys.modules.get(root)
-    if root in _restored or module is None or getattr(module.__spec__, "_initializing", False):
+    if module is None or getattr(module.__spec__, "_initializing", False):
         return
-    _restored.add(root)
-    for path in sorted({row.owner for row in TABLE if row.owner.partition(".")[0] == root} - {*LOST_MODULES}):
-        owner: Any = module
-        for name in path.split(".")[1:]:
-            owner = getattr(owner, name, None)
-        if isinstance(owner, type):
-            _restore_methods(owner, path)
-        elif owner and (removed := _rows(path, changed=False)):
-            _serve_removed(owner, removed)
-    for source in RULES.get(root, ()):
-        importlib.import_module(source, __package__).restore()
-    if root in on_load:
-        on_load[root](module)
+    due = {path: owner for path in _owners(root) if path not in _restored and (owner := _loaded(module, path))}
+    _restored.update(due)  # First, since their sources import the package again.
+    for path, owner in due.items():
+        (_restore_class if isinstance(owner, type) else _restore_module)(owner, path)
+    if root in due:
+        for source in RULES.get(root, ()):
+            importlib.import_module(source, __package__).restore()
+        if root in on_load:
+            on_load[root](module)
+
+
+def _loaded(owner: Any, path: str) -> Any:
+    """`getattr` would load a part of scipy that nobody has asked for."""
+    for name in path.split(".")[1:]:
+        owner = getattr(owner, "__dict__", {}).get(name)
+    return owner
 
 
 def _gets(caller: types.FrameType, name: str) -> bool:
     return own.is_own(caller) or own.would_die(caller, name)
 
 
-def _serve_removed(module: types.ModuleType, rows: dict[str, Row]) -> None:
+def _restore_module(module: types.ModuleType, path: str) -> None:
+    if "." in path:  # It has no view.
+        vars(module).update(_changed_members(module, path))
+    removed, lost = _rows(path, changed=False), _lost_modules(path)
     todays = vars(module).get("__getattr__")
 
     def find(name: str) -> Any:
-        if name in rows and _gets(sys._getframe(1), name):
-            return _value(rows[name], name)
+        if name in removed and _gets(sys._getframe(1), name):
+            return _value(removed[name], name)
+        if name in lost and own.is_own(sys._getframe(1)):
+            return lost_module(f"{path}.{name}")
         if todays is None:
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         return todays(name)
 
-    vars(module)["__getattr__"] = find
+    if removed or lost:
+        vars(module)["__getattr__"] = find
 
 
-def _restore_methods(cls: type, path: str) -> None:
+def _restore_class(cls: type, path: str) -> None:
     # Their sources are loaded first, and so see the class as it is today.
-    methods: dict[str, Any] = {
-        name: _RemovedMethod(path, name, _value(row, name))
+    removed = {
+        name: _value(row, name) if name.startswith("__") else _RemovedMethod(path, name, _value(row, name))
         for name, row in _rows(path, changed=False).items()
         if not callable(getattr(cls, name, None))
     }
-    for name, row in _rows(path, changed=True).items():
-        todays, old = getattr(cls, name), _value(row, name)
-        methods[name] = _conversion(todays, old) if name.startswith("__") else _changed_method(todays, old, row)
-    set_methods(cls, methods)
+    set_methods(cls, removed | _changed_members(cls, path))
+
+
+def _changed_members(owner: Any, path: str) -> dict[str, Any]:
+    rows = _rows(path, changed=True).items()
+    return {name: _changed(getattr(owner, name), name, row) for name, row in rows if hasattr(owner, name)}
 
 
 class _RemovedMethod:
@@ -91,16 +113,26 @@ class _RemovedMethod:
         return self.method if instance is None else functools.partial(self.method, instance)
 
 
-def _changed_method(todays: Callable[..., Any], old: Callable[..., Any], row: Row) -> Callable[..., Any]:
-    """`old` takes today's method first. Where that raises no error, no library can die on it."""
+def _changed(todays: Callable[..., Any], name: str, row: Row) -> Callable[..., Any]:
+    """The old version takes today's first. Where today's raises an error, the old one is called only after that."""
+    if name in ("__float__", "__int__"):
+        return _conversion(todays, _value(row, name))
 
-    @functools.wraps(todays)
     def call(*args: Any, **options: Any) -> Any:
-        caller = sys._getframe(1)
-        gets_old = own.is_own(caller) if row.symptom == NO_ERROR else _gets(caller, todays.__name__)
-        return old(todays, *args, **options) if gets_old else todays(*args, **options)
+        is_own = own.is_own(sys._getframe(1))
+        return _value(row, name)(todays, *args, **options) if is_own else todays(*args, **options)
 
-    return call
+    def call_again(*args: Any, **options: Any) -> Any:
+        try:
+            return todays(*args, **options)
+        except Exception as error:
+            if not (re.search(row.symptom, f"{name}: {error}") and _gets(sys._getframe(1), name)):
+                raise
+        return _value(row, name)(todays, *args, **options)
+
+    changed = functools.wraps(todays)(call if row.symptom == NO_ERROR else call_again)
+    vars(changed)["__prepare_scriptable__"] = lambda: todays  # TorchScript compiles this in its place.
+    return changed
 
 
 def _conversion(todays: Callable[[Any], Any], old: Callable[[Any], Any]) -> Callable[[Any], Any]:

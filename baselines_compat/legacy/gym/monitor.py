@@ -108,9 +108,12 @@ class Monitor(monitor.Monitor):
         Path(self.directory, name).write_text(json.dumps(stats))
         Path(self.directory, f"openaigym.manifest.{self._infix}.manifest.json").write_text(json.dumps(manifest))
 
-    def close(self) -> None:
+    def stop_recording(self) -> None:
         self._end_video()
         self._write_records()
+
+    def close(self) -> None:
+        self.stop_recording()
         super().close()
 
 

@@ -4,11 +4,7 @@ import functools
 import sys
 from typing import Any
 
-import numpy as np
-
 MIN_LEVEL = 30
-shared_stream = np.random.RandomState(0)
-seed_shared_stream = shared_stream.seed
 
 
 def set_level(level: int) -> None:

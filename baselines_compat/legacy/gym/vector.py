@@ -7,6 +7,7 @@ the arguments of `close` have no effect.
 
 import functools
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ import numpy as np
 from baselines_compat import envs
 from baselines_compat.envs import Env, spaces
 from baselines_compat.envs.spaces import Space
-from baselines_compat.legacy.gym.batches import batch_space, map_leaves
+from baselines_compat.legacy.gym.batches import batch_space, create_empty_array, map_leaves
 from baselines_compat.legacy.gym.errors import AlreadyPendingCallError, ClosedEnvironmentError, NoAsyncCallError
+from baselines_compat.support.attributes import Gone
 from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_ours
 from baselines_compat.vec import DummyVecEnv, SubprocVecEnv, VecEnvWrapper
 from baselines_compat.vec.base import VecEnv, VecStep
 
@@ -110,9 +113,18 @@ class _OnVecEnv(VectorEnv, VecEnvWrapper):
 
     render = VecEnvWrapper.render
 
-    def __init__(self, venv: VecEnv, observation_space: Space | None, action_space: Space | None) -> None:
-        VecEnvWrapper.__init__(self, venv, observation_space, action_space)
-        VectorEnv.__init__(self, venv.num_envs, self.observation_space, self.action_space)
+    def __init__(
+        self,
+        make: Callable[..., VecEnv],
+        env_fns: Sequence[Callable[[], Any]],
+        observation_space: Space | None,
+        action_space: Space | None,
+        copy: bool,
+    ) -> None:
+        self.env_fns, self.copy = list(env_fns), copy
+        VecEnvWrapper.__init__(self, make(self.env_fns), observation_space, action_space)
+        VectorEnv.__init__(self, self.num_envs, self.observation_space, self.action_space)
+        self.observations = create_empty_array(self.single_observation_space, self.num_envs)
 
     def seed(self, seeds: Any = None) -> list[Any]:
         if np.ndim(seeds) == 0:
@@ -136,7 +148,10 @@ class _OnVecEnv(VectorEnv, VecEnvWrapper):
             fits = getattr(space, "dtype", None) is not None and np.can_cast(values.dtype, space.dtype, "same_kind")
             return values.astype(space.dtype, copy=False) if fits else values
 
-        return map_leaves(cast, self.single_observation_space, observations)
+        observations = map_leaves(cast, self.single_observation_space, observations)
+        # A subclass may write to its `observations`, which must not change what it has returned.
+        self.observations = observations if is_ours(type(self).__module__) else deepcopy(observations)
+        return observations
 
     def close_extras(self, timeout: float | None = None, terminate: bool = False) -> None:  # type: ignore[override]
         self.venv.close()
@@ -151,6 +166,11 @@ class _InWorkers(SubprocVecEnv):
 
 
 class SyncVectorEnv(_OnVecEnv):
+    """A subclass's own `step_wait` finds `_actions`, and may fill `observations`, `_rewards` and `_dones`."""
+
+    _STATE_KEYS = "_actions _rewards _dones"
+    _actions: Any = None
+
     def __init__(
         self,
         env_fns: Sequence[Callable[[], Any]],
@@ -158,11 +178,27 @@ class SyncVectorEnv(_OnVecEnv):
         action_space: Space | None = None,
         copy: bool = True,
     ) -> None:
-        super().__init__(_InProcess(env_fns), observation_space, action_space)
+        super().__init__(_InProcess, env_fns, observation_space, action_space, copy)
+        self._rewards, self._dones = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
+
+    def reset_wait(self) -> Any:
+        self._dones[:] = False
+        return super().reset_wait()
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecStep:
+        if self._actions is not None:
+            super().step_async(self._actions)
+        result = super().step_wait()
+        self._rewards[:], self._dones[:] = result[1:3]
+        return result
 
 
 class AsyncVectorEnv(_OnVecEnv):
-    _STATE_KEYS = "_pending"
+    _STATE_KEYS = "_pending shared_memory"
+    parent_pipes = Gone("Reach the envs with env_method(), get_attr() and set_attr().")
     _pending: str | None = None  # The call that has been started, and not waited for.
 
     def __init__(
@@ -178,7 +214,8 @@ class AsyncVectorEnv(_OnVecEnv):
     ) -> None:
         if worker is not None:
             raise UserError("AsyncVectorEnv cannot run another `worker`. Put what it does in a wrapper of each env.")
-        super().__init__(_InWorkers(env_fns, context), observation_space, action_space)
+        super().__init__(lambda fns: _InWorkers(fns, context), env_fns, observation_space, action_space, copy)
+        self.shared_memory = shared_memory
 
     def reset_async(self) -> None:
         self._check_idle()

@@ -10,6 +10,7 @@ from baselines_compat.legacy.names.unsupported import INTERNAL
 
 VERSION = "0.21.0"
 _BASES = "Env GoalEnv Wrapper ObservationWrapper RewardWrapper ActionWrapper"
+_LOGGING = "undo_logger_setup=leave_logging logger_setup=leave_logging"
 _MUJOCO = (
     "AntEnv HalfCheetahEnv HopperEnv HumanoidEnv HumanoidStandupEnv InvertedDoublePendulumEnv InvertedPendulumEnv "
     "PusherEnv ReacherEnv SwimmerEnv Walker2dEnv"
@@ -17,8 +18,17 @@ _MUJOCO = (
 _DROPPED = "!was dropped from gym, and has no successor."
 
 MODULES: dict[str, dict[str, str]] = {
-    "": {"envs": _BASES, "envs.spaces": "Space", "envs.registration": "make register spec"},
-    "core": {"envs": _BASES},
+    "": {
+        "envs": _BASES,
+        "envs.spaces": "Space",
+        "envs.registration": "make register spec",
+        "legacy.gym.early": f"{_LOGGING} upload benchmark_spec",
+    },
+    "core": {"envs": _BASES, "envs.spaces": "Space"},
+    "configuration": {"legacy.gym.early": _LOGGING},
+    "benchmarks": {"legacy.gym.early": "benchmark_spec"},
+    "scoreboard{,.api}": {"legacy.gym.early": "upload"},
+    "monitoring{,.video_recorder}": {"logs.video": "VideoRecorder", "legacy.gym.monitor": "load_results"},
     "version": {"legacy.names.gym": "VERSION"},
     "error": {
         "envs.error": "Error Unregistered UnregisteredEnv DeprecatedEnv DependencyNotInstalled ResetNeeded "
@@ -35,12 +45,17 @@ MODULES: dict[str, dict[str, str]] = {
     "spaces": {
         "envs.spaces": "Space Box Discrete MultiDiscrete MultiBinary Tuple Dict",
         "envs.flatten": "flatdim flatten unflatten flatten_space",
+        "@gym.spaces.prng": "*",
     },
     "spaces.{space,box,discrete,multi_discrete,multi_binary,tuple,tuple_space,dict,dict_space,utils}": {
         "@gym.spaces": "*"
     },
-    "spaces.prng": {"legacy.gym.utils": "np_random=shared_stream seed=seed_shared_stream"},
-    "utils{,.ezpickle,.colorize}": {"legacy.gym.utils": "EzPickle", "legacy.common.console": "colorize"},
+    "spaces.prng": {"envs.seeding": "np_random=for_spaces.stream seed=seed_spaces"},
+    "utils{,.ezpickle,.colorize}": {
+        "legacy.gym.utils": "EzPickle",
+        "legacy.common.console": "colorize",
+        "legacy.gym.early": "reraise",
+    },
     "utils.env_checker": {"legacy.common.env_checker": "check_env"},
     "utils.seeding": {"envs.seeding": "np_random hash_seed create_seed"},
     "utils.{atomic_write,closer,json_utils,play}": {INTERNAL: "atomic_write Closer json_encode_np play PlayPlot"},
@@ -113,16 +128,17 @@ MODULES: dict[str, dict[str, str]] = {
         "legacy.gym.wrappers": "ClipAction FilterObservation FrameStack GrayScaleObservation LazyFrames "
         "OrderEnforcing PixelObservationWrapper RecordEpisodeStatistics RescaleAction ResizeObservation "
         "TimeAwareObservation TransformObservation TransformReward",
+        "legacy.gym.early": "SkipWrapper",
         "legacy.gym.normalize": "NormalizeObservation NormalizeReward",
         "legacy.gym.atari_preprocessing": "AtariPreprocessing",
         "legacy.gym.monitor": "Monitor RecordVideo capped_cubic_video_schedule",
     },
-    "wrappers.{atari_preprocessing,clip_action,dict,filter_observation,flatten_observation,frame_stack,"
+    "wrappers.{atari_preprocessing,clip_action,dict,filter_observation,frame_skipping,flatten_observation,frame_stack,"
     "gray_scale_observation,order_enforcing,pixel_observation,record_episode_statistics,record_video,"
     "rescale_action,resize_observation,time_aware_observation,time_limit,transform_observation,transform_reward}": {
         "@gym.wrappers": "*"
     },
-    "wrappers.monitor": {"@gym.wrappers": "*", "legacy.gym.monitor": "load_results"},
+    "wrappers.{monitor,monitoring}": {"@gym.wrappers": "*", "legacy.gym.monitor": "load_results"},
     "wrappers.normalize": {
         "@gym.wrappers": "*",
         "support.running_stats": "RunningMeanStd update_mean_var_count_from_moments=merge_moments",

@@ -1,5 +1,7 @@
 """What a script is told when it asks for a part of the old graph."""
 
+from typing import NoReturn
+
 _NO_GRAPH = "belonged to TensorFlow's graph, and torch trains the model here"
 _INSTEAD = "Use predict(), action_probability(), get_parameters(), or model.network, which is the torch module."
 _OF_GRAPH = """
@@ -27,6 +29,16 @@ _LOCALS = {
     **dict.fromkeys(("distance", "epoch_adaptive_distances"), "Watch model.param_noise.current_stddev."),
     "eval_qs": "Ask model.policy_tf.value(obs, action) for those.",
 }
+
+
+class NoSession:
+    """A model's `sess`. Scripts close it to free its memory, and here that goes with the model."""
+
+    def close(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"model.sess has no {name!r}. It {_NO_GRAPH}. {_INSTEAD}")
 
 
 def absent_attribute(owner: object, name: str) -> AttributeError:

@@ -8,7 +8,7 @@ import numpy as np
 from baselines_compat.envs.spaces import kind_of
 from baselines_compat.legacy.policies import own_graphs
 from baselines_compat.legacy.stable_baselines import policy_objects
-from baselines_compat.legacy.stable_baselines.absent import absent_attribute
+from baselines_compat.legacy.stable_baselines.absent import NoSession, absent_attribute
 from baselines_compat.parallel import launch
 
 Getters = dict[str, Callable[[Any], Any]]
@@ -29,6 +29,7 @@ def _sac_infos(model: Any) -> list[str]:
 
 
 _OF_ALL: Getters = {
+    "sess": lambda _: NoSession(),
     "episode_reward": _episode_reward,
     "_vec_normalize_env": lambda model: model.get_vec_normalize_env(),
     "_requires_vec_env": lambda model: model.MANY_ENVS,

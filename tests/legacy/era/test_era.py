@@ -1,6 +1,6 @@
 """What the script runner puts back, for whom, and what plain `python` says instead."""
 
-import importlib
+import importlib.util
 import shutil
 import sys
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from baselines_compat.legacy.era import hint, own, removed_names
+from baselines_compat.legacy.era import hint, own, removed_names, restoring
 from baselines_compat.legacy.tensorflow.errors import NeedsGraph
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
 from tests.helpers import ROOT, need, run
@@ -55,8 +55,8 @@ def test_every_name_has_its_source():
     for row in removed_names.TABLE:
         if row.source.startswith("jax") and not importlib.util.find_spec("jax"):
             continue  # projects/dopamine.sh tries these.
-        source = importlib.import_module(row.source, removed_names.__package__)
-        assert [name for name in row.targets().values() if not hasattr(source, name)] == []
+        for name in row.targets():
+            restoring._value(row, name)
 
 
 def test_an_installed_project_is_old_by_what_it_cannot_do_without(tmp_path):
@@ -155,7 +155,8 @@ def test_plain_python_names_the_runner_after_the_traceback():
         ("range(2.0)", None),
         ("np.flaot", None),
         ("import absent", None),
-        ("np.mean([[1], []])", None),
+        ("np.mean([[1], []])", "before numpy 1.24"),
+        ("np.linalg.norm([[1], []])", None),
     ],
 )
 def test_only_what_the_runner_mends_gets_a_hint(code, said):

@@ -56,3 +56,9 @@ def test_the_name_reaches_modules_and_workers(options, tmp_path):
     (tmp_path / "sizes.py").write_text(NAMES)
     (tmp_path / "old.py").write_text(WORKERS)
     assert "got [12]" in run("-m", "baselines_compat", *options, "old.py", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("line", ["print 'score'", "xrange(3)"])
+def test_python_2_is_named(line, tmp_path):
+    (tmp_path / "old.py").write_text(line)
+    assert "Python 2" in run("-m", "baselines_compat", "old.py", cwd=tmp_path, status=1).splitlines()[-1]

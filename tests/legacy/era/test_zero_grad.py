@@ -9,10 +9,7 @@ from baselines_compat.legacy.era import restoring
 
 
 @pytest.fixture(autouse=True)
-def _era(monkeypatch):
-    for cls in torch.optim.Optimizer, torch.nn.Module:
-        monkeypatch.setattr(cls, "zero_grad", cls.zero_grad)  # So that today's is put back afterwards.
-    monkeypatch.setattr(restoring, "_restored", set())
+def _era():
     restoring.restore("torch")
 
 

@@ -116,6 +116,8 @@ def test_plain_attributes_follow_the_training(tmp_path):
 
 def test_a_part_of_the_graph_is_refused_with_advice():
     model = DQN("MlpPolicy", DISCRETE)
-    for owner, name in ((model, "sess"), (model.step_model, "q_values"), (model.step_model, "obs_ph")):
+    model.sess.close()
+    assert model.predict(model.env.reset())[0] is not None
+    for owner, name in ((model.sess, "run"), (model.step_model, "q_values"), (model.step_model, "obs_ph")):
         with pytest.raises(AttributeError, match=r"model\.network"):
             getattr(owner, name)
