@@ -1,32 +1,50 @@
 """The MuJoCo envs. gymnasium's `-v4` ones have the old shapes, where `-v5` changed some."""
 
 import contextlib
+import inspect
 import types
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from baselines_compat.envs.core import Step
 from baselines_compat.envs.suites.mujoco_py import models
 from baselines_compat.envs.suites.mujoco_py.env import DEFAULT_SIZE, MujocoEnv
 from baselines_compat.envs.suites.mujoco_py.sim import MjSim
 from baselines_compat.envs.suites.revived import Revived
+from baselines_compat.support.errors import UserError
+from baselines_compat.support.user_code import is_ours
+
+_NOT_IN_V3 = ("xml_file", "use_contact_forces", "kwargs")
 
 
 class Simulated(Revived, MujocoEnv):
     """The successor plays the task, on the model and the data that a script sees as `sim`."""
 
-    _STATE_KEYS = "observation_space _is_whole"
+    _STATE_KEYS = "observation_space rgb_rendering_tracking _is_whole"
     _known_sim: Any = None
     rgb_rendering_tracking = True
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        kwargs |= dict(zip(self._argument_names()[: len(args)], args, strict=True))
         if "rgb_rendering_tracking" in kwargs:
             self.rgb_rendering_tracking = kwargs.pop("rgb_rendering_tracking")
         xml_file = kwargs.pop("xml_file", None)
-        self._make_successor(*args, **kwargs)
+        self._make_successor(**kwargs)
         if xml_file:
             super()._load_simulation(xml_file, self.frame_skip)
         self._settle_spaces(has_changed=bool(xml_file))
+
+    def _argument_names(self) -> Sequence[str]:
+        """A `-v3` env took its file, and then what its successor takes."""
+        if self.today.endswith("-v4") and not self.positional:
+            import gymnasium
+
+            successor = gymnasium.envs.registration.load_env_creator(str(gymnasium.registry[self.today].entry_point))
+            names = [name for name in inspect.signature(successor).parameters if name not in _NOT_IN_V3]
+            return ["xml_file", *names, "rgb_rendering_tracking"]
+        return self.positional
 
     def _make_successor(self, *args: Any, **kwargs: Any) -> None:
         for name in ("model", "data", "frame_skip", "init_qpos", "init_qvel", "np_random"):
@@ -63,11 +81,14 @@ class Simulated(Revived, MujocoEnv):
     def sim(self, sim: MjSim) -> None:
         self._known_sim, self._bare.model, self._bare.data = sim, sim.model, sim.data
 
+    def __getattr__(self, name: str) -> Any:
+        return super().__getattr__("terminated" if name == "done" else name)
+
     def reset_model(self) -> Any:
         return type(self._bare).reset_model(self._bare)
 
     def _step(self, action: Any) -> Any:
-        return Revived.step(self, action)
+        return next(cls for cls in type(self).__mro__ if is_ours(cls.__module__)).step(self, action)  # type: ignore
 
     def _measure_spaces(self) -> None:
         # A subclass that is not ready for this until its own `__init__` ends must set its space there.
@@ -123,6 +144,12 @@ class Simulated(Revived, MujocoEnv):
 class AntEnv(Simulated):
     today, settings = "Ant-v4", {"use_contact_forces": True}
 
+    def step(self, action: Any) -> Step:
+        result = super().step(action)
+        if self._bare._use_contact_forces:  # The successor then reports the cost of contacts as that of control.
+            result[3].update(reward_contact=result[3]["reward_ctrl"], reward_ctrl=-self._bare.control_cost(action))
+        return result
+
 
 class HalfCheetahEnv(Simulated):
     today = "HalfCheetah-v4"
@@ -134,6 +161,31 @@ class HopperEnv(Simulated):
 
 class HumanoidEnv(Simulated):
     today = "Humanoid-v4"
+    positional = tuple(
+        """xml_file forward_reward_weight ctrl_cost_weight contact_cost_weight contact_cost_range healthy_reward
+        terminate_when_unhealthy healthy_z_range reset_noise_scale exclude_current_positions_from_observation
+        rgb_rendering_tracking""".split()
+    )
+
+    _STATE_KEYS = "_contact_cost_weight _contact_cost_range"
+    _contact_cost_weight, _contact_cost_range = 5e-7, (-np.inf, 10.0)
+
+    def _make_successor(self, **kwargs: Any) -> None:  # type: ignore[override]
+        for name in kwargs.keys() & {"contact_cost_weight", "contact_cost_range"}:
+            value = kwargs.pop(name)
+            if type(self).step is HumanoidEnv.step and not np.array_equal(value, getattr(HumanoidEnv, f"_{name}")):
+                raise UserError(f"{name} has no effect: Humanoid pays nothing for contacts, as on MuJoCo 2.")
+            setattr(self, f"_{name}", value)
+        super()._make_successor(**kwargs)
+
+    def step(self, action: Any) -> Step:
+        result = super().step(action)
+        result[3]["reward_impact"] = 0.0
+        return result
+
+    @property
+    def contact_cost(self) -> float:
+        return np.clip(self._contact_cost_weight * np.square(self.data.cfrc_ext).sum(), *self._contact_cost_range)
 
 
 class HumanoidStandupEnv(Simulated):

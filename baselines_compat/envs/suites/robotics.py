@@ -4,6 +4,7 @@ from typing import Any
 
 from baselines_compat.envs.core import GoalEnv
 from baselines_compat.envs.suites.mujoco import Simulated
+from baselines_compat.envs.suites.mujoco_py.sim import MjSimState
 
 
 class RobotEnv(Simulated, GoalEnv):
@@ -13,6 +14,20 @@ class RobotEnv(Simulated, GoalEnv):
     def _first_observation(self) -> Any:
         self._bare.goal = self._bare._sample_goal()
         return dict(sorted(self._bare._get_obs().items()))
+
+    @property
+    def initial_state(self) -> MjSimState:
+        bare = self._bare
+        return MjSimState(bare.initial_time, bare.initial_qpos, bare.initial_qvel, None, {})
+
+    @initial_state.setter
+    def initial_state(self, state: MjSimState) -> None:
+        self.initial_time, self.initial_qpos, self.initial_qvel = state[:3]
+
+    def viewer_setup(self) -> None:
+        self._viewer_setup()
+
+    _viewer_setup = Simulated.viewer_setup
 
     def compute_reward(self, achieved_goal: Any, desired_goal: Any, info: Any) -> Any:
         bare = self._bare

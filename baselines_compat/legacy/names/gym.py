@@ -96,12 +96,22 @@ MODULES: dict[str, dict[str, str]] = {
         "envs.suites.toy_text": "FrozenLakeEnv",
         "@gymnasium.envs.toy_text.frozen_lake": "LEFT DOWN RIGHT UP MAPS generate_random_map",
     },
-    "envs.mujoco{,.mujoco_env,.ant,.ant_v3,.half_cheetah,.half_cheetah_v3,.hopper,.hopper_v3,.humanoid,.humanoid_v3,"
-    ".humanoidstandup,.inverted_double_pendulum,.inverted_pendulum,.pusher,.reacher,.swimmer,.swimmer_v3,.walker2d,"
-    ".walker2d_v3,.striker,.thrower}": {
+    "envs.mujoco{,.mujoco_env,.ant,.half_cheetah,.hopper,.humanoidstandup,.inverted_double_pendulum,"
+    ".inverted_pendulum,.pusher,.reacher,.swimmer,.walker2d,.striker,.thrower}": {
+        "envs.suites": "__file__=MUJOCO_FILE",
         "envs.suites.mujoco": _MUJOCO,
         "envs.suites.mujoco_py.env": "DEFAULT_SIZE MujocoEnv convert_observation_to_space",
         _DROPPED: "StrikerEnv ThrowerEnv",
+    },
+    "envs.mujoco.humanoid": {"@gym.envs.mujoco": "*", "envs.suites.mujoco_py.env": "mass_center=mass_center_x"},
+    "envs.mujoco.swimmer_v3": {"@gym.envs.mujoco": "*"},
+    **{
+        f"envs.mujoco.{name}_v3": {
+            "@gym.envs.mujoco": "*",
+            f"@gymnasium.envs.mujoco.{name}_v4": "DEFAULT_CAMERA_CONFIG",
+            "envs.suites.mujoco_py.env": "mass_center",
+        }
+        for name in ("ant", "half_cheetah", "hopper", "humanoid", "walker2d")
     },
     "envs.robotics{,.fetch_env,.hand_env,.robot_env,.fetch.pick_and_place,.fetch.push,.fetch.reach,.fetch.slide,"
     ".hand.manipulate,.hand.reach}": {
@@ -116,8 +126,9 @@ MODULES: dict[str, dict[str, str]] = {
         "quat2point_quat quat_conjugate quat_identity quat_mul quat_rot_vec round_to_straight_angles subtract_euler"
     },
     "envs.robotics.utils": {
-        "@gymnasium_robotics.utils.mujoco_py_utils": "ctrl_set_action mocap_set_action reset_mocap2body_xpos "
-        "reset_mocap_welds robot_get_obs"
+        "@gymnasium_robotics.utils.mujoco_py_utils": "mocap_set_action reset_mocap2body_xpos reset_mocap_welds "
+        "robot_get_obs",
+        "envs.suites.mujoco_py.robots": "ctrl_set_action",
     },
     "envs.algorithmic{,.algorithmic_env,.copy_,.duplicated_input,.repeat_copy,.reverse,.reversed_addition}": {
         _DROPPED: "AlgorithmicEnv CopyEnv DuplicatedInputEnv RepeatCopyEnv ReverseEnv ReversedAdditionEnv"

@@ -7,14 +7,14 @@ _HOME = "envs.suites.mujoco_py"
 _CLASSES = {
     f"{_HOME}.models": "PyMjModel load_model_from_mjb load_model_from_path load_model_from_xml",
     f"{_HOME}.sim": "MjModel MjSim MjSimPool MjSimState MujocoException PyMjData ignore_mujoco_warnings",
-    f"{_HOME}.viewers": "GlfwContext MjRenderContext MjRenderContextOffscreen MjRenderContextWindow=MjViewer MjViewer "
-    "MjViewerBasic=MjViewer",
-    "!is not offered. Call sim.render() for each picture.": "MjBatchRenderer MjRenderPool",
+    f"{_HOME}.viewers": "GlfwContext GlfwError MjRenderContext MjRenderContextOffscreen MjViewer "
+    "MjRenderContextWindow=MjViewer MjViewerBasic=MjViewer",
+    "!is not offered. Call sim.render() for each picture.": "MjBatchRenderer MjRenderPool RenderPool",
 }
 
 MODULES: dict[str, dict[str, str]] = {
     "": _CLASSES | {f"{_HOME}.functions": "const functions", "legacy.names.mujoco_py": "get_version"},
-    "{mjcore,mjrenderpool,mjsim,mjviewer,version}": {"@mujoco_py": "*"},
+    "{mjcore,mjrenderpool,mjsim,mjtypes,mjviewer,version}": {"@mujoco_py": "*"},
     "builder": {"@mujoco_py": "*", f"{_HOME}.functions": "cymj=functions"},
     "cymj": _CLASSES | {f"{_HOME}.functions": "__getattr__=function"},
     "generated.const": {f"{_HOME}.functions": "__getattr__=constant"},

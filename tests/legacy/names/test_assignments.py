@@ -80,7 +80,7 @@ def test_baselines_run_uses_the_scripts_env_and_learner(monkeypatch):
     [
         "gym.envs.classic_control.cartpole.GRAVITY",
         "gym.envs.classic_control.CartPoleEnv",
-        "gym.envs.mujoco.ant_v3.DEFAULT_CAMERA_CONFIG",
+        "gym.envs.mujoco.mujoco_env.DEFAULT_SIZE",
         "gym.spaces.Box",
         "baselines.common.atari_wrappers.WarpFrame",
         "baselines.logger.dumpkvs",

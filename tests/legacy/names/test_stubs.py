@@ -43,8 +43,8 @@ def test_a_name_is_completed_and_shows_its_docstring(script, module, name):
 
 def test_a_submodule_is_an_attribute_and_an_unsupported_name_says_so(script):
     assert "Box" in [found.name for found in script("import gym\ngym.spaces.B").complete()]
-    (found,) = script("from gym.envs.mujoco import MujocoEnv").infer()
-    assert "Not supported: it was built on mujoco-py" in found.docstring()
+    (found,) = script("from gym.envs.mujoco import StrikerEnv").infer()
+    assert "Not supported: it was dropped from gym" in found.docstring()
 
 
 def test_every_stub_is_python(tmp_path):

@@ -1,6 +1,6 @@
 """Old gym's `MujocoEnv`."""
 
-import importlib.resources
+import functools
 import os
 from collections import OrderedDict
 from typing import Any
@@ -10,13 +10,14 @@ import numpy as np
 
 from baselines_compat.envs import seeding, spaces
 from baselines_compat.envs.core import Env, _calling
+from baselines_compat.envs.suites import MUJOCO_FILE
 from baselines_compat.envs.suites.mujoco_py.models import load_model_from_path
 from baselines_compat.envs.suites.mujoco_py.sim import MjSim
 from baselines_compat.envs.suites.mujoco_py.viewers import MjRenderContextOffscreen, MjViewer
 from baselines_compat.support.user_code import is_ours
 
 DEFAULT_SIZE = 500
-ASSETS = str(importlib.resources.files("gymnasium") / "envs/mujoco/assets")
+ASSETS = os.path.join(os.path.dirname(MUJOCO_FILE), "assets")
 
 
 def convert_observation_to_space(observation: Any) -> spaces.Space:
@@ -29,6 +30,7 @@ class Drawn(Env):
     """An env with a `sim`, which it can draw."""
 
     sim: Any
+    dt: Any
     viewer: Any = None
 
     def seed(self, seed: int | None = None) -> list[int]:
@@ -37,7 +39,7 @@ class Drawn(Env):
 
     def _set_metadata(self) -> None:
         modes = ["human", "rgb_array", "depth_array"]
-        self.metadata = {"render.modes": modes, "video.frames_per_second": round(1 / self.dt)}  # type: ignore[attr-defined]
+        self.metadata = {"render.modes": modes, "video.frames_per_second": round(1 / self.dt)}
 
     def viewer_setup(self) -> None:
         """Place `self.viewer.cam`."""
@@ -63,6 +65,14 @@ class Drawn(Env):
         for viewer in vars(self).get("_viewers", {}).values():
             viewer.close()
         vars(self).update(viewer=None, _viewers={})
+
+
+def mass_center(model: Any, sim: MjSim) -> np.ndarray:
+    return np.average(sim.data.xipos, axis=0, weights=model.body_mass)[:2]
+
+
+def mass_center_x(model: Any, sim: MjSim) -> float:
+    return mass_center(model, sim)[0]
 
 
 def _centre_of_subtree(env: Any, body_name: str) -> np.ndarray:
@@ -115,8 +125,11 @@ class MujocoEnv(Drawn):
 
     def _set_observation_space(self, observation: Any) -> spaces.Space:
         self.observation_space = convert_observation_to_space(observation)
-        self.obs_dim = None if isinstance(observation, dict) else np.size(observation)
         return self.observation_space
+
+    @functools.cached_property
+    def obs_dim(self) -> int:
+        return int(np.prod(self.observation_space.shape))
 
     def reset_model(self) -> Any:
         raise NotImplementedError(f"{type(self).__name__} does not define reset_model()")

@@ -129,9 +129,7 @@ for _kind, _prefix, _fields in (
     ("mocap", "mocap_", "pos quat"),
 ):
     for _field in _fields.split():
-        DATA[f"get_{_kind}_{_field}"] = DATA[f"get_{_prefix or _kind + '_'}{_field}"] = method(
-            _get, _kind, _prefix + _field
-        )
+        DATA[f"get_{_kind}_{_field}"] = DATA[f"get_{_prefix}{_field}"] = method(_get, _kind, _prefix + _field)
         if _kind == "mocap" or _field in _WIDTHS:
             DATA[f"set_{_kind}_{_field}"] = method(_set, _kind, _prefix + _field)
 for _kind in _JACOBIANS:
@@ -143,6 +141,7 @@ MODEL.update(eq_active=operator.attrgetter("eq_active0"), tex_rgb=operator.attrg
 DATA.update({f"body_{field}": operator.attrgetter(field) for field in ("xpos", "xquat", "xmat")})
 DATA.update(
     get_sensor=method(_get, "sensor", "sensordata"),
+    get_sensordata=method(_get, "sensor", "sensordata"),
     com_subtree=operator.attrgetter("subtree_com"),
     qfrc_unc=operator.attrgetter("qfrc_smooth"),
     qacc_unc=operator.attrgetter("qacc_smooth"),

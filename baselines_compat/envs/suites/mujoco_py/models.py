@@ -11,6 +11,9 @@ import numpy as np
 from baselines_compat.envs.suites.mujoco_py import lookups, old_xml
 from baselines_compat.support.errors import UserError
 
+_TORQUE_SCALE = 10
+_PARTS = {"body": "bodies", "geom": "geoms", "site": "sites", "cam": "cameras"}
+_SAVED = "body_pos body_quat geom_rgba geom_friction site_pos site_rgba cam_pos cam_quat".split()
 # How to read each model's file again.
 _sources: weakref.WeakKeyDictionary[Any, Callable[[], mujoco.MjSpec]] = weakref.WeakKeyDictionary()
 
@@ -39,6 +42,11 @@ class PyMjModel(mujoco.MjModel):
             return welds if is_weld.any() else others
         return _Rows((welds if weld else others)[row] for row, weld in enumerate(is_weld))
 
+    def __deepcopy__(self, memo: Any = None) -> "PyMjModel":
+        return _as_old(self)
+
+    __copy__ = __deepcopy__
+
 
 def _as_old(model: mujoco.MjModel) -> PyMjModel:
     old = PyMjModel.__new__(PyMjModel)
@@ -48,13 +56,18 @@ def _as_old(model: mujoco.MjModel) -> PyMjModel:
 
 def _load(text: str, folder: str) -> PyMjModel:
     model = _as_old(old_xml.read(text, folder).compile())
+    # A weld's rotation was as soft as its translation, which decides how a mocap body leads an arm.
+    for row in np.flatnonzero(model.eq_type == int(mujoco.mjtEq.mjEQ_WELD)):
+        if model.eq_objtype[row] == int(mujoco.mjtObj.mjOBJ_BODY) and model.todays_eq_data[row, _TORQUE_SCALE] == 1:
+            moving, turning = model.body_invweight0[[model.eq_obj1id[row], model.eq_obj2id[row]]].sum(axis=0)
+            model.todays_eq_data[row, _TORQUE_SCALE] = np.sqrt(turning / moving) if moving and turning else 1
     _sources[model] = lambda: old_xml.read(text, folder)
     return model
 
 
 def remember_file(model: Any, path: str) -> None:
     """For a model that today's code has loaded."""
-    _sources[model] = lambda: mujoco.MjSpec.from_file(path)
+    _sources[model] = lambda: old_xml.locate(mujoco.MjSpec.from_file(path), os.path.dirname(path))
 
 
 def load_model_from_xml(xml_str: str) -> PyMjModel:
@@ -85,8 +98,20 @@ def _xml(model: Any) -> str:
     if model not in _sources:
         raise UserError("get_xml() needs the model that was loaded from XML, and this is a copy or a binary one.")
     spec = _sources[model]()
+    first = spec.compile()
+    spec.option.timestep, spec.option.gravity = model.opt.timestep, model.opt.gravity
+    for name in dir(first):
+        # Of the equalities, a robot's set-up changes the welds, and does so again in a model that is loaded anew.
+        if name != "eq_data" and isinstance(old := getattr(first, name), np.ndarray):
+            new, (kind, _, field) = getattr(model, name), name.partition("_")
+            for row in np.unique(np.nonzero((new != old) & (old == old))[0]):
+                if name not in _SAVED:
+                    raise UserError(f"get_xml() cannot write a change of {name}. get_mjb() keeps every number.")
+                part = getattr(spec, _PARTS[kind])[row]
+                setattr(part, field, new[row])
+                if field == "quat":
+                    part.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
     spec.compile()
-    spec.copy_back(model)
     return spec.to_xml()
 
 

@@ -21,6 +21,7 @@ _RENAMED = {
 # A range alone did not limit anything.
 _UNLIMITED = '<default><joint limited="false"/><tendon limited="false"/>'
 _UNLIMITED += '<general ctrllimited="false" forcelimited="false"/></default>'
+_NUMBERS = re.compile(r"(\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)*")
 _UNSET = -9.87654321e9  # Stands for a position that the file does not give.
 
 
@@ -36,6 +37,10 @@ def read(text: str, folder: str) -> mujoco.MjSpec:
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(root, "unicode"))
         if is_global:
             _make_local(spec)
+    return locate(spec, folder)
+
+
+def locate(spec: mujoco.MjSpec, folder: str) -> mujoco.MjSpec:
     spec.meshdir, spec.texturedir = os.path.join(folder, spec.meshdir), os.path.join(folder, spec.texturedir)
     return spec
 
@@ -46,9 +51,10 @@ def text_of(path: str) -> str:
 
 
 def _parse(text: str, name: str) -> Element:
-    """MuJoCo allows dashes in a comment, a late declaration, a bare `&`, and attributes with no space between."""
+    """MuJoCo allowed dashes in a comment, a late declaration, a bare `&`, and attributes without quotes or spaces."""
     text = re.sub(r"<!--.*?-->|<\?xml.*?\?>", lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL)
-    text = re.sub(r'(=\s*"[^"]*")', r"\1 ", re.sub(r"&(?!#?\w+;)", "&amp;", text))
+    text = re.sub(r"&(?!#?\w+;)", "&amp;", text)
+    text = re.sub(r"""=\s*(?:("[^"]*"|'[^']*')|([\w.+-]+),?)""", lambda found: f"={found[1] or repr(found[2])} ", text)
     try:
         return ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
@@ -88,9 +94,9 @@ def _update(root: Element, is_global: bool) -> None:
         for name in ("class", "childclass"):
             if element.get(name) in top_classes:
                 element.set(name, "main")
-        # Reading stopped at the slash of "0.13/2 0 0.1", which gym's hopper and walker have.
-        if "/" in element.get("pos", ""):
-            element.set("pos", " ".join([*element.attrib["pos"].partition("/")[0].split(), "0", "0"][:3]))
+        # Reading stopped at what is no number, such as the slash of "0.13/2 0 0.1" in gym's hopper.
+        if (read := _NUMBERS.match(element.get("pos", ""))) and read[0] != read.string.rstrip():
+            element.set("pos", " ".join([*read[0].split(), "0", "0", "0"][:3]))
     for body in root.iterfind("worldbody//body") if is_global else ():
         body.attrib.setdefault("pos", f"{_UNSET} 0 0")
     root.insert(0, ElementTree.fromstring(_UNLIMITED))

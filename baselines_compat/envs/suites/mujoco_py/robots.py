@@ -13,8 +13,10 @@ from baselines_compat.envs.suites.mujoco_py.env import DEFAULT_SIZE, Drawn
 from baselines_compat.envs.suites.mujoco_py.models import load_model_from_path
 from baselines_compat.envs.suites.mujoco_py.sim import MjSim
 from baselines_compat.envs.suites.revived import import_quietly
+from baselines_compat.support.errors import UserError
 
 
+@functools.cache
 def _today(module: str) -> Any:
     import_quietly("gymnasium_robotics", "robotics")
     return importlib.import_module(f"gymnasium_robotics.{module}")
@@ -22,6 +24,11 @@ def _today(module: str) -> Any:
 
 def goal_distance(goal_a: np.ndarray, goal_b: np.ndarray) -> Any:
     return np.linalg.norm(goal_a - goal_b, axis=-1)
+
+
+def ctrl_set_action(sim: MjSim, action: np.ndarray) -> None:
+    if sim.model.nu:  # A built-in env's `ctrl` is never None, as gymnasium-robotics expects of mujoco-py's.
+        _today("utils.mujoco_py_utils").ctrl_set_action(sim, action)
 
 
 class RobotEnv(Drawn, GoalEnv):
@@ -64,6 +71,8 @@ class RobotEnv(Drawn, GoalEnv):
     def reset(self) -> Any:
         while not self._reset_sim():
             pass
+        # Without the solver's last guess, an episode follows from its seed, and so a launcher can resume it.
+        self.sim.data.qacc_warmstart[:] = 0
         self.goal = self._sample_goal().copy()
         return self._get_obs()
 
@@ -99,7 +108,6 @@ def _fetchs(name: str) -> Any:
     return method
 
 
-@functools.cache
 def _fetch() -> Any:
     return _today("envs.fetch.fetch_env").MujocoPyFetchEnv
 
@@ -120,12 +128,14 @@ class FetchEnv(RobotEnv):
         initial_qpos: dict[str, Any],
         reward_type: str,
     ) -> None:
+        if not isinstance(self, FetchEnv):
+            raise UserError(f"{type(self).__name__} has a model of its own, so derive it from FetchEnv alone.")
         self.gripper_extra_height, self.block_gripper, self.has_object = gripper_extra_height, block_gripper, has_object
         self.target_in_the_air, self.target_offset, self.target_range = target_in_the_air, target_offset, target_range
         self.obj_range, self.distance_threshold, self.reward_type = obj_range, distance_threshold, reward_type
         super().__init__(model_path, initial_qpos, 4, n_substeps)
 
-    _utils: Any = property(lambda _: importlib.import_module("gymnasium_robotics.utils.mujoco_py_utils"))
+    _utils: Any = property(lambda _: _today("utils.mujoco_py_utils"))
 
     def _set_action(self, action: np.ndarray) -> None:
         action = _fetch().__base__._set_action(self, action)

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import pickle
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -29,6 +30,15 @@ def ignore_mujoco_warnings() -> Iterator[None]:
         yield
     finally:
         _ignoring.pop()
+
+
+class _WithoutControls(mujoco.MjData):
+    """Scripts ask whether `ctrl` is None, to learn whether the model has actuators."""
+
+    ctrl = None
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return pickle.loads(pickle.dumps(self))  # MuJoCo's own copy would have its class.
 
 
 class MjSimState(NamedTuple):
@@ -74,7 +84,7 @@ class MjSim:
     ) -> None:
         if substep_callback or userdata_names:
             raise UserError("MjSim takes no substep_callback or userdata_names. Step it one substep at a time.")
-        self.model, self.data = model, mujoco.MjData(model) if data is None else data
+        self.model, self.data = model, data or (PyMjData if model.nu else _WithoutControls)(model)
         self.nsubsteps, self.udd_callback, self.render_callback = nsubsteps, udd_callback, render_callback
         self.extras: dict[str, Any] = {}
         self.udd_state: dict[str, Any] = {}

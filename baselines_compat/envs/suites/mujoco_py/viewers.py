@@ -9,6 +9,8 @@ import numpy as np
 from baselines_compat.envs import display
 from baselines_compat.support.errors import UserError
 
+_current: list[Any] = []  # The canvas that drew last, if it is open.
+
 
 class MjRenderContext:
     """It draws through gymnasium's viewer."""
@@ -51,13 +53,13 @@ class MjRenderContext:
         from gymnasium.envs.mujoco.mujoco_rendering import OffScreenViewer
 
         canvas: Any = self._canvas
-        if canvas:
-            canvas.make_context_current()
         if not canvas or width > canvas.con.offWidth or height > canvas.con.offHeight:
             self.close()
             size = self.sim.model.vis.global_
             size.offwidth, size.offheight = max(size.offwidth, width), max(size.offheight, height)
             canvas = self._canvas = OffScreenViewer(self.sim.model, self.sim.data, size.offwidth, size.offheight)
+        canvas.make_context_current()
+        _current[:] = [canvas]
         canvas.viewport = mujoco.MjrRect(0, 0, width, height)
         vars(canvas).update(cam=self.cam, vopt=self.vopt, pert=self.pert, _overlays=self._overlay)
         return canvas
@@ -72,6 +74,8 @@ class MjRenderContext:
         size = self.sim.model.vis.global_
         width, height = width or size.offwidth, height or size.offheight
         canvas = self._canvas_for(width, height)
+        if not self.sim.data.geom_xmat.any():  # Nothing has placed the bodies yet.
+            self.sim.forward()
         if self.sim.render_callback:
             self.sim.render_callback(self.sim, self)
         for marker in self._markers:
@@ -88,11 +92,15 @@ class MjRenderContext:
         return (colours, depths) if depth else colours
 
     def close(self) -> None:
-        if canvas := self._canvas:
-            # Freed later, it would free the buffers of whichever context was current then.
+        """The collector may call this while another context draws, so that one is made current again."""
+        canvas, self._canvas = self._canvas, None
+        if canvas:
             canvas.make_context_current()
             canvas.con.free()
-        self._canvas = None
+            canvas.free()
+            _current[:] = [other for other in _current if other is not canvas]
+            for other in _current:
+                other.make_context_current()
 
     __del__ = close
 
@@ -115,6 +123,10 @@ class MjViewer(MjRenderContext):
         self._overlay.clear()
 
     finish = MjRenderContext.close
+
+
+class GlfwError(RuntimeError):
+    """Scripts catch it where there is no display. Here a viewer then shows nothing."""
 
 
 class GlfwContext:
