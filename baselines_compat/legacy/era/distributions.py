@@ -1,9 +1,10 @@
 """The parts of setuptools' `pkg_resources` that old projects use, on `importlib`."""
 
 import importlib
+import os
 from importlib import metadata
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -49,3 +50,19 @@ def resource_filename(module: str, resource_name: str) -> str:
 
 def resource_string(module: str, resource_name: str) -> bytes:
     return Path(resource_filename(module, resource_name)).read_bytes()
+
+
+def resource_stream(module: str, resource_name: str) -> BinaryIO:
+    return open(resource_filename(module, resource_name), "rb")
+
+
+def resource_exists(module: str, resource_name: str) -> bool:
+    return os.path.exists(resource_filename(module, resource_name))
+
+
+def resource_isdir(module: str, resource_name: str) -> bool:
+    return os.path.isdir(resource_filename(module, resource_name))
+
+
+def resource_listdir(module: str, resource_name: str) -> list[str]:
+    return os.listdir(resource_filename(module, resource_name))

@@ -181,7 +181,8 @@ TABLE = (
     Row("pipes", "quote", "shlex", "Quoting for a shell", "Python 3.13"),
     Row("imp", "load_source reload new_module", ".python", "Loading a module from a file", "Python 3.12"),
     Row("pkg_resources", "get_distribution require DistributionNotFound parse_version iter_entry_points "
-        "resource_filename resource_string", ".distributions", "Installed packages and their files", "setuptools 82"),
+        "resource_filename resource_string resource_stream resource_exists resource_isdir resource_listdir",
+        ".distributions", "Installed packages and their files", "setuptools 82"),
     Row("distutils.util", "strtobool", ".python", "Reading a flag. setuptools, if installed, has all of `distutils`",
         "Python 3.12"),
     Row("distutils.version", "LooseVersion StrictVersion", ".versions", "Comparing version numbers", "Python 3.12"),

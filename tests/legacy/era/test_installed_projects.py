@@ -12,6 +12,9 @@ from pkg_resources import get_distribution, parse_version
 
 assert parse_version(get_distribution("gym").version) >= parse_version("0.15")
 assert pkg_resources.resource_string("library", "data.txt") == b"data"
+assert pkg_resources.resource_stream("library", "data.txt").read() == b"data"
+assert "data.txt" in pkg_resources.resource_listdir("library", "") and pkg_resources.resource_isdir("library", "")
+assert not pkg_resources.resource_exists("library", "other.txt")
 try:
     get_distribution("no-such-project")
 except pkg_resources.DistributionNotFound:
