@@ -50,6 +50,7 @@ def load() -> Any:
     repairs.silence_deprecations()
     if generation.is_2():
         confinement.confine_eager_threads(v1)
+        repairs.draw_weights_from_tensorflow()
     else:
         v1.disable_v2_behavior()
     repairs.repair(v1)

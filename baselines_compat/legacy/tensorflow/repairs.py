@@ -31,6 +31,21 @@ def silence_deprecations() -> None:
     logging.getLogger("tensorflow").addFilter(_is_no_deprecation)
 
 
+def draw_weights_from_tensorflow() -> None:
+    """An initialiser without a seed followed `tf.random.set_seed`, and drew anew for each layer that shared it."""
+    from tf_keras.src import backend
+
+    generator = backend.RandomGenerator
+    begin = generator.__init__
+
+    def begin_stateful(self: Any, seed: Any = None, rng_type: str | None = None, **options: Any) -> None:
+        is_unseeded = seed is None and rng_type == generator.RNG_STATELESS
+        begin(self, seed, generator.RNG_LEGACY_STATEFUL if is_unseeded else rng_type, **options)
+
+    generator.__init__ = begin_stateful
+    warnings.filterwarnings("ignore", r"The initializer \w+ is unseeded")
+
+
 def _is_no_deprecation(record: logging.LogRecord) -> bool:
     return not re.search("` is deprecated|OMP_NUM_THREADS is no longer used", str(record.msg))
 

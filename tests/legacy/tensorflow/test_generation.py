@@ -21,6 +21,11 @@ assert tf.__version__.startswith("2.") and tf.executing_eagerly() and tf.compat.
 assert Dense is tf.keras.layers.Dense is keras.layers.Dense and tf.optimizers.SGD is SGD
 assert pickle.loads(pickle.dumps(tf.nn)) is tf.nn and issubclass(tf.estimator.SessionRunHook, v1.train.SessionRunHook)
 assert schedules.ExponentialDecay(1.0, 1, 0.5)(2).numpy() == 0.25 and not hasattr(tf, "placeholder")
+shared, draws = tf.keras.initializers.GlorotUniform(), []
+for _ in range(2):
+    tf.random.set_seed(1)
+    draws += [shared((1, 1)).numpy().item(), shared((1, 1)).numpy().item(), Dense(1)(tf.ones((1, 1))).numpy().item()]
+assert draws[:3] == draws[3:] and draws[0] != draws[1]
 layer = Dense(1, kernel_initializer="ones", use_bias=False)
 optimizer = SGD(lr=0.25)
 
