@@ -13,6 +13,14 @@ from baselines_compat.legacy.era import ragged
 from baselines_compat.legacy.era.today import today
 
 NINF = -np.inf
+typeDict = np.sctypeDict
+sctypes = {
+    "int": [np.int8, np.int16, np.int32, np.int64],
+    "uint": [np.uint8, np.uint16, np.uint32, np.uint64],
+    "float": [np.float16, np.float32, np.float64, np.longdouble],
+    "complex": [np.complex64, np.complex128, np.clongdouble],
+    "others": [bool, object, bytes, str, np.void],
+}
 alen = len
 trapz = vars(np).get("trapezoid")
 tostring = np.ndarray.tobytes

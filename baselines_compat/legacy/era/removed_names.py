@@ -52,6 +52,7 @@ TABLE = (
         "numpy", "Other names of scalar types", "numpy 2.0"),
     Row("numpy", "infty=inf Inf=inf Infinity=inf PINF=inf NaN=nan NAN=nan", "numpy", "`inf` and `nan`", "numpy 2.0"),
     Row("numpy", "NINF", ".numpy_functions", "`-inf`", "numpy 2.0"),
+    Row("numpy", "sctypes typeDict", ".numpy_functions", "Tables of types", "numpy 1.24 and 2.0"),
     Row("numpy", "product=prod cumproduct=cumprod alltrue=all sometrue=any round_=round mat=asmatrix row_stack=vstack",
         "numpy", "Other names of functions", "numpy 2.0 and later"),
     Row("numpy", "VisibleDeprecationWarning ComplexWarning AxisError", "numpy.exceptions",

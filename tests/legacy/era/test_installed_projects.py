@@ -22,6 +22,7 @@ except pkg_resources.DistributionNotFound:
 """
 SCRIPT = """
 import numpy as np, library, tensorflow as tf
+assert [kind().itemsize for kind in np.sctypes["int"]] == [1, 2, 4, 8] and np.typeDict["float32"] is np.float32
 tf.app.flags.DEFINE_integer("size", 1, "")
 print(np.__version__, np.empty(1, dtype=np.integer).dtype, np.zeros(1, np.floating).dtype, np.ones(1, "f4").dtype)
 print(tf.app.flags.FLAGS.__dict__["__flags"]["size"])
