@@ -23,10 +23,12 @@ from multiprocessing.process import BaseProcess
 from types import FrameType
 from typing import Any, NamedTuple, Protocol
 
+from baselines_compat.checkpoints.objects import answers
 from baselines_compat.support import audit
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
 _PATIENCE_SECONDS = 60  # For a worker to start, or to end its work. It is spent only once on one that does neither.
+_AFTER_ANSWER_SECONDS = 2  # One that has spoken and still does not rest is working on its own.
 _pipe, _start, _join, _recv = multiprocessing.connection.Pipe, BaseProcess.start, BaseProcess.join, Connection.recv
 _peers: "weakref.WeakKeyDictionary[Connection, Callable[[], Connection | None]]" = weakref.WeakKeyDictionary()
 workers: "list[Worker]" = []
@@ -38,6 +40,8 @@ class Guest(Protocol):
     def arrive(self) -> None: ...
 
     def wait_in(self, frames: list[FrameType]) -> None: ...
+
+    def actors(self) -> list[str]: ...
 
 
 class Rest(NamedTuple):
@@ -55,7 +59,7 @@ def is_known(end: Connection) -> bool:
 def has_unread(end: Connection | None) -> bool:
     if end is None or end.closed or not end.readable:
         return False
-    return any(fcntl.ioctl(end.fileno(), termios.FIONREAD, bytes(4)))
+    return any(fcntl.ioctl(vars(end)["_handle"], termios.FIONREAD, bytes(4)))
 
 
 def _is_hung_up(line: Connection, timeout: int | None) -> bool:
@@ -74,6 +78,8 @@ class Worker:
         self.is_restless = self.is_released = False
         self._peers = [_peers[end] for end in handed]
         self._answers = [_peers[end] for end in handed if _peers[end]() not in handed]
+        self._handed = weakref.WeakSet(handed)
+        self._last_rest: Rest | None = None
         self._is_asked = False
 
     @property
@@ -93,6 +99,8 @@ class Worker:
             self.line.send(())
             self._is_asked = True
             rest = self._answer(deadline)
+            while rest and self._take_answer():
+                pass
         except (EOFError, OSError):
             self.line.close()
             return None
@@ -105,10 +113,29 @@ class Worker:
     def _answer(self, deadline: float) -> Rest | None:
         while not self.line.poll(0.02):
             self.is_restless |= time.monotonic() > deadline
-            if self.is_restless or self._has_spoken():
+            if self.is_restless:
+                return None
+            if self._take_answer():  # A large one keeps the worker in `send`.
+                deadline = min(deadline, time.monotonic() + _AFTER_ANSWER_SECONDS)
+            elif self._has_spoken() and (self._own_end() is None or self.guest.actors()):
                 return None
         self._is_asked = self.is_restless = False
-        return self.line.recv()
+        self._last_rest = self.line.recv()
+        return self._last_rest
+
+    def _own_end(self) -> Connection | None:
+        """The one on which the script both commands and reads this worker, if that is known."""
+        ends = [self.end_of(self._last_rest)] if self._last_rest else [peer() for peer in self._peers]
+        ends = [end for end in ends if end and not end.closed and end.readable and end.writable]
+        is_sole = len(ends) == 1 and not any(ends[0] in other._handed for other in workers if other is not self)
+        return ends[0] if is_sole else None
+
+    def _take_answer(self) -> bool:
+        """Not while there are actors, since one of them may be about to read it."""
+        if (end := self._own_end()) is None or not has_unread(end) or self.guest.actors():
+            return False
+        answers.take_one(end)
+        return True
 
     def has_ended_well(self) -> bool:
         """Not if someone else has killed it."""
@@ -127,7 +154,7 @@ class Worker:
 
 
 def at_rest() -> dict[Worker, Rest]:
-    """Waits for those that are still starting or working."""
+    """Waits for those that are still starting or working, and takes their unread answers."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     rests = {worker: worker.rest(deadline) for worker in workers}
     _drop_ended()
@@ -138,11 +165,11 @@ def ask(requests: Mapping[Worker, tuple]) -> list[Any]:
     """Each is the name of a guest's method, and its arguments. The workers must be at rest."""
     for worker, request in requests.items():
         worker.line.send(request)
-    answers = [worker.line.recv() for worker in requests]
-    for _, error in answers:
+    replies = [worker.line.recv() for worker in requests]
+    for _, error in replies:
         if error:
             raise error
-    return [result for result, _ in answers]
+    return [result for result, _ in replies]
 
 
 class _Inside:
@@ -294,5 +321,6 @@ def watch(new_guest: Callable[[], Guest]) -> None:
     BaseProcess.start = start  # type: ignore[method-assign, assignment]
     BaseProcess.join = _releasing_join  # type: ignore[method-assign, assignment]
     multiprocessing.connection.Pipe = _noted_pipe  # type: ignore[assignment]
+    answers.install()
     audit.listen(_on_kill, "os.kill")
     os.register_at_fork(after_in_child=_forget_workers)

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from baselines_compat.checkpoints.objects import kinds
+from baselines_compat.checkpoints.objects import kinds, pipes
 from baselines_compat.checkpoints.objects.actors import actors
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.classification import Classifier
@@ -68,6 +68,7 @@ class Tracker:
     """Takes note of the objects as they are now. Its arguments are those of `Graph`."""
 
     def __init__(self, roots: Mapping[str, Any], ignored: Iterable[Any] = ()) -> None:
+        pipes.at_rest()
         self._graph = Graph({**roots} | global_roots() | _global_logs(), ignored)
         self._number = next(_numbers)
         _trackers[self._number] = self
@@ -97,6 +98,7 @@ class Tracker:
 
     def capture(self, chunks: Chunks | None = None) -> tuple[State, list[LostState]]:
         """Large data goes to `chunks` at once. Without them, the state holds it."""
+        pipes.at_rest()
         captures: dict[str, Capture] = self._everywhere(functools.partial(Graph.capture, chunks=chunks))
         losses = dict.fromkeys(loss for capture in captures.values() for loss in capture.losses)
         state: State = {key: capture.state for key, capture in captures.items()}

@@ -20,7 +20,7 @@ def _is_in_for_loop(frame: FrameType) -> bool:
 
 
 class Guest:
-    """It is made in the main process. Only `take` is called there."""
+    """It is made in the main process. Only `actors` and `take` are called there."""
 
     def __init__(self) -> None:
         self._on_start, self._making = list(inheritance.on_start), inheritance.new_making()
@@ -72,6 +72,9 @@ class Guest:
         """After a capture or a restore: the notes for `take`, and the worker's own actors."""
         self._replaying.close()
         return self._making.notes(), actors()
+
+    def actors(self) -> list[str]:
+        return actors()
 
     def take(self, notes: Any) -> None:
         self._making.take(notes)

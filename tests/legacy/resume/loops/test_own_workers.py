@@ -63,6 +63,14 @@ if __name__ == "__main__":
         [(process.terminate(), process.join()) for process in processes]
     assert [process.exitcode for process in processes] == [-signal.SIGTERM] * 2
 """
+AHEAD = """
+def step(turn):
+    assert all(remote.poll(60) and multiprocessing.connection.wait([remote], 0) for remote in remotes)
+    results = [remote.recv() for remote in remotes]
+    assert not remotes[0].poll()
+    [remote.send(turn) for remote in remotes]
+    return results
+"""
 SB3 = """
 if __name__ == "__main__":
     from stable_baselines3.common.env_util import make_vec_env
@@ -105,6 +113,14 @@ def test_hand_written_workers_outlive_a_stop_and_resume(tmp_path, method):
     assert (tmp_path / "worker0.txt").read_text() == (tmp_path / "calm/worker0.txt").read_text()
 
 
+@pytest.mark.parametrize("size", [1, 10**5])
+def test_answers_may_be_outstanding_between_turns(tmp_path, size):
+    body = OWN.replace("METHOD", "fork").replace("began > 0", f"np.full({size}, total)")
+    body = body.replace("    try:", "    [remote.send(5) for remote in remotes]\n    try:")
+    body = body.replace("if __name__", AHEAD + "if __name__")
+    check(tmp_path, body, [(7, "TERM", 143), (19, "USR1", 0)])
+
+
 def test_resumable_saves_workers_that_were_started_before_it(tmp_path):
     body = "from baselines_compat import resumable\n" + OWN.replace("METHOD", "fork")
     check(tmp_path, body, [(7, "TERM", 143)], ["old.py"], 'resumable(range(30), folder="state")')
@@ -122,9 +138,9 @@ def test_stable_baselines3s_workers_resume_with_their_monitors(tmp_path):
     "edit",
     [
         ("    while True:", "    for _ in range(99):"),
-        ("    try:", "    remotes[0].send(0)\n    try:"),
+        ("receive(remote)\n        total", "time.sleep(0.01) or 1\n        total"),
     ],
-    ids=["a hidden iterator", "an unread answer"],
+    ids=["a hidden iterator", "it keeps sending"],
 )
 def test_a_worker_that_is_not_at_rest_is_an_actor(tmp_path, edit):
     body = (
