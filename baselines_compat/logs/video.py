@@ -76,7 +76,7 @@ class VideoRecorder:
         scale = f"scale=iw*{zoom}:ih*{zoom}:flags=neighbor+accurate_rnd+full_chroma_int:out_color_matrix=bt709"
         filters = f"{scale},pad=ceil(iw/2)*2:ceil(ih/2)*2"
         colours = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
-        audit.announce_write(self.path)
+        audit.announce_child(self.path, weakref.WeakMethod(self._cut))
         self._encoder = ffmpeg.write_frames(
             os.path.abspath(self.path),
             (shape[1], shape[0]),
@@ -93,6 +93,11 @@ class VideoRecorder:
         }
         # Old scripts often never close their recorder.
         self._finish = weakref.finalize(self, _finish, self._encoder, self.metadata_path, described)
+
+    def _cut(self) -> None:
+        """The next frame begins the file anew."""
+        self._finish()
+        self._encoder = None
 
     def close(self) -> None:
         if self.enabled and self._encoder is None:

@@ -4,10 +4,12 @@ import contextlib
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 
 WILL_WRITE = "baselines_compat.will_write"
 HAS_WRITTEN = "baselines_compat.has_written"
+CHILD_WRITES = "baselines_compat.child_writes"
 OPENED_LOG = "baselines_compat.opened_log"
 
 Listener = Callable[[str, tuple], None]
@@ -32,6 +34,12 @@ def listen(listener: Listener, *events: str) -> None:
 def announce_write(path: str | os.PathLike) -> None:
     """Say that a file is about to be written, replaced or removed by compiled code, which raises no event."""
     sys.audit(WILL_WRITE, path)
+
+
+def announce_child(path: str | os.PathLike, end: weakref.WeakMethod) -> None:
+    """As `announce_write`, for a child process that writes until `announce_written`. `end` makes it finish early."""
+    announce_write(path)
+    sys.audit(CHILD_WRITES, path, end)
 
 
 def announce_written(path: str | os.PathLike) -> None:

@@ -73,6 +73,11 @@ def _on_unseen_write(change: Change, watcher: Watcher, name: Any, length: int = 
         watcher.journal.claim(path, ANYTHING)
 
 
+def _on_child(watcher: Watcher, name: Any, end: Callable) -> None:
+    if (path := watcher.scope.file(name)) and path in watcher.known:
+        watcher.with_children[path] = end
+
+
 def _on_written(watcher: Watcher, name: Any) -> None:
     if (path := watcher.scope.file(name)) and path in watcher.known:
         watcher.seal(path)
@@ -137,6 +142,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     "tempfile.mkstemp": _on_temporary,
     "tempfile.mkdtemp": _on_temporary,
     audit.WILL_WRITE: functools.partial(_on_unseen_write, Change.EMPTY),
+    audit.CHILD_WRITES: _on_child,
     audit.HAS_WRITTEN: _on_written,
     audit.OPENED_LOG: Watcher.follow_log,
 }

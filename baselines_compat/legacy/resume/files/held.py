@@ -159,9 +159,20 @@ def pause() -> list[Holding]:
     holdings = {fd: _holding(fd, path, layers) for fd, (path, layers) in opened.items() if path in own}
     unseen = [holding.path for fd, holding in holdings.items() if not (_appends(fd) or watcher.has_seen_all(fd))]
     watcher.begin_journal()
-    for path in [*unseen, *(holding.path for holding in holdings.values() if is_chart(holding.path))]:
+    for path in [
+        *unseen,
+        *watcher.with_children,
+        *(holding.path for holding in holdings.values() if is_chart(holding.path)),
+    ]:
         watcher.journal.claim(path, ANYTHING)
-    return list(holdings.values())
+    return [*holdings.values(), *(Holding(path, False) for path in watcher.with_children)]
+
+
+def end_children() -> None:
+    """No jump can take a child process along, and it would write over the restored file."""
+    for reference in list(watch().with_children.values()):
+        if end := reference():
+            end()
 
 
 def go_on(paths: set[str], saved: list[Holding]) -> None:

@@ -68,6 +68,7 @@ class Watcher:
         self.too_large: dict[str, tuple[int, int] | None] = {}
         self.left: dict[str, Version] = {}  # How this process left the files that it rewrote.
         self.charts: set[str] = set()
+        self.with_children: dict[str, Any] = {}  # The files that child processes write, and how to end each.
         self._kept: set[Version | None] = set()
         self._logs = 0  # How many have been opened.
         self._found: Found | None = None
@@ -84,6 +85,7 @@ class Watcher:
 
     def after_fork(self) -> None:
         self.begin_journal()
+        self.with_children.clear()
         self.repeats = Repeats()  # Nothing would write the rows that waited here.
 
     def before(self, change: Change, path: str) -> bool:
@@ -144,6 +146,7 @@ class Watcher:
 
     def seal(self, path: str) -> None:
         """The script has finished writing a file."""
+        self.with_children.pop(path, None)
         with contextlib.suppress(OSError), audit.unseen():
             if version := versions.look(path):
                 self.journal.claim(path, Claim.of(version))
