@@ -8,4 +8,5 @@ export CUDA_VISIBLE_DEVICES=0,1
 few=(--num_env 4 --num-timesteps 1 --max_episode_steps 100)
 check run_atari.py --gamma_ext 0.999 "${few[@]}"
 ranks=2 check run_atari.py --gamma_ext 0.999 "${few[@]}"
-resumes 12 run_atari.py --gamma_ext 0.999 --num_env 4 --max_episode_steps 100
+# An update of the agent is 16 of these, and the stops should fall in different ones.
+resumes 54 run_atari.py --gamma_ext 0.999 --num_env 4 --max_episode_steps 100

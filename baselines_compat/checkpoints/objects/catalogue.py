@@ -41,6 +41,7 @@ _NAMES: dict[type[Kind] | None, str] = {
     kinds.Digest: "pandas",
     kinds.Distribution: "scipy.stats._distn_infrastructure:rv_generic",
     kinds.Cell: "builtins:cell",
+    kinds.Modes: "baselines_compat.checkpoints.objects.kinds.modes:Modes",
     kinds.LateStreams: "baselines_compat.checkpoints.objects.kinds.streams:LateStreams",
     kinds.Lock: "_thread:lock _thread:RLock",
     kinds.Mask: "pygame.mask:Mask",

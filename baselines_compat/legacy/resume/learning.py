@@ -26,7 +26,9 @@ def runner_for(call: Call) -> Callable[[Trainer], None]:
     if os.getpid() != session.process or threading.current_thread() is not threading.main_thread():
         raise UserError(f"{FLAG} cannot follow a learn() in another thread or process. Run the script without it.")
     if session.is_learning:
-        say_once(f"{FLAG} restores the weights of a learn() within another, but not its optimiser or its replay.")
+        say_once(
+            f"{FLAG} saves no optimiser or replay of a learn() within another. They are lost if its model is kept."
+        )
         return Trainer.run
     session.calls += 1
     ordinal, leader = call.world.broadcast((session.calls, session.world.rank))

@@ -29,12 +29,12 @@ class Point:
         if self.world.rank == 0:
             say_once(message)
 
-    def name_losses(self, losses: list[str]) -> None:
+    def name_losses(self, losses: list[str], at_first: str = "") -> None:
         """At the first checkpoint that lacks them."""
         if new := [loss for loss in self.from_all_ranks(losses) if loss not in self.session.named_losses]:
             self.session.named_losses.update(new)
             outcome = "may differ from an undisturbed run" if self.session.accepts_losses else "will be refused"
-            self.tell(f"A checkpoint cannot restore {listed(new)}, so a resume {outcome}. {MEND}")
+            self.tell(f"A checkpoint cannot restore {listed(new)}, so a resume {at_first}{outcome}. {MEND}")
 
     def accept_or_refuse(self, losses: list[str]) -> None:
         """For a checkpoint that lacks these."""

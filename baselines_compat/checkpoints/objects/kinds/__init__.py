@@ -8,6 +8,7 @@ from baselines_compat.checkpoints.objects.kinds.games import Clock, Coordinates,
 from baselines_compat.checkpoints.objects.kinds.generators import Generator, Suspended
 from baselines_compat.checkpoints.objects.kinds.library import Distribution, Progress, Scripted, Tool, Writer
 from baselines_compat.checkpoints.objects.kinds.log import Log
+from baselines_compat.checkpoints.objects.kinds.modes import Modes
 from baselines_compat.checkpoints.objects.kinds.numeric import Array, Tensor
 from baselines_compat.checkpoints.objects.kinds.pipe import PipeEnd
 from baselines_compat.checkpoints.objects.kinds.plain import (
@@ -54,6 +55,7 @@ __all__ = [
     "Log",
     "Mask",
     "MemoryFile",
+    "Modes",
     "Named",
     "Namespace",
     "PickledState",

@@ -4,7 +4,7 @@ import collections
 import gc
 import itertools
 import types
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,16 @@ def _sources(adapter: Any) -> list[Any]:
     return [part for part in parts if hasattr(type(part), "__iter__") and not isinstance(part, type)]
 
 
+def _parts(iterator: Any) -> Iterator[Any]:
+    """The iterators and lists on which its next item depends."""
+    yield iterator
+    if type(iterator) in _ADAPTERS:
+        for source in _sources(iterator):
+            yield from _parts(source) if isinstance(source, Iterator) else ()
+    elif type(iterator) is type(iter([])):
+        yield from gc.get_referents(iterator)
+
+
 def _summary(iterable: Any) -> str:
     if derives_from(type(iterable), _TQDM):
         return _summary(iterable.iterable)
@@ -62,7 +72,8 @@ class Source:
         self.summary = _summary(iterable)  # It must be the same at each start of the script.
         self._is_wound = is_repeatable(iterable)
         self._iterator = iter(iterable)
-        self._collection = iterable if isinstance(iterable, (collections.deque, dict, *_VIEWS)) else None
+        self._is_iterator = self._iterator is iterable
+        self._collection = iterable if isinstance(iterable, (list, collections.deque, dict, *_VIEWS)) else None
         self.position = 0  # The number of items that the loop has had.
         self.number: int | None = None  # The next that `enumerate` gives to an item of a generator with loops.
         is_numbered = type(self._iterator) is enumerate
@@ -72,6 +83,11 @@ class Source:
         if self.has_own_loops:
             self._iterator, self.number = inner, number
         self.root = types.SimpleNamespace(iterable=None if self._is_wound else iterable, iterator=None)
+
+    def note_shared(self, objects: Callable[[], list[Any]]) -> None:
+        """Winding cannot repeat what the script itself does to an iterator or a list that it holds."""
+        if self._is_wound and self._is_iterator:
+            self._is_wound = set(map(id, _parts(self._iterator))).isdisjoint(map(id, objects()))
 
     def is_generator_of(self, frame: types.FrameType) -> bool:
         return getattr(self._iterator, "gi_frame", None) is frame
@@ -90,7 +106,8 @@ class Source:
 
     def skip(self, items: int) -> None:
         """Before a restore, which undoes whatever this changes."""
-        self.position = sum(1 for _ in itertools.islice(self._iterator, items)) if self._is_wound else items
+        winds = self._is_wound and self._collection is None
+        self.position = sum(1 for _ in itertools.islice(self._iterator, items)) if winds else items
         if self.position < items:
             raise UserError(f"A loop that was saved after {items:,} items has only {self.position:,} at its start.")
 
@@ -98,7 +115,7 @@ class Source:
         if self.root.iterator is not None:
             self._iterator = self.root.iterator
         elif self._collection is not None:
-            # Its iterator would take the restore for a change during the loop.
+            # Its iterator would take the restore for a change during the loop, and a list may have grown.
             self._iterator = itertools.islice(self._collection, self.position, None)
 
     def close(self) -> None:

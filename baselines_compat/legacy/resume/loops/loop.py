@@ -9,6 +9,7 @@ from typing import Any
 
 from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
+from baselines_compat.checkpoints.objects.kinds import Modes
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
 from baselines_compat.legacy.resume import settings
@@ -79,7 +80,10 @@ class Loop:
         self._start = settings.of(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
-        self._tracker = Tracker(self._variables.roots | {"the loop": self.source.root, "log": CurrentLogger()})
+        # The folder comes back first, since the log names its files from there.
+        unseen = {"the process": Modes(), "the loop": self.source.root, "log": CurrentLogger()}
+        self._tracker = Tracker(self._variables.roots | unseen)
+        self.source.note_shared(self._tracker.objects)
         self._variables.clear()
         self._unnamed = Unnamed(self.frame, self._only, self._tracker.objects()) if self._only else None
         self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
@@ -158,6 +162,10 @@ class Loop:
         }
         return Snapshot(shared, {point.world.rank: own}), losses
 
+    def name_losses(self, snapshot: Snapshot) -> None:
+        early = f"will run {self.point.name} again from its start, or after {_CHEAP_SECONDS} s of that loop, "
+        self.point.name_losses(snapshot.shared["losses"], early if self._is_better_run_again(snapshot) else "")
+
     def _is_better_run_again(self, snapshot: Snapshot) -> bool:
         shared = snapshot.shared
         is_flawed = shared["losses"] or shared["is_tentative"]
@@ -206,6 +214,7 @@ class Loop:
         for warning in warnings:
             point.tell(warning)
         if checkpoint is None or self._is_better_run_again(checkpoint.snapshot):
+            point.tell(f"Running {point.name} again from its start, since it has no whole checkpoint.")
             point.world.barrier()
             session.ledger.remove([self.key])
             return session.arrive(self.key)

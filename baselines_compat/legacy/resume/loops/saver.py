@@ -72,7 +72,7 @@ class Saver:
             snapshot, losses = loop.capture(has_ended)
             if is_written := self._is_fit(loop, losses, has_ended):
                 loop.write(snapshot)
-                loop.point.name_losses(snapshot.shared["losses"])
+                loop.name_losses(snapshot)
                 self.note_saved(loop)
             else:
                 loop.drop_unsaved()
@@ -91,6 +91,8 @@ class Saver:
             loop.problem = f"it would lose {listed(lost)}"
         elif lost and has_ended and world.broadcast(loop.total_seconds < SHORT_LOOP_SECONDS):
             ledger.remove([loop.key])  # A resume will run it again.
+            if not loop.is_whole:
+                loop.point.tell(f"As {loop.point.name} was short, a resume will run it again, and not be refused.")
             return False
         elif losses and not lost and not has_ended:
             loop.tentative_since = loop.tentative_since or time.monotonic()

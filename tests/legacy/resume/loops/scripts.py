@@ -119,6 +119,36 @@ for item in items:
         break
 work(open("late.txt").read())
 """,
+    "a list that grows": """
+tasks = [0, 1]
+for task in tasks:
+    work(task)
+    if len(tasks) < 15:
+        tasks.append(random.random())
+del tasks[2:]
+for number, task in enumerate(tasks):
+    work(number, task)
+    if len(tasks) < 15:
+        tasks.append(random.random())
+""",
+    "iterators that the turns draw from too": """
+numbers, letters = itertools.count(), iter("abcdefghijklmnopqrstuvwxyz0123")
+for number in numbers:
+    work(number, next(numbers))
+    if number > 26:
+        break
+for at, letter in enumerate(letters):
+    work(at, letter, next(letters))
+""",
+    "a change of folder and of torch's modes": """
+import torch
+for turn in range(30):
+    if turn == 1:
+        os.mkdir("later"), os.chdir("later")
+        torch.set_default_dtype(torch.float64), torch.set_grad_enabled(False)
+    work(os.path.exists("old.py"), torch.get_default_dtype(), torch.is_grad_enabled())
+work(open("log.txt").read())
+""",
     "a junk variable": """
 def main():
     for turn in range(30):

@@ -1,6 +1,7 @@
 """A loop of any shape ends as it would have, and repeats no step that a stop has saved."""
 
 import random
+import time
 
 import pytest
 
@@ -68,3 +69,39 @@ def test_a_crash_can_be_mended(script, tmp_path):
     script(write(tmp_path, body), *COMMAND, env={"AT": "5", "STOP": "SIGTERM"}, status=143)
     assert 'old.py", line 26' in script(tmp_path, *COMMAND, status=1).err
     assert steps_of(script(write(tmp_path, body.replace("mistyped", "print")), *COMMAND).out) == [*range(6, 31)]
+
+
+def test_a_loop_that_is_run_again_says_so(script, tmp_path):
+    body = """import sqlite3
+for seed in range(1):
+    base = None
+    for turn in range(30):
+        base = base or sqlite3.connect(":memory:")
+        work(turn)
+"""
+    stopped = script(write(tmp_path, body), *COMMAND, env={"AT": "5", "STOP": "SIGTERM"}, status=143)
+    resumed = script(tmp_path, *COMMAND)
+    assert "again from its start" in stopped.err and "again from its start" in resumed.err
+    assert steps_of(resumed.out) == [*range(1, 31)]
+
+
+def test_videos_are_not_taken_for_someone_elses(script, tmp_path):
+    body = """
+class Screen(gym.Env):
+    metadata = {"render.modes": ["rgb_array"]}
+    reset = lambda self: 0
+    step = lambda self, action: (0, 0.0, action % 10 == 9, {})
+    render = lambda self, mode: np.full((16, 16, 3), 8 * steps, np.uint8)
+screen = gym.wrappers.Monitor(Screen(), "videos", lambda episode: episode < 2, uid="own")
+screen.reset()
+for turn in range(25):
+    if screen.step(turn)[2]:
+        screen.reset()
+    work(time.sleep(0.03))
+screen.close()
+"""
+    script(write(tmp_path, body), *COMMAND, env={"AT": "17", "STOP": "SIGTERM"}, status=143)
+    first = min(tmp_path.glob("videos/*.mp4")).read_bytes()
+    time.sleep(0.5)  # ffmpeg outlives the script by a moment.
+    assert "changed" not in script(tmp_path, *COMMAND).err and not list(tmp_path.glob("videos/*edited*"))
+    assert min(tmp_path.glob("videos/*.mp4")).read_bytes() == first
