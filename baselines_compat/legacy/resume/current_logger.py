@@ -3,11 +3,15 @@
 import logging
 import os
 
+from baselines_compat.checkpoints.objects.kinds.modes import working_folder
 from baselines_compat.logs.logger import Logger
 
 
 class CurrentLogger:
     _STATE_KEYS = "logger file_handlers"
+
+    def __init__(self) -> None:
+        self._folder = working_folder() or os.sep  # The loop may leave it.
 
     @property
     def logger(self) -> Logger:
@@ -22,7 +26,7 @@ class CurrentLogger:
         """Those of Python's loggers, so that one that the loop has added goes on writing."""
         loggers = {"": logging.root, **logging.root.manager.loggerDict}
         return tuple(
-            (name, os.path.relpath(handler.baseFilename), handler.level, *_format_of(handler))
+            (name, os.path.relpath(handler.baseFilename, self._folder), handler.level, *_format_of(handler))
             for name, logger in loggers.items()
             for handler in getattr(logger, "handlers", ())
             if type(handler) is logging.FileHandler
@@ -34,7 +38,7 @@ class CurrentLogger:
         for name, path, level, *format_ in saved:
             if (name, path) not in present:
                 # It must open its file only after that has been restored.
-                handler = logging.FileHandler(path, delay=True)
+                handler = logging.FileHandler(os.path.join(self._folder, path), delay=True)
                 handler.setLevel(level)
                 handler.setFormatter(logging.Formatter(*format_))
                 logging.getLogger(name).addHandler(handler)

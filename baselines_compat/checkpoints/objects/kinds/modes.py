@@ -15,11 +15,11 @@ class Modes(Kind):
     compared = False
 
     def __init__(self) -> None:
-        self._first = _folder()
+        self._first = working_folder()
 
     def read(self, obj: Any) -> Fields:
         fields: Fields = {}
-        if obj._first and (folder := _folder()):
+        if obj._first and (folder := working_folder()):
             fields["folder"] = os.path.relpath(folder, obj._first)  # The whole project may move.
         if torch := sys.modules.get("torch"):
             fields |= {"dtype": str(torch.get_default_dtype()).removeprefix("torch."), "grad": torch.is_grad_enabled()}
@@ -34,7 +34,8 @@ class Modes(Kind):
         torch.set_grad_enabled(value) if name == "grad" else torch.set_default_dtype(vars(torch)[value])
 
 
-def _folder() -> str | None:
+def working_folder() -> str:
+    """It is empty if that has been deleted."""
     with contextlib.suppress(FileNotFoundError):
         return os.getcwd()
-    return None
+    return ""

@@ -80,7 +80,6 @@ class Loop:
         self._start = settings.of(header, self._session)
         self._variables = Variables(self.frame, self._only)
         self._variables.read()
-        # The folder comes back first, since the log names its files from there.
         unseen = {"the process": Modes(), "the loop": self.source.root, "log": CurrentLogger()}
         self._tracker = Tracker(self._variables.roots | unseen)
         self.source.note_shared(self._tracker.objects)

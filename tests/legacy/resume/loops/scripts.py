@@ -141,13 +141,15 @@ for at, letter in enumerate(letters):
     work(at, letter, next(letters))
 """,
     "a change of folder and of torch's modes": """
-import torch
+import logging, torch
+logging.root.addHandler(logging.FileHandler("early.txt"))
 for turn in range(30):
+    logging.error(turn)
     if turn == 1:
         os.mkdir("later"), os.chdir("later")
         torch.set_default_dtype(torch.float64), torch.set_grad_enabled(False)
     work(os.path.exists("old.py"), torch.get_default_dtype(), torch.is_grad_enabled())
-work(open("log.txt").read())
+work(open("log.txt").read(), open("../early.txt").read())
 """,
     "a junk variable": """
 def main():
