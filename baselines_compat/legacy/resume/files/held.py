@@ -168,11 +168,12 @@ def pause() -> list[Holding]:
     return [*holdings.values(), *(Holding(path, False) for path in watcher.with_children)]
 
 
-def end_children() -> None:
-    """No jump can take a child process along, and it would write over the restored file."""
-    for reference in list(watch().with_children.values()):
-        if end := reference():
-            end()
+def end_children() -> bool:
+    """No jump can take a child process along, and it would write over the restored file. Returns if there were any."""
+    ends = [end for reference in watch().with_children.values() if (end := reference())]
+    for end in ends:
+        end()
+    return bool(ends)
 
 
 def go_on(paths: set[str], saved: list[Holding]) -> None:

@@ -198,10 +198,9 @@ class ScriptFiles:
             self._catch_up_again()
         restart, table, repeats = self._catching_up, self._table, self._watcher.repeats
         assert restart is not None
-        self._pause()  # It finds the workers.
-        held.end_children()
-        self._workers.call(held.end_children)
         holdings = self._pause()
+        if any([held.end_children(), *self._workers.call(held.end_children)]):
+            self._pause()
         if not state:
             restart.has_jumped = True
             return
