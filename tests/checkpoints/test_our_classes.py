@@ -270,6 +270,7 @@ LEFT_OUT = {
     "Screen": "_read",
     "RelabelledEnv": "_infos _last_episode",
     "_Box2D": "_actions _before_reset _observation",
+    "Simulated": "_known_sim",
     "Collector": "_buffer actions segment",
     "GoalEpisodes": "ring",
     "Custody": "is_changed is_used",

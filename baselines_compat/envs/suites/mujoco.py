@@ -51,8 +51,7 @@ class Simulated(Revived, MujocoEnv):
             vars(self).pop(name, None)  # The old constructor assigned these, and here they are the successor's.
         super()._make_successor(*args, **{"width": DEFAULT_SIZE, "height": DEFAULT_SIZE} | kwargs)
         models.remember_file(self._bare.model, self._bare.fullpath)
-        self._broadcast_actions()
-        self.sim = self.sim  # So that the model knows its data.
+        self._adapt_successor()
 
     def _load_simulation(self, model_path: str, frame_skip: int) -> None:
         """A subclass has passed over its parent's constructor, to give `MujocoEnv`'s a model of its own."""
@@ -65,8 +64,9 @@ class Simulated(Revived, MujocoEnv):
     def _use_columns(self) -> None:
         """The successor needs today's."""
 
-    def _broadcast_actions(self) -> None:
-        """The successor's `do_simulation` only adds a check of the shape, which old gym did not make."""
+    def _adapt_successor(self) -> None:
+        self.sim._known_to = self.model
+        # The successor's `do_simulation` only adds a check of the shape, where old gym broadcast the action.
         if simulate := getattr(self._bare, "_step_mujoco_simulation", None):
             vars(self._bare).setdefault("do_simulation", simulate)
 
@@ -128,7 +128,7 @@ class Simulated(Revived, MujocoEnv):
         vars(self).update(own)
         vars(self._bare).update(simulation)
         self._hand_over_overrides()
-        self._broadcast_actions()
+        self._adapt_successor()
 
     @property
     def _is_whole(self) -> bool:
@@ -138,7 +138,7 @@ class Simulated(Revived, MujocoEnv):
     @_is_whole.setter
     def _is_whole(self, _: bool) -> None:
         self._complete()
-        self._broadcast_actions()
+        self._adapt_successor()
 
 
 class AntEnv(Simulated):

@@ -17,11 +17,11 @@ class Simulation(Kind):
         names = [name for name in dir(obj) if not name.startswith(("_", "plugin", "mesh_", "tex_", "bvh_"))]
         members = {name: getattr(obj, name) for name in names}
         arrays = {name: member.tobytes() for name, member in members.items() if isinstance(member, np.ndarray)}
-        return arrays | {name: members[name] for name in ("time", "timestep", "opt") if name in members}
+        return arrays | {name: members[name] for name in ("time", "timestep", "opt", "own_sim") if name in members}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        member = getattr(obj, name)
-        if isinstance(value, float):
+        member = getattr(obj, name, None)
+        if isinstance(value, float) or name == "own_sim":  # A model of mujoco-py 0.5 holds its simulator.
             setattr(obj, name, value)
         # Arrays whose size follows the contacts are filled anew in each step.
         elif isinstance(value, bytes) and len(value) == member.nbytes and member.flags.writeable:

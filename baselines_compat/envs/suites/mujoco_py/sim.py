@@ -72,6 +72,8 @@ class MjSimState(NamedTuple):
 class MjSim:
     """A model with its data. Each step also works out the contact forces, as MuJoCo 1.5 did."""
 
+    _STATE_KEYS = "model data nsubsteps udd_callback render_callback extras udd_state render_contexts _known_to"
+
     def __init__(
         self,
         model: Any,
@@ -89,12 +91,21 @@ class MjSim:
         self.extras: dict[str, Any] = {}
         self.udd_state: dict[str, Any] = {}
         self.render_contexts: list[Any] = []
-        _sims[id(model)] = self
+        self._known_to = self.model
         self.step_udd()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, render_contexts=[])
-        _sims[id(self.model)] = self
+        self._known_to = self.model
+
+    @property
+    def _known_to(self) -> Any:
+        """The model whose `data` this sim has. Whatever makes a sim sets it, a checkpoint too."""
+        return self.model
+
+    @_known_to.setter
+    def _known_to(self, model: Any) -> None:
+        _sims[id(model)] = self
 
     def _run(self, function: Callable[..., None], *args: int) -> None:
         model, data = self.model, self.data
