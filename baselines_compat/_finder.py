@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-ROOTS = ("gym", "stable_baselines", "baselines", "atari_py", "mujoco_py")
+ROOTS = ("gym", "stable_baselines", "baselines", "atari_py", "mujoco_py", "retro")
 MODES = ("auto", "force", "off")
 # `legacy.era.children` sets these to the `sys.prefix` of a script that has its era.
 _RUNNER, _ERA = "BASELINES_COMPAT_RUNNER", "BASELINES_COMPAT_ERA"
@@ -38,12 +38,16 @@ class OldNames:
         return next((spec for spec in specs if spec is not None and spec.origin is not None), None)
 
     def serves(self, root: str) -> bool:
+        if root == "retro" and not self.installed("stable_retro"):
+            return False
         if self.mode() == "force":
             return True
         if self.mode() == "off" and not _is_set(_RUNNER):
             return False
         if real := self.installed(root):
-            return _is_set(_RUNNER) and _load("legacy.names.releases").is_release(real.origin)
+            # Today's scripts import stable-retro by this name too, but they have no era.
+            is_old = _is_set(_RUNNER) or (root == "retro" and _is_set(_ERA))
+            return is_old and _load("legacy.names.releases").is_release(real.origin)
         return True
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":

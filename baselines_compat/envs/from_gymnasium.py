@@ -15,6 +15,8 @@ from baselines_compat.support.notices import say_once
 def _is_of_today(env: Any) -> bool:
     """Whether it derives from the `Env` of gymnasium, or of a real gym 0.26."""
     bases = {cls.__module__ for cls in type(env).__mro__ if cls.__name__ == "Env"}
+    if Env.__module__ in bases:  # It is an adapter already.
+        return False
     return "gymnasium.core" in bases or ("gym.core" in bases and sys.modules["gym"].__version__.startswith("0.26"))
 
 

@@ -12,7 +12,7 @@ from baselines_compat.atari.protocol import deepmind_with
 from baselines_compat.envs import spaces
 from baselines_compat.envs.core import Env
 from baselines_compat.envs.flatten import FlattenObservation
-from baselines_compat.legacy.baselines import logger
+from baselines_compat.legacy.baselines import logger, retro_wrappers
 from baselines_compat.legacy.baselines.vec_envs import SubprocVecEnv
 from baselines_compat.legacy.baselines.wrappers import ClipActionsWrapper, Monitor, RewardScaler
 from baselines_compat.parallel import launch
@@ -43,10 +43,8 @@ def make_env(
     logger_dir: str | None = None,
     initializer: Callable[..., None] | None = None,
 ) -> Any:
-    if env_type == "retro":
-        raise NotImplementedError("gym-retro's envs are not supported.")
-    idle = {"env_kwargs": env_kwargs} if env_type == "atari" else {"wrapper_kwargs": wrapper_kwargs}
-    for name, value in (idle | {"gamestate": gamestate}).items():
+    idle = {"env_kwargs": env_kwargs} if env_type in ("atari", "retro") else {"wrapper_kwargs": wrapper_kwargs}
+    for name, value in (idle if env_type == "retro" else idle | {"gamestate": gamestate}).items():
         if value:
             say_once(f"{name} is not used for the env_type {env_type!r}, as in baselines.")
     if initializer is not None:
@@ -56,6 +54,12 @@ def make_env(
     monitor = functools.partial(Monitor, filename=file, allow_early_resets=True)
     if env_type == "atari":
         return _scaled(make_pipeline(env_id, deepmind_with(**wrapper_kwargs or {}), seed, monitor), reward_scale)
+    if env_type == "retro":
+        options = {"max_episode_steps": 10_000, "use_restricted_actions": retro_wrappers.retro().Actions.DISCRETE}
+        game = retro_wrappers.make_retro(game=env_id, state=gamestate, **options)
+        game.seed(seed)
+        wrapping: dict[str, Any] = {"frame_stack": 1} | (wrapper_kwargs or {})
+        return _scaled(retro_wrappers.wrap_deepmind_retro(monitor(game), **wrapping), reward_scale)
 
     env = envs.make(env_id, **env_kwargs or {})
     if flatten_dict_observations and isinstance(env.observation_space, spaces.Dict):

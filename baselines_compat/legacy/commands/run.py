@@ -22,6 +22,7 @@ from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
 _ALGORITHMS = ("a2c", "acer", "acktr", "ddpg", "deepq", "her", "ppo2", "trpo_mpi")
+_GAMES = ("atari", "retro")
 _ON_ONE_ATARI = {"deepq": {"frame_stack": True}, "trpo_mpi": {}}
 
 _PPO2_ATARI = recipes.PPO2_ATARI | {"nsteps": 128, "lr": lambda left: left * 2.5e-4, "cliprange": 0.1}
@@ -39,6 +40,7 @@ _DEFAULTS: dict[tuple[str, str], recipes.Settings] = {
     | {"network": networks.mlp(num_hidden=32, num_layers=2), "normalize_observations": True},
     ("deepq", "atari"): _DEEPQ_ATARI | {"network": "conv_only"},
 }
+_DEFAULTS |= {(alg, "retro"): _DEFAULTS[alg, "atari"] for alg in ("ppo2", "deepq")}
 
 
 def parse_cmdline_kwargs(args: Sequence[str]) -> dict[str, Any]:
@@ -65,6 +67,8 @@ def get_env_type(args: Namespace) -> tuple[str, str]:
     """The kind of env, and its id. A kind is the last part of the module that makes the env."""
     if args.env_type is not None:
         return args.env_type, args.env
+    if re.search(r"-(Atari2600|GameBoy|GameGear|GbAdvance|GbColor|Genesis|Nes|PCEngine|Sms|Snes)$", args.env):
+        return "retro", args.env
     entry_point = envs.spec(args.env).entry_point
     module = entry_point.partition(":")[0] if isinstance(entry_point, str) else entry_point.__module__
     if module.startswith("baselines_compat.atari"):
@@ -90,24 +94,26 @@ def get_learn_function_defaults(alg: str, env_type: str) -> recipes.Settings:
 
 
 def get_default_network(env_type: str) -> str:
-    return "cnn" if env_type == "atari" else "mlp"
+    return "cnn" if env_type in _GAMES else "mlp"
 
 
 def build_env(args: Namespace) -> Any:
     env_type, env_id = get_env_type(args)
-    if env_type == "atari" and args.alg in _ON_ONE_ATARI:
+    if env_type in _GAMES and args.alg in _ON_ONE_ATARI:
         if args.num_env not in (None, 1) or args.reward_scale != 1:
-            raise UserError(f"{args.alg} takes neither --num_env nor --reward_scale on Atari. Leave them out.")
-        return make_env(env_id, env_type, seed=args.seed, wrapper_kwargs=_ON_ONE_ATARI[args.alg])
+            raise UserError(f"{args.alg} takes neither --num_env nor --reward_scale on {env_type}. Leave them out.")
+        return make_env(
+            env_id, env_type, seed=args.seed, gamestate=args.gamestate, wrapper_kwargs=_ON_ONE_ATARI[args.alg]
+        )
 
-    count = args.num_env or (os.cpu_count() or 1 if env_type == "atari" else 1)
-    if env_type == "atari" and not args.num_env:
+    count = args.num_env or (os.cpu_count() or 1 if env_type in _GAMES else 1)
+    if env_type in _GAMES and not args.num_env:
         say_once(f"As in baselines, there is an env for each of the machine's {count} CPUs. --num_env sets that.")
     env = make_vec_env(
         env_id, env_type, count, args.seed, reward_scale=args.reward_scale, gamestate=args.gamestate,
         flatten_dict_observations=args.alg != "her",
     )  # fmt: skip
-    if env_type == "atari":
+    if env_type in _GAMES:
         return VecFrameStack(env, 4)
     return VecNormalize(env, use_tf=True) if env_type == "mujoco" else env
 

@@ -61,28 +61,38 @@ def _is_own_module(file: str | None, name: str | None) -> bool | None:
 
 @functools.cache
 def _old_packages(folder: str) -> set[str]:
-    """The top-level packages of the old projects that are installed in a folder."""
-    packages = set()
+    """The top-level packages of the old projects that are installed in a folder, and of those that require one."""
+    headers: dict[Path, str] = {}
     for info in Path(folder).glob("*.dist-info"):
         with contextlib.suppress(OSError):
-            if _is_old(info):
+            text = (info / "METADATA").read_text("utf-8", "replace").partition("\n\n")[0]
+            # A library that also requires gymnasium is of today, and keeps gym for old users.
+            if not re.search(r"(?im)^Requires-Dist: gymnasium(?!.*extra)", text):
+                headers[info] = text
+    packages = set()
+    old = [info for info, text in headers.items() if _is_old(info, text)]
+    while old:
+        for info in old:
+            del headers[info]
+            with contextlib.suppress(OSError):
                 files = (info / "RECORD").read_text("utf-8", "replace")
                 packages.update(re.findall(r"(?m)^(\w+)(?:/[^,\n]*)?\.py,", files))
+        names = "|".join(re.sub(r"[\W_]", "[-_.]", info.name.partition("-")[0]) for info in old)
+        requirement = re.compile(rf"(?im)^Requires-Dist: (?!.*\bextra\b)({names})(?![\w.-])")
+        old = [info for info, text in headers.items() if requirement.search(text)]
     return packages
 
 
-def _is_old(info: Path) -> bool:
-    headers = (info / "METADATA").read_text("utf-8", "replace").partition("\n\n")[0]
-    # A library that also requires gymnasium is of today, and keeps gym for old users.
-    if re.search(r"(?im)^Requires-Dist: gymnasium(?!.*extra)", headers):
-        return False
+def _is_old(info: Path, headers: str) -> bool:
     if _OLD_REQUIREMENT.search(headers):
         return True
     if not _MAY_BE_OLD.search(headers):
         return False
-    # conda's packages name the folders that they were built in.
-    is_checkout = (info / "direct_url.json").exists() and "conda" not in (info / "INSTALLER").read_text()
-    return is_checkout or bool(_OLD_WHEEL.search((info / "WHEEL").read_text()))
+    with contextlib.suppress(OSError):
+        # conda's packages name the folders that they were built in.
+        is_checkout = (info / "direct_url.json").exists() and "conda" not in (info / "INSTALLER").read_text()
+        return is_checkout or bool(_OLD_WHEEL.search((info / "WHEEL").read_text()))
+    return False
 
 
 def forget() -> None:

@@ -11,7 +11,6 @@ _ARRAYS = (
 _MISC = "RunningAvg boolean_flag get_wrapper_by_name pickle_load pretty_eta relatively_safe_pickle_dump zipsame"
 _CONSOLE = "MESSAGE_DEPTH ccap colorize fmt_item fmt_row get_git_commit get_git_commit_message print_cmd timed"
 _NO_BENCHMARKS = "!listed OpenAI's own benchmark suites, which are not offered. Name the envs yourself."
-_NO_RETRO = "!needs gym-retro, which is not supported."
 _LAYERS = "conv fc conv_to_fc batch_to_seq seq_to_batch"
 _SCOPES = "absolute_scope_name scope_name scope_vars"
 _NETWORKS = "mlp cnn cnn_small conv_only impala_cnn lstm cnn_lstm cnn_lnlstm impala_cnn_lstm"
@@ -57,8 +56,12 @@ MODULES: dict[str, dict[str, str]] = {
     "common.atari_wrappers": {f"{_SAME}common.atari_wrappers": "*", "legacy.baselines.wrappers": "FrameStack"},
     "common.wrappers": {"envs.time_limit": "TimeLimit", "legacy.baselines.wrappers": "ClipActionsWrapper"},
     "common.retro_wrappers": {
+        "@baselines.common.atari_wrappers": "*",
+        "envs.time_limit": "TimeLimit",
         "legacy.baselines.wrappers": "RewardScaler",
-        _NO_RETRO: "make_retro wrap_deepmind_retro StochasticFrameSkip SonicDiscretizer AllowBacktracking",
+        "legacy.baselines.retro_wrappers": "AllowBacktracking Downsample MovieRecord PartialFrameStack Rgb2gray "
+        "SonicDiscretizer StochasticFrameSkip make_retro wrap_deepmind_retro",
+        INTERNAL: "AppendTimeout StartDoingRandomActionsWrapper",
     },
     "common.vec_env{,.vec_env,.dummy_vec_env,.shmem_vec_env,.subproc_vec_env,.vec_frame_stack,.vec_monitor,"
     ".vec_normalize,.vec_remove_dict_obs,.vec_video_recorder}": {

@@ -3,6 +3,7 @@
 Python cannot import a folder such as `gym-stubs`, so they change nothing that a program sees.
 """
 
+import keyword
 from pathlib import Path
 
 from baselines_compat.legacy.names.tables import ROOTS, home_of, names_in, table
@@ -21,7 +22,8 @@ def _definition(module: str, name: str) -> str:
 def _stub(module: str) -> str:
     names = list(names_in(module))
     paths = (path.rpartition(".") for path in table(module.partition(".")[0]))
-    lines = [f"from . import {own} as {own}" for parent, _, own in paths if parent == module and own not in names]
+    children = [own for parent, _, own in paths if parent == module and not keyword.iskeyword(own)]
+    lines = [f"from . import {own} as {own}" for own in children if own not in names]
     lines += [_definition(module, name) for name in names]
     lines += [] if "." in module else ["__version__: str"]
     return "\n".join([*lines, f"__all__ = {names}", ""])

@@ -8,7 +8,7 @@ module's names. A path may end in `{a,b}`, for several modules alike.
 import functools
 import importlib
 
-ROOTS = ("gym", "stable_baselines", "baselines", "atari_py", "mujoco_py")  # Each has a table here.
+ROOTS = ("gym", "stable_baselines", "baselines", "atari_py", "mujoco_py", "retro")  # Each has a table here.
 
 
 @functools.cache
