@@ -76,8 +76,8 @@ def _advice(ranks: list[Rank], seconds: float) -> list[str]:
 def _old_names() -> str:
     finder = _finder.install()
     real = {root: finder.installed(root) for root in _finder.ROOTS if finder.mode() != "force"}
-    ours = "not served" if finder.mode() == "off" else "served by baselines-compat"
-    sources = [f"{root} {f'from {spec.origin}' if (spec := real.get(root)) else ours}" for root in _finder.ROOTS]
+    ours = {root: "served by baselines-compat" if finder.serves(root) else "not served" for root in _finder.ROOTS}
+    sources = [f"{root} {f'from {spec.origin}' if (spec := real.get(root)) else ours[root]}" for root in ours]
     return f"Old import names (BASELINES_COMPAT={finder.mode()}): {', '.join(sources)}"
 
 

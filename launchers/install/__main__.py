@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import importlib
 import importlib.util
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -25,10 +26,15 @@ it is on the command line, is in a constraints file or has a hash. A release tha
 way to the newest, if that one does. pip check then lists what was left out."""
 
 
-def _install(arguments: list[str], rules: Rules) -> Outcome:
+def _install(arguments: list[str], rules: Rules, folder: Path) -> Outcome:
     """After a failure, each requirement is tried alone, and pip runs again without those that it cannot meet."""
     tried: set[str] = set()
     while (outcome := pip_rules.install(arguments, rules)).status:
+        # Many an old setup.py imports this, which setuptools has dropped.
+        if "No module named 'pkg_resources'" in outcome.errors and "PIP_BUILD_CONSTRAINT" not in os.environ:
+            os.environ["PIP_BUILD_CONSTRAINT"] = (folder / "builds.txt").as_uri()
+            (folder / "builds.txt").write_text("setuptools<81")
+            continue
         before = len(rules.dropped) + len(rules.absent)
         kept: dict[str, list[str]] = {}
         is_offline = "Retrying (" in outcome.errors
@@ -136,7 +142,7 @@ def main() -> None:
         (constraints := Path(folder, "baselines-compat.txt")).write_text("\n".join(lines))
         for_pip, from_conda = _translate_conda_files(for_pip, Path(folder))
         arguments, rules = ["--constraint", str(constraints), *for_pip], Rules(direct, bounds.keys() - direct)
-        outcome = _install(arguments, rules)
+        outcome = _install(arguments, rules, Path(folder))
         importlib.invalidate_caches()
         for extra in sorted(outcome.extras):
             missing = environment.missing_from(extra)

@@ -11,7 +11,7 @@ from baselines_compat.legacy.names.releases import is_from_its_makers
 
 OURS = "baselines-compat"
 SERVED = ("gym", "stable-baselines", "baselines", "atari-py")
-_TENSORFLOW = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu")
+_TENSORFLOW = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu", "tf-nightly", "tf-nightly-gpu")
 # Why each of these is never installed for an old project.
 LEFT_OUT = {
     **dict.fromkeys(SERVED, "baselines-compat serves it"),
@@ -21,6 +21,10 @@ LEFT_OUT = {
     ),
     **dict.fromkeys(("opencv-python", "opencv-contrib-python"), "it would overwrite opencv-python-headless"),
     **dict.fromkeys(("box2d-py", "box2d-kengz"), "baselines-compat[box2d] brings Box2D"),
+    "opencv-contrib-python-headless": "it would overwrite opencv-python-headless",
+    "tb-nightly": "it would overwrite tensorboard",
+    "pip": "the installer needs the release that is here",
+    **dict.fromkeys(("autorom", "autorom-accept-rom-license"), "ale-py has the ROMs"),
     "pygame": "baselines-compat[render] brings pygame-ce",
     **dict.fromkeys(("mujoco-py", "free-mujoco-py"), "baselines-compat[mujoco] serves it"),
     "gym-retro": "baselines-compat[retro] serves it",
@@ -39,7 +43,7 @@ EXTRA_FOR = {
 }
 # Names on PyPI whose only release is an error that names the right one.
 MEANT = {"sklearn": "scikit-learn", "skimage": "scikit-image", "pytorch": "torch"}
-_EXTRAS = {"all", "tensorflow", "retro"}
+_EXTRAS = {"all", "notebook", "retro", "tensorflow"}
 
 
 def version(name: str) -> str | None:

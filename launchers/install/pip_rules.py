@@ -113,6 +113,9 @@ def install(arguments: list[str], rules: Rules) -> Outcome:
 
 
 def _install(arguments: list[str], rules: Rules) -> Outcome:
+    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)  # GitHub has shut git's own protocol.
+    os.environ[f"GIT_CONFIG_KEY_{count}"] = "url.https://github.com/.insteadOf"
+    os.environ.update({f"GIT_CONFIG_VALUE_{count}": "git://github.com/", "GIT_CONFIG_COUNT": str(count + 1)})
     main = importlib.import_module("pip._internal.cli.main").main
     cls = importlib.import_module("pip._internal.req.req_install").InstallRequirement
     match_markers, put_in_place, outcome = cls.match_markers, cls.install, Outcome()

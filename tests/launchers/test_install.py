@@ -128,12 +128,15 @@ def test_torchvision_must_fit_torchs_release_and_build(install, tmp_path):
     assert install("-f", "wheels", "--upgrade", "torchvision")[1] == {"torchvision-0.9.0+cpu"}
 
 
-def test_a_folder_that_holds_a_fork_is_installed(install, tmp_path):
+def test_a_folder_that_holds_a_fork_is_built_with_an_old_setuptools_and_installed(install, tmp_path):
     (tmp_path / "fork").mkdir()
     wheel(tmp_path / "fork", "gym-0.15", ["maze"])
     backend = "import shutil\ndef build_wheel(to, *_, **__):\n    shutil.copy(NAME, to)\n    return NAME\n"
-    (tmp_path / "fork/backend.py").write_text(f"{backend}NAME = 'gym-0.15-py3-none-any.whl'")
-    project = "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']"
+    wheel(tmp_path / "wheels", "setuptools-90.0", [])
+    with zipfile.ZipFile(tmp_path / "wheels/setuptools-80.0-py3-none-any.whl", "a") as file:
+        file.writestr("pkg_resources.py", "")
+    (tmp_path / "fork/backend.py").write_text(f"import pkg_resources\n{backend}NAME = 'gym-0.15-py3-none-any.whl'")
+    project = "[build-system]\nrequires = ['setuptools']\nbuild-backend = 'backend'\nbackend-path = ['.']"
     (tmp_path / "fork/pyproject.toml").write_text(project)
     said, new = install("-f", "wheels", "./fork", "gym==0.15")
     assert new == {"gym-0.15", "maze-2.0"} and "Left out" not in said

@@ -21,7 +21,8 @@ def play(env, steps):
         total += np.sum(reward)
         if done:
             env.reset()
-    print(type(env.action_space).__name__, observation.shape, digest.hexdigest(), total, reward, done, sorted(info.items()))
+    kind = type(env.action_space).__name__
+    print(kind, observation.shape, digest.hexdigest(), total, reward, done, sorted(info.items()))
 
 
 class Timed(retro.RetroEnv):

@@ -21,7 +21,7 @@ _NAMES: dict[type[Kind] | None, str] = {
         builtins:code builtins:frame builtins:traceback builtins:property builtins:getset_descriptor
         builtins:member_descriptor collections:_tuplegetter _collections:_tuplegetter
         baselines_compat.legacy.tensorflow.stand_in:StandIn baselines_compat.parallel.world:World
-        baselines_compat.vec.proxy:EnvProxy
+        baselines_compat.vec.proxy:EnvProxy baselines_compat.legacy.era.nes:Library
     """,
     kinds.Tool: """
         concurrent.futures._base:Executor joblib.parallel multiprocessing.context multiprocessing.pool:Pool

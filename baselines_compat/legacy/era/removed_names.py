@@ -191,7 +191,7 @@ TABLE = (
 )
 # fmt: on
 # The libraries whose old rules are not a matter of single names, and the modules whose `restore` brings them back.
-RULES = {"numpy": (".promotion", ".printing"), "pandas": (".frames",), "torch": (".tensors",)}
+RULES = {"numpy": (".promotion", ".printing"), "pandas": (".frames",), "torch": (".tensors",), "nes_py": (".nes",)}
 # The owners that may be gone as a whole.
 LOST_MODULES = (
     "imp pipes distutils distutils.util distutils.spawn distutils.version pkg_resources torch._six scipy.misc "

@@ -18,7 +18,7 @@ from baselines_compat.legacy.era.classes import set_methods
 from baselines_compat.legacy.era.removed_names import LOST_MODULES, NO_ERROR, NOT_STARRED, RULES, TABLE, Row
 from baselines_compat.legacy.era.today import today
 
-ROOTS = frozenset(row.owner.partition(".")[0] for row in TABLE)
+ROOTS = frozenset(row.owner.partition(".")[0] for row in TABLE).union(RULES)
 _restored: set[str] = set()
 # By the name of a package of `ROOTS`, what else is to be done with it once it has loaded.
 on_load: dict[str, Callable[[types.ModuleType], None]] = {}

@@ -17,17 +17,7 @@ from types import ModuleType
 from baselines_compat.support import syntax
 from baselines_compat.support.user_code import is_users_module, package_of
 
-OURS = {
-    "gym",
-    "gymnasium",
-    "stable_baselines",
-    "baselines",
-    "atari_py",
-    "mujoco_py",
-    "retro",
-    "baselines_compat",
-    "launchers",
-}
+OURS = set("gym gymnasium stable_baselines baselines atari_py mujoco_py retro baselines_compat launchers".split())
 # Nothing that is set in these changes what an env gives.
 REPORTING = {"matplotlib", "seaborn", "tqdm", "logging", "warnings", "wandb", "optuna", "pytest", "mpi4py"}
 LEARNING = {"torch", "tensorflow", "keras", "tf_keras"}

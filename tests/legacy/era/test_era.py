@@ -66,7 +66,9 @@ def test_an_installed_project_is_old_by_what_it_cannot_do_without(tmp_path):
     for number, requirement in enumerate(old + new):
         install(tmp_path, f"p{number}", [requirement])
     install(tmp_path, "both", ["gym", "gymnasium"])
-    assert own._old_packages(str(tmp_path)) == {f"p{number}" for number in range(len(old))}
+    install(tmp_path, "nes_py", ["gym"])
+    install(tmp_path, "mario", ["nes-py (>=8.1.4)"])
+    assert own._old_packages(str(tmp_path)) == {"nes_py", "mario", *(f"p{number}" for number in range(len(old)))}
 
 
 CHILDREN = """

@@ -11,7 +11,8 @@ from tests.helpers import SHARED, need, run
 
 
 @pytest.mark.parametrize("root", _finder.ROOTS)
-def test_every_old_module_imports_with_all_its_names(root):
+def test_every_old_module_imports_with_all_its_names(root, monkeypatch):
+    monkeypatch.setenv("BASELINES_COMPAT", "force")  # Without the era, `retro` is stable-retro's.
     for path in tables.table(root):
         if path.endswith("car_dynamics") and sys.version_info >= (3, 14):  # box2d has no wheels for it.
             continue
