@@ -94,7 +94,7 @@ def _check_imports(arguments: list[str], rules: Rules, outcome: Outcome) -> list
     """Returns the failures of what was typed. A file may list what no script imports, so its failures are notes."""
     asked = {Requirement(text).name for text in outcome.asked} - rules.direct - rules.indirect
     vital = {Requirement(text).name for text, may_be_dropped in outcome.asked.items() if not may_be_dropped}
-    failures = []
+    failures: list[str] = []
     for name in dict.fromkeys(
         [*outcome.installed, *sorted(asked)]
     ):  # pip installs a package after those that it needs.

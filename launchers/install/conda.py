@@ -81,8 +81,8 @@ class Environment:
         if name not in _PYPI_NAMES and (is_other_build or _NOT_FOR_PIP.fullmatch(name)):
             self.left_out.append(found[1])
             return []
-        self.names.add(name := _PYPI_NAMES.get(name, name))
-        return [name + _specifier(version)]
+        self.names.add(on_pypi := _PYPI_NAMES.get(name, name))
+        return [on_pypi + _specifier(version)]
 
 
 def _specifier(version: str) -> str:

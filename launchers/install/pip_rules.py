@@ -46,7 +46,7 @@ class Rules:
 
     def admit(self, wanted: Any, outcome: Outcome) -> bool:
         """Whether pip should meet this `InstallRequirement`, whose pin may then be gone."""
-        name = canonicalize_name(wanted.name or _upstream_name(wanted.link))
+        name: str = canonicalize_name(wanted.name or _upstream_name(wanted.link))
         if name in environment.MEANT and not wanted.link:
             outcome.notes.append(f"Took {environment.MEANT[name]} for {name}.")
             wanted.req = type(wanted.req)(name := environment.MEANT[name])

@@ -53,7 +53,7 @@ class RetroEnv(Env, stable_retro.RetroEnv):
     metadata = {"render.modes": ["human", "rgb_array"], "video.frames_per_second": 60.0}
     BUTTONS = property(lambda self: self.buttons)
     np_random: Any = None
-    _STATE_KEYS = "np_random state_dict()"
+    _STATE_KEYS = "action_space observation_space multi_rewards np_random state_dict()"
 
     def __init__(
         self,
@@ -81,8 +81,8 @@ class RetroEnv(Env, stable_retro.RetroEnv):
             say_once(f"stable-retro has revised {game}, so its rewards, infos or first state differ from gym-retro's.")
         options = (use_restricted_actions, record, players, inttype, obs_type)
         stable_retro.RetroEnv.__init__(self, game, state, scenario, info, *options, render_mode=None)
-        vars(self).update(action_space=old_space(self.action_space), multi_rewards=True)
-        vars(self).update(observation_space=old_space(self.observation_space))
+        self.observation_space, self.action_space = old_space(self.observation_space), old_space(self.action_space)
+        self.multi_rewards = True
         RetroEnv.seed(self)
 
     def seed(self, seed: int | None = None) -> list[int]:
