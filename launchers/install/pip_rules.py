@@ -10,17 +10,22 @@ import io
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from baselines_compat.legacy.names.releases import UPSTREAM
 from launchers.install import environment
 
 # Each release of these fits one release of torch, which pip must find.
 FOLLOW_TORCH = ("torchvision", "torchaudio")
+# No release meets this, so pip goes back to an earlier release of the package that asks for it.
+_NO_GYM = "gym<0"
+# The later releases of these are for a later gym too, but do not say so.
+_FOR_OLD_GYM = {"torch-ac": "<1.2"}
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Outcome:
     left_out: list[str] = field(default_factory=list)
     extras: set[str] = field(default_factory=set)  # Those of ours that replace what is left out.
     installed: list[str] = field(default_factory=list)
+    has_passed_over: bool = False  # Some release was for a later gym than ours.
     # What was asked for, as "name<2", with the user's own first. Each has whether it may be given up.
     asked: dict[str, bool] = field(default_factory=dict)
 
@@ -41,6 +47,7 @@ class Rules:
     indirect: set[str]  # Those that they need.
     dropped: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)  # No release of these can be installed.
+    takes_later_gyms: bool = False
     only: list[str] | None = None  # All else is left out, except for what these need.
     is_for_extra: bool = False  # Ours need today's TensorFlow and Keras.
 
@@ -60,6 +67,16 @@ class Rules:
             return text in self.only
         if name in self.absent:
             return False
+        if is_dependency and not self.is_for_extra and _is_later_gym(name, wanted):
+            if not self.takes_later_gyms:
+                wanted.req, outcome.has_passed_over = type(wanted.req)(_NO_GYM), True
+                return True
+            outcome.notes.append(f"{wanted.comes_from.name} is written for {text}, and not for gym 0.21.")
+        if name in _FOR_OLD_GYM and not (self.takes_later_gyms or wanted.link):
+            wanted.req, outcome.has_passed_over = (
+                type(wanted.req)(f"{name}{wanted.specifier & _FOR_OLD_GYM[name]}"),
+                True,
+            )
         is_fork = name in environment.SERVED and wanted.link and not _upstream_name(wanted.link)
         if name in environment.LEFT_OUT and not is_fork and not (self.is_for_extra and is_dependency):
             if not wanted.constraint:
@@ -94,6 +111,14 @@ class Rules:
         return None
 
 
+def _is_later_gym(name: str, wanted: Any) -> bool:
+    """Whether a release that is not yet installed asks for an API that came after gym 0.21."""
+    if name not in ("gym", "gymnasium") or not wanted.comes_from.link or wanted.comes_from.name == environment.OURS:
+        return False
+    floors = [part.version.removesuffix(".*") for part in wanted.specifier if part.operator in ("==", "~=", ">=", ">")]
+    return name == "gymnasium" or any(Version(floor) >= Version("0.22") for floor in floors)
+
+
 def _is_lost_build_folder(wanted: Any) -> bool:
     url = getattr(wanted.req, "url", None) or ""
     is_build = url.startswith("file:") and any(part in url for part in ("/work", "/conda", "/croot", "/ci/"))
@@ -109,7 +134,10 @@ def _upstream_name(link: Any) -> str:
 def install(arguments: list[str], rules: Rules) -> Outcome:
     """`pip install`, in a process of its own, since pip can run only once in each."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(_install, arguments, rules).result()
+        outcome = pool.submit(_install, arguments, rules).result()
+    if outcome.status and outcome.has_passed_over:
+        return install(arguments, replace(rules, takes_later_gyms=True))
+    return outcome
 
 
 def _install(arguments: list[str], rules: Rules) -> Outcome:

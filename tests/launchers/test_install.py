@@ -112,6 +112,16 @@ def test_pins_that_cannot_be_met_are_dropped_unless_they_were_typed(install, tmp
     assert all(f"{pin} here, so the pin is dropped" in said for pin in ("maze==0.1", "tiles>=2", "setuptools<50"))
 
 
+def test_a_release_for_a_later_gym_is_taken_only_if_there_is_no_other(install, tmp_path):
+    for number, gym in enumerate(("gym>=0.9,<0.22", "gym~=0.24.1", "gym==0.26.*", "gymnasium"), 1):
+        wheel(tmp_path / "wheels", f"grid-{number}.0", [gym])
+    for release in ("gymnasium-1.0", "torch_ac-1.1", "torch_ac-1.4"):
+        wheel(tmp_path / "wheels", release, [])
+    assert install("-f", "wheels", "grid", "torch-ac>=1.1")[1] == {"grid-1.0", "torch_ac-1.1"}
+    said, new = install("-f", "wheels", "grid==3.0")
+    assert "grid-3.0" in new and "grid is written for gym==0.26.*, and not for gym 0.21" in said
+
+
 def test_hashes_are_checked(install, tmp_path):
     right = hashlib.sha256((tmp_path / "wheels/tiles-1.0-py3-none-any.whl").read_bytes()).hexdigest()
     for digest, status, expected in (("0" * 64, 1, set()), (right, 0, {"tiles-1.0"})):
