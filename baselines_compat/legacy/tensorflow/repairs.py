@@ -4,6 +4,7 @@ import functools
 import inspect
 import logging
 import re
+import sys
 import warnings
 from types import CodeType
 from typing import Any
@@ -14,6 +15,9 @@ def repair(v1: Any) -> None:
 
     _keep_tracebacks_readable()
     _find_batch_norm(v1)
+    _let_inputs_broadcast()
+    for step in ("train_step", "test_step", "predict_step"):
+        _make_columns_of_vectors(step, v1)
     v1.Variable.register(BaseResourceVariable)  # It was a base of the variables that Keras's layers make too.
     del v1.Tensor.__len__  # It only raises an error, and old code asks for it to tell a list from a tensor.
     for layer in (v1.keras.layers.SimpleRNN, v1.keras.layers.GRU, v1.keras.layers.LSTM):
@@ -78,6 +82,36 @@ def _find_batch_norm(v1: Any) -> None:
 
     normalization.normalization = moved
     ops.Tensor = v1.Tensor
+
+
+def _let_inputs_broadcast() -> None:
+    """A single batch without targets is never cut into rows, so its inputs could differ in their numbers of rows."""
+    from tf_keras.src.engine import data_adapter
+
+    check = data_adapter._check_data_cardinality
+
+    def check_rows_that_must_match(data: Any) -> None:
+        if sys._getframe(1).f_code.co_name != "single_batch_iterator" or len(data) > 1:
+            check(data)
+
+    data_adapter._check_data_cardinality = check_rows_that_must_match
+
+
+def _make_columns_of_vectors(name: str, v1: Any) -> None:
+    """Before TensorFlow 2.7, a model got data of shape (n,) as (n, 1). Vectors would broadcast wrongly."""
+    from tf_keras.src.engine.training import Model
+
+    step = getattr(Model, name)
+
+    @v1.autograph.experimental.do_not_convert
+    def as_column(part: Any) -> Any:
+        return part[:, None] if isinstance(part, v1.Tensor) and part.shape.rank == 1 else part
+
+    @functools.wraps(step)
+    def step_on_columns(model: Any, data: Any) -> Any:
+        return step(model, v1.nest.map_structure(as_column, data))
+
+    setattr(Model, name, step_on_columns)
 
 
 def _name_weights_after(layer_class: Any, v1: Any) -> None:

@@ -26,6 +26,16 @@ for _ in range(2):
     tf.random.set_seed(1)
     draws += [shared((1, 1)).numpy().item(), shared((1, 1)).numpy().item(), Dense(1)(tf.ones((1, 1))).numpy().item()]
 assert draws[:3] == draws[3:] and draws[0] != draws[1]
+
+class Weighted(keras.Model):
+    def call(self, inputs):
+        column, vector, row = inputs
+        self.add_loss(tf.reduce_sum(weighted := column * vector + row))
+        return weighted
+
+model, batch = Weighted(), [tf.constant([[1.0], [2.0]]), tf.constant([1.0, -1.0]), tf.constant([[3.0]])]
+model.compile("sgd")
+assert model.predict_on_batch(batch).tolist() == [[4], [1]] and model.train_on_batch(batch) == 5
 layer = Dense(1, kernel_initializer="ones", use_bias=False)
 optimizer = SGD(lr=0.25)
 
