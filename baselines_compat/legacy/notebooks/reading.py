@@ -40,13 +40,16 @@ def _does_nothing(content: bytes) -> bool:
 
 def _cells(notebook: dict, path: Path) -> list[str]:
     if notebook["nbformat"] not in (3, 4):
-        raise UserError(f"{path} has nbformat {notebook['nbformat']}. Save it in Jupyter as format 4.")
+        raise UserError(f"{path} has nbformat {notebook['nbformat']!r}. Save it in Jupyter as format 4.")
     metadata = notebook.get("metadata", {})
     language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
     if language and not language.lower().startswith("python"):
         raise UserError(f"{path} is a notebook in {language}, and not in Python.")
     sheets, key = (notebook["worksheets"], "input") if notebook["nbformat"] == 3 else ([notebook], "source")
-    cells = ["".join(cell[key]) for sheet in sheets for cell in sheet["cells"] if cell["cell_type"] == "code"]
+    every = [cell for sheet in sheets for cell in sheet["cells"]]
+    if unknown := {cell["cell_type"] for cell in every} - {"code", "markdown", "raw", "heading", "html"}:
+        raise UserError(f"{path} has a cell of the unknown type {unknown.pop()!r}.")
+    cells = ["".join(cell[key]) for cell in every if cell["cell_type"] == "code"]
     if not any(map(str.strip, cells)):
         raise UserError(f"{path} has no code to run.")
     return cells

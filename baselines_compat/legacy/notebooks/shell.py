@@ -109,8 +109,8 @@ class Cells:
 def start(module: ModuleType) -> Cells:
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"cache_size": 0}})
+    config.DisplayFormatter.active_types = ["text/plain"]
     shell = Shell.instance(user_module=module, config=config)
-    shell.display_formatter.active_types = ["text/plain"]
     # A checkpoint would take these for the notebook's own variables.
     for name in ("get_ipython", "exit", "quit", "open"):
         vars(module).pop(name, None)

@@ -88,6 +88,7 @@ def test_format_3_exports_and_notebooks_without_a_suffix_run(script, tmp_path):
         ("a.ipynb", '{"nbformat": 4, "cells": []}', "no code"),
         ("a.ipynb", '{"nbformat": 2}', "nbformat 2"),
         ("a.ipynb", '{"nbformat": 4, "metadata": {"kernelspec": {"language": "R"}}}', "in R"),
+        ("a.ipynb", '{"nbformat": 4, "cells": [{"cell_type": "Code"}]}', "unknown type"),
         ("a.py", '{"rate": 1}', "not a notebook"),
         ("a.json", "[1]", "not a notebook"),
         ("a.yml", "rate: 1\nsteps: [2]", "neither"),
