@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
 from typing import Any
 
+from baselines_compat.envs import early_hooks
 from baselines_compat.envs.error import Error
 
 Step = tuple[Any, Any, bool, dict[str, Any]]
 TRUNCATED = "TimeLimit.truncated"
 CUTS_RETURN = "end-of-life"  # In an info: learn as if the episode ended here, though it goes on.
-_HOOKS = ("step", "reset", "seed", "render", "close", "observation", "reward", "action", "reverse_action")
-_BASE_MODULES = (__name__, f"{__package__}.wrapper")
-
-
-def _render(env: Any, *args: Any, **kwargs: Any) -> Any:
-    """`render` always passed its two arguments, so `_render` needed no defaults."""
-    later = list(inspect.signature(env._render).parameters)[len(args) :]
-    defaults = {name: value for name, value in {"mode": "human", "close": False}.items() if name in later}
-    return env._render(*args, **defaults | kwargs)
-
-
-def _calling(name: str) -> Any:
-    if name == "_render":
-        return _render
-    return lambda self, *args, **kwargs: getattr(self, name)(*args, **kwargs)
 
 
 class Env:
@@ -37,12 +22,8 @@ class Env:
     observation_space: Any = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        # The earliest envs defined `_step` and the like, for `step` to call.
         super().__init_subclass__(**kwargs)
-        for name in _HOOKS:
-            inherited = getattr(getattr(cls, name, None), "__module__", "") in _BASE_MODULES
-            if inherited and callable(vars(cls).get(f"_{name}")):
-                setattr(cls, name, _calling(f"_{name}"))
+        early_hooks.connect(cls)
 
     def step(self, action: Any) -> Step:
         """Act once. Returns the observation, the reward, whether the episode is over, and an info dict."""

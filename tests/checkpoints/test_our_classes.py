@@ -302,6 +302,7 @@ LEFT_OUT = {
     "LearnCall": "_last_lap _started board_number view",
     "TensorBoardOutputFormat": "_events _process",
     "VideoRecorder": "_encoder _finish _shape",
+    "_OnVecEnv": "env_fns",
     "SubprocVecEnv": "_arrived _pool _space",
 }
 

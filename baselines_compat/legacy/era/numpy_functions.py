@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.legacy.era import ragged
+from baselines_compat.legacy.era.ragged import Lenient
 from baselines_compat.legacy.era.today import today
 
 NINF = -np.inf
@@ -26,6 +26,7 @@ trapz = vars(np).get("trapezoid")
 tostring = np.ndarray.tobytes
 ptp = np.ptp
 _TODAY = today("numpy")
+_SUM, _RESHAPE = Lenient("sum"), Lenient("reshape")
 _IF_NEEDED = False if np.__version__ < "2" else None
 _TO_FLOAT, _TO_INT = np.ndarray.__float__, np.ndarray.__int__
 
@@ -135,7 +136,7 @@ empty, zeros, ones = map(_of_abstract_type, ("empty", "zeros", "ones"))
 def sum(a: Any, *args: Any, **options: Any) -> Any:
     if isinstance(a, types.GeneratorType) and not args and not options:
         return builtins.sum(a)
-    return ragged.sum(a, *args, **options)
+    return _SUM(a, *args, **options)
 
 
 def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> np.ndarray:
@@ -147,7 +148,7 @@ def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") 
 def reshape(a: Any, *args: Any, **options: Any) -> np.ndarray:
     if "newshape" in options:
         args = (options.pop("newshape"), *args)
-    return ragged.reshape(a, *args, **options)
+    return _RESHAPE(a, *args, **options)
 
 
 def _with_method(options: dict[str, Any]) -> dict[str, Any]:

@@ -111,6 +111,8 @@ class VectorEnvWrapper(VectorEnv):
 class _OnVecEnv(VectorEnv, VecEnvWrapper):
     """One of our vector envs does the work, and its methods remain at hand."""
 
+    _STATE_KEYS = "copy observations"
+    env_fns: Sequence[Callable[[], Any]] = ()
     render = VecEnvWrapper.render
 
     def __init__(

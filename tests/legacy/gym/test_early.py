@@ -1,5 +1,7 @@
 """What gym had before 0.11, and what subclasses of its vector envs used. The numbers are those of gym 0.9.4."""
 
+import functools
+
 import gym
 import numpy as np
 import pytest
@@ -36,6 +38,27 @@ def test_the_first_envs_and_wrappers():
     env.reset()
     assert [env.step(0), env.step(0)] == [(3, 3, False, {"skip.stepcount": 3}), (5, 2, True, {"skip.stepcount": 5})]
     assert env.unwrapped.render() == ("human", False) and env.render(close=True) == ("human", True)
+
+
+def test_early_subclasses_reach_what_they_replace():
+    class Doubled(gym.envs.classic_control.CartPoleEnv):
+        def _step(self, action):
+            observation, reward, done, info = super()._step(action)
+            return observation, 2 * reward, done, info
+
+        def _reset(self):  # This one is a helper.
+            return self.reset()[:2]
+
+    class Negated(gym.ObservationWrapper):
+        def _observation(self, observation):
+            return -observation
+
+        def _reset(self):
+            return super()._reset().tolist()
+
+    env = Negated(Doubled())
+    assert env.reset() == [-value for value in env.state] and env.step(0)[1] == 2
+    assert len(env.unwrapped._reset()) == 2
 
 
 def test_spaces_draw_from_the_stream_that_a_script_seeds():
@@ -87,7 +110,8 @@ class UntilAllHaveEnded(gym.vector.SyncVectorEnv):
 
 
 def cart_poles(cls):
-    envs = cls([lambda seed=seed: seeded(gym.make("CartPole-v1"), seed) for seed in range(3)])
+    envs = cls([functools.partial(gym.make, "CartPole-v1")] * 3)
+    envs.seed(0)
     return envs, envs.reset()
 
 

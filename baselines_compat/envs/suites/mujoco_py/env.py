@@ -9,7 +9,8 @@ import mujoco
 import numpy as np
 
 from baselines_compat.envs import seeding, spaces
-from baselines_compat.envs.core import Env, _calling
+from baselines_compat.envs.core import Env
+from baselines_compat.envs.early_hooks import calling
 from baselines_compat.envs.suites import MUJOCO_FILE
 from baselines_compat.envs.suites.mujoco_py.models import load_model_from_path
 from baselines_compat.envs.suites.mujoco_py.sim import MjSim
@@ -93,7 +94,7 @@ class MujocoEnv(Drawn):
                 cls.get_body_com = _centre_of_subtree  # type: ignore[assignment]
         for name in ("step", "reset", "seed", "render") if cls._is_early else ():
             if f"_{name}" in vars(cls) and name not in vars(cls):
-                setattr(cls, name, _calling(f"_{name}"))
+                setattr(cls, name, calling(f"_{name}"))
 
     def __init__(self, model_path: str, frame_skip: int, rgb_rendering_tracking: bool = True) -> None:
         self._load_simulation(model_path, frame_skip)

@@ -14,6 +14,7 @@ from baselines_compat.legacy.era import own
 from baselines_compat.support.user_code import package_of
 
 _COUNTING = ("Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSprop")
+_PRESERVES_MANY = torch.__version__ >= "2.7"  # Earlier, each tensor needs a context of its own.
 
 
 def restore() -> None:
@@ -88,7 +89,7 @@ def _unnoticed_by_autograd(step: Callable[..., Any]) -> Callable[..., Any]:
             return step(optimizer, *args, **options)
         weights = tuple(weight for group in optimizer.param_groups for weight in group["params"])
         with contextlib.ExitStack() as stack:
-            for part in [weights] if torch.__version__ >= "2.7" else weights:
+            for part in [weights] if _PRESERVES_MANY else weights:
                 stack.enter_context(torch.autograd._unsafe_preserve_version_counter(part))
             return step(optimizer, *args, **options)
 
