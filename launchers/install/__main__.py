@@ -23,7 +23,8 @@ gym-retro, box2d-py and pygame, this package's extras are installed. opencv-pyth
 this package's build. What this package needs keeps its version, and so does what that needs, unless you pin it on the
 command line. torchvision and torchaudio get the release that fits torch. A pin that pip cannot meet is dropped, unless
 it is on the command line, is in a constraints file or has a hash. A release that does not import under the runner gives
-way to the newest, if that one does. pip check then lists what was left out."""
+way to the newest, if that one does. A release that needs gymnasium, or gym 0.22 or later, is taken only if no other
+will do. pip check then lists what was left out."""
 
 
 def _install(arguments: list[str], rules: Rules, folder: Path) -> Outcome:
