@@ -16,6 +16,7 @@ def a_loss_has_a_first_element():
     found = [loss.data[0], loss.cpu().data[0], loss.data.cpu()[0], loss.data.cpu().numpy()[0]]
     assert found == [6.0] * 4 and {type(number) for number in found} == {float}
     assert loss.data.shape == loss.data.numpy().shape == () and (loss.data, 0)[0].ndim == 0
+    assert torch.atleast_1d(loss.data)[0] == 6 and [5, 7][0 + tensor(1).data] == 7
     with pytest.raises(IndexError):
         loss.data[1]
     close(torch.cat([loss, loss]).data, [6, 6])

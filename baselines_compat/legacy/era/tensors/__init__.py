@@ -73,8 +73,8 @@ def _with_a_first_element(todays: Callable[..., Any]) -> Callable[..., Any]:
 def _takes_first(code: CodeType, offset: int) -> bool:
     """Whether `[0]` follows the instruction at this offset."""
     later = (step for step in dis.get_instructions(code) if step.offset > offset)
-    match [step for step in later if step.opname not in ("CALL", "EXTENDED_ARG")]:
-        case [index, operation, *_] if index.argval == 0:
+    match [step for step in later if step.opname != "EXTENDED_ARG"]:
+        case [index, operation, *_] if index.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and index.argval == 0:
             return operation.opname == "BINARY_SUBSCR" or operation.argrepr == "[]"
     return False
 
