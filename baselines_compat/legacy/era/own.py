@@ -29,6 +29,8 @@ _OLD_REQUIREMENT = re.compile(
 )
 # Any other need of these makes a project old if it came from a checkout, or as a wheel that was built by 2022.
 _MAY_BE_OLD = re.compile(r"(?im)^Requires-Dist: (gym|keras|tensorflow([-_][cg]pu)?)(?![\w.-])")
+# These come as source, whose requirements and wheel do not show their age.
+_OLD_BY_NAME = ("keras_rl-", "keras_rl2-", "tflearn-")
 _OLD_WHEEL = re.compile(r"Generator: bdist_wheel \(0\.([12]\d|3[0-7])\.")
 
 
@@ -84,7 +86,7 @@ def _old_packages(folder: str) -> set[str]:
 
 
 def _is_old(info: Path, headers: str) -> bool:
-    if _OLD_REQUIREMENT.search(headers):
+    if _OLD_REQUIREMENT.search(headers) or info.name.lower().startswith(_OLD_BY_NAME):
         return True
     if not _MAY_BE_OLD.search(headers):
         return False
