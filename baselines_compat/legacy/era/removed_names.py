@@ -159,6 +159,8 @@ TABLE = (
     Row("jax", "tree_map tree_multimap=tree_map tree_leaves tree_flatten tree_unflatten", "jax.tree_util",
         "What is now in `jax.tree_util`", "jax 0.3 and 0.6"),
     Row("jax.interpreters.xla", "DeviceArray=Array", "jax", "The class of arrays", "jax 0.4"),
+    Row("nes_py.wrappers", "BinarySpaceToDiscreteSpaceEnv=JoypadSpace", "nes_py.wrappers", "Its earlier name",
+        "nes-py 7"),
     Row("yaml", "load=yaml_load", ".loading", "It needed no `Loader`, and made tuples and other objects",
         "PyYAML 6", r"load\(\) missing 1 required positional argument: 'Loader'"),
     Row("collections", _ABSTRACT, "collections.abc", "What is now in `collections.abc`", "Python 3.10"),

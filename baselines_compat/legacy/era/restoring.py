@@ -47,6 +47,8 @@ def restore(root: str) -> None:
     module = sys.modules.get(root)
     if module is None or getattr(module.__spec__, "_initializing", False):
         return
+    if root not in _restored and _is_running(root):
+        return
     due = {path: owner for path in _owners(root) if path not in _restored and (owner := _loaded(module, path))}
     _restored.update(due)  # First, since their sources import the package again.
     for path, owner in due.items():
@@ -56,6 +58,14 @@ def restore(root: str) -> None:
             importlib.import_module(source, __package__).restore()
         if root in on_load:
             on_load[root](module)
+
+
+def _is_running(name: str) -> bool:
+    """A lazy loader, such as wandb's, runs a module without marking it as unfinished."""
+    frame: types.FrameType | None = sys._getframe()
+    while frame and not (frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == name):
+        frame = frame.f_back
+    return frame is not None
 
 
 def _loaded(owner: Any, path: str) -> Any:

@@ -53,8 +53,8 @@ def test_own_code_has_its_old_habits_and_libraries_have_todays(tmp_path):
 
 def test_every_name_has_its_source():
     for row in removed_names.TABLE:
-        if row.source.startswith("jax") and not importlib.util.find_spec("jax"):
-            continue  # projects/dopamine.sh tries these.
+        if (root := row.source.partition(".")[0]) in ("jax", "nes_py") and not importlib.util.find_spec(root):
+            continue  # The public projects that need these try them.
         for name in row.targets():
             restoring._value(row, name)
 

@@ -56,3 +56,21 @@ def test_pkg_resources_abstract_dtypes_and_the_flags_own_dict(tmp_path):
     env = {"PYTHONPATH": f"{ROOT}:{folder}", "PYTHONWARNINGS": "ignore"}
     found, version, *rest = run("-m", "baselines_compat", "main.py", "--size=3", cwd=tmp_path, env=env).split()
     assert (found, rest) == (version, ["int64", "float64", "float32", "3"])
+
+
+LAZY = """
+import importlib.util, sys
+from baselines_compat.legacy import runner
+
+runner.activate()
+spec = importlib.util.find_spec("numpy")
+spec.loader = importlib.util.LazyLoader(spec.loader)
+spec.loader.exec_module(sys.modules.setdefault("numpy", importlib.util.module_from_spec(spec)))
+print(sys.modules["numpy"].byte.__name__)
+import numpy as np
+print(np.float(1), np.uint8(5) * 100)
+"""
+
+
+def test_a_library_may_load_numpy_lazily():
+    assert run("-c", LAZY).split() == ["int8", "1.0", "500"]
