@@ -32,7 +32,7 @@ set_up_tensorflow() {
     echo "import site; site.addsitedir('$(python -c "$packages")')" >"$("$TENSORFLOW/bin/python" -c "$packages")/base.pth"
     # Installing the project itself would rebuild its extension under the tests that are running.
     python -I -c 'import importlib.metadata as m; print(*m.requires("baselines-compat"), sep="\n")' |
-        sed -n 's/; *extra == "tensorflow"$//p' |
+        sed -n 's/; *extra == "tensorflow[-a-z]*"$//p' |
         "$TENSORFLOW/bin/python" -m pip install --quiet --no-compile --requirement /dev/stdin
     # This compiles only what is imported, which is a small part.
     env -u PYTHONDONTWRITEBYTECODE "$TENSORFLOW/bin/python" -c 'from baselines_compat.legacy.tensorflow import api; api.load()'

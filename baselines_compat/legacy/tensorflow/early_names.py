@@ -13,7 +13,7 @@ _RENAMED = (
     "complex_abs=abs list_diff=setdiff1d batch_matrix_diag=matrix_diag batch_matrix_inverse=matrix_inverse "
     "batch_matrix_transpose=matrix_transpose batch_matrix_determinant=matrix_determinant batch_cholesky=cholesky "
     "train.SummaryWriter=summary.FileWriter nn.rnn=nn.static_rnn nn.bidirectional_rnn=nn.static_bidirectional_rnn "
-    "image.per_image_whitening=image.per_image_standardization"
+    "python.util.nest.is_sequence=nest.is_nested image.per_image_whitening=image.per_image_standardization"
 )
 
 

@@ -23,6 +23,8 @@ _ALIASES = {
     r"^estimator(?=\.(SessionRun\w+|\w+Hook)$)": "train",
     **keras_names.ALIASES,
     r"^contrib\.(layers|slim)\.python\.\1$": r"contrib.\1",
+    r"^contrib\.(rnn|framework|distributions|training)\.python\.(ops|framework|training)\.[a-z_]+$": r"contrib.\1",
+    r"^contrib\.eager\.python\.tfe$": "contrib.eager",
 }
 # Naming one of these modules or activations loads nothing.
 _MODULES = re.compile(

@@ -5,9 +5,22 @@ import pytest
 
 from baselines_compat.legacy.tensorflow import early_names, on_demand
 from baselines_compat.support.errors import UserError
+from tests.helpers import run
+from tests.legacy.tensorflow.translated import Pair
 
 script_tf = on_demand.named("")
 ROWS = [[1.0, 2.0], [3.0, 4.0]]
+TFLEARN = """
+import tflearn
+import tensorflow as tf
+
+given = tflearn.input_data([None, 2])
+output = tflearn.fully_connected(given, 1, weights_init=tf.ones_initializer())
+tflearn.lstm(tflearn.reshape(tflearn.fully_connected(given, 2, weights_init="xavier"), [-1, 2, 1]), 2)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    print(session.run(output, {given: [[1, 3]]}))
+"""
 
 
 @pytest.mark.parametrize(
@@ -53,3 +66,24 @@ def test_tensors_and_variables_have_their_old_classes(tf):
     is_tensor = tf.py_function(lambda x: isinstance(x, script_tf.Tensor), [1.0], tf.bool)
     with tf.Session() as session:
         assert session.run(is_tensor)
+
+
+def test_hyperparameters_keep_their_types():
+    settings = script_tf.contrib.training.HParams(a=1, b=2.0, c="x", d=[1, 2], e=True, f=None)
+    settings.parse("a=3,b=1,c=hi there,d=[3,4],e=false")
+    assert str(settings) == "a=3,b=1.0,c=hi there,d=[3, 4],e=False,f=None"
+    assert settings.parse_json('{"b": 5, "f": 1}').to_json(sort_keys=True).startswith('{"a": 3, "b": 5.0')
+    for text in ("a=0.5", "z=1", "a", "e=maybe", "a=[1]"):
+        with pytest.raises(ValueError, match="0.5|no hyperparameter z|name=value|cannot be"):
+            settings.parse(text)
+
+
+def test_an_installed_tflearn_builds_a_graph(tmp_path):
+    (tmp_path / "old.py").write_text(TFLEARN)
+    assert run("-m", "baselines_compat", "old.py", cwd=tmp_path).splitlines()[-1] == "[[4.]]"
+
+
+def test_a_variable_of_a_keras_layer_can_be_a_translated_output(tf):
+    layer = tf.keras.layers.Dense(1, kernel_initializer="ones")
+    layer.build((None, 2))
+    assert Pair().build(layer.kernel).run()[0].tolist() == [[1], [1]]

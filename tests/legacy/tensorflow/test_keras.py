@@ -91,9 +91,9 @@ def test_merge_is_a_function_too(keras, mode, expected):
     assert keras.backend.function([given], [merged])([[[3]]])[0].tolist() == [expected]
 
 
-def test_a_function_runs_operations_among_its_outputs(keras, tf):
+def test_a_function_runs_operations_among_its_outputs_and_initialises_their_variables(keras, tf):
     weight = keras.backend.variable(1.0)
-    keras.backend.function([], [tf.train.GradientDescentOptimizer(0.25).minimize(weight**2)])([])
+    keras.backend.function([], [tf.train.MomentumOptimizer(0.25, 0.9).minimize(weight**2)])([])
     assert keras.backend.get_value(weight) == 0.5
 
 

@@ -3,10 +3,11 @@
 import functools
 import importlib
 import pkgutil
+import re
 from typing import Any
 
 from baselines_compat.legacy.tensorflow import api
-from baselines_compat.legacy.tensorflow.keras import names
+from baselines_compat.legacy.tensorflow.keras import first_values, names
 from baselines_compat.legacy.tensorflow.on_demand import OnDemand
 
 # This was both a module of layers and a function.
@@ -24,6 +25,8 @@ class Keras(OnDemand):
             return names.VERSION
         if path == _MERGE:
             return named(path)
+        if re.match(r"keras\.(layers\.[A-Z]|Input|backend\.(function|get_session))", path):
+            first_values.begin()
         if path in names.PLACES:
             api.load()
             return pkgutil.resolve_name(names.PLACES[path])

@@ -93,7 +93,8 @@ class Journal:
 
     @staticmethod
     def repeat(graph: Any, entries: tuple) -> None:
-        seeds_now, stream = seeds_given().get(graph, 0), random.getstate()  # Keras seeds its initialisers from this.
+        seeds_now = seeds_given().get(graph, 0)
+        stream, numpy_stream = random.getstate(), np.random.get_state()  # Keras seeds its initialisers from these.
         for owner, name, described, scope, counts, seeds in entries:
             if _STEPS[name].is_due(owner):
                 graph._names_in_use.update(counts)
@@ -102,6 +103,7 @@ class Journal:
                     _STEPS[name].repeat(owner, described)
         seeds_given()[graph] = seeds_now
         random.setstate(stream)
+        np.random.set_state(numpy_stream)
 
 
 def is_first_use(item: Any) -> bool:

@@ -70,7 +70,21 @@ def distributions(tf, images):
     return normal.log_prob(0.5)[:, 0] + tf.contrib.distributions.Categorical(logits=logits).entropy()
 
 
+def contrib_cells(tf, images):
+    rnn = tf.contrib.rnn
+    cells = [rnn.LSTMBlockCell(3, 0.5, 0.2), rnn.GRUBlockCellV2(3), rnn.LayerNormBasicLSTMCell(4)]
+    cells.append(rnn.LayerNormBasicLSTMCell(2, layer_norm=False))
+    return tf.nn.dynamic_rnn(rnn.MultiRNNCell(cells), tf.reshape(images, [2, 6, 12]), dtype=tf.float32)[0][:, -1]
+
+
+def multivariate(tf, images):
+    means, family = tf.layers.dense(tf.layers.flatten(images), 3), tf.contrib.distributions
+    one, other = family.MultivariateNormalDiag(means, tf.exp(means)), family.MultivariateNormalDiag(-means, [2.0] * 3)
+    return other.log_prob(means) + one.entropy() + tf.log(family.kl_divergence(one, other))
+
+
 CASES = [core_layers, contrib_layers, slim_layers, rnn_cells, keras_layers, keras_rnns, distributions]
+CASES += [contrib_cells, multivariate]
 
 
 def observe(tf, case):

@@ -132,11 +132,19 @@ def tensors(keras):
     return [plain.output._keras_shape[1], int(plain.uses_learning_phase), int(dropping.uses_learning_phase)]
 
 
-PROGRAMS = [own_updates, own_optimizer, own_layer, generator, tensors]
+def seeded(keras):
+    np.random.seed(1)
+    layers = [keras.layers.Dense(2, input_dim=2), keras.layers.Dense(1, kernel_initializer="he_normal")]
+    return _weights(keras.Sequential(layers)) + [np.random.rand()]
+
+
+PROGRAMS = [seeded, own_updates, own_optimizer, own_layer, generator, tensors]
 
 if __name__ == "__main__":
     import keras.engine.topology
     import tensorflow as tf
+
+    results = {program.__name__: program(keras) for program in PROGRAMS}
 
     # An optimiser's step raced with the raising of its count, so that is done here after each step.
     keras.backend.update_add = lambda count, amount: tf.no_op()
@@ -146,8 +154,7 @@ if __name__ == "__main__":
             count = self.model.optimizer.iterations
             keras.backend.set_value(count, keras.backend.get_value(count) + 1)
 
-    results = {call: settings(keras, call) for call in LAYERS}
+    results.update({call: settings(keras, call) for call in LAYERS})
     results.update({call: trained(keras, call, [Count()]) for call in OPTIMIZERS})
-    results.update({program.__name__: program(keras) for program in PROGRAMS})
     with open(PATH, "w") as file:
         file.write("{\n" + ",\n".join(json.dumps({key: value})[1:-1] for key, value in results.items()) + "\n}\n")

@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+project keras-rl/keras-rl ea7218b
+export PYTHONPATH=$PWD
+
+trains 'episode: 20,' examples/dqn_cartpole.py
+trains 'episode: 20,' examples/duel_dqn_cartpole.py
+trains '1100/10000' examples/ddpg_pendulum.py
+resumes 900 examples/dqn_cartpole.py
