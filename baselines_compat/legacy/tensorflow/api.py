@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, generation, repairs
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
-from baselines_compat.legacy.tensorflow.keras import arguments, attributes
+from baselines_compat.legacy.tensorflow.keras import arguments, attributes, first_values
 from baselines_compat.support import seeds
 from baselines_compat.vec import inheritance, turns
 
@@ -56,6 +56,7 @@ def load() -> Any:
     repairs.repair(v1)
     arguments.accept(v1.keras)
     attributes.add(v1)
+    first_values.restore(v1)
     confinement.confine_sessions()
     confinement.refuse_gpu_layers(v1)
     turns.on_change.append(env_graphs.EnvGraphs().swap)

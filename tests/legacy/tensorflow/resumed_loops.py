@@ -14,8 +14,9 @@ from types import SimpleNamespace
 import numpy as np
 
 from baselines_compat.checkpoints.objects.tracker import Tracker
-from baselines_compat.legacy.tensorflow import api, mpi_adam, resume, tf_util, variables
+from baselines_compat.legacy.tensorflow import api, imports, mpi_adam, resume, tf_util, variables
 from baselines_compat.legacy.tensorflow.api import tf
+from baselines_compat.legacy.tensorflow.keras import first_values
 from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
 
 TURNS = 5
@@ -216,6 +217,31 @@ def keras_callbacks_and_functions():
     return turn
 
 
+def keras_of_its_own_package():
+    keras = imports.for_script("keras")
+
+    class Heavy(keras.optimizers.Optimizer):
+        def get_updates(self, loss, params):
+            self.weights = [keras.backend.zeros(weight.shape) for weight in params]
+            speeds = [0.9 * old + new for old, new in zip(self.weights, self.get_gradients(loss, params), strict=True)]
+            moved = [weight - 0.01 * speed for weight, speed in zip(params, speeds, strict=True)]
+            self.speeds = speeds
+            self.updates = list(zip(self.weights + params, speeds + moved, strict=True))
+            return self.updates
+
+    late, early = keras.Sequential([keras.layers.Dense(3)]), keras.Sequential([keras.layers.Dense(3, input_dim=3)])
+    late.compile("adadelta", "mse")
+    early.compile(Heavy(), "mse")
+    updates = keras.optimizers.Adam(clipnorm=1).get_updates(early.trainable_weights, [], tf.reduce_sum(early.output))
+    train = keras.backend.function([early.input], [], updates)
+
+    def turn():
+        x = batch()
+        return [train([x]), late.train_on_batch(x, x), early.train_on_batch(x, x), np.random.rand()]
+
+    return turn
+
+
 def monitored_session():
     layer = tf.make_template("layer", lambda x: tf.layers.dense(x, 2))
     loss = tf.reduce_sum(layer(tf.random_normal([2, 3])))
@@ -348,7 +374,7 @@ def iterator_used_before():
 EXACT = [every_draw, draws_in_branches_and_loops, variables_of_every_sort, graph_that_grows, saving_and_logging]
 EXACT += [py_func, baselines_helpers, graph_per_turn, reset_after_each_turn, session_per_turn, iterator_used_before]
 EXACT += [keras_models, keras_built_at_first_use, keras_callbacks_and_functions, monitored_session]
-EXACT += [eager_tape, eager_fit]
+EXACT += [keras_of_its_own_package, eager_tape, eager_fit]
 LOST = [lost_variables, lost_graph, lost_tensor, lost_iterator, lost_draw_that_waits, lost_compilation]
 LOST += [eager_lost_function, eager_lost_iterator]
 
@@ -356,6 +382,8 @@ LOST += [eager_lost_function, eager_lost_iterator]
 @contextlib.contextmanager
 def started(case):
     from tensorflow.python.eager import context
+
+    first_values.is_wanted = False
 
     tf.keras.backend.clear_session()
     with context.eager_mode() if case.__name__.startswith("eager") else contextlib.nullcontext():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from baselines_compat.legacy.tensorflow import imports
-from baselines_compat.legacy.tensorflow.keras import names
+from baselines_compat.legacy.tensorflow.keras import first_values, names
 from baselines_compat.support.errors import UserError
 from tests.legacy.tensorflow.recorded import keras_cases
 
@@ -17,10 +17,10 @@ OLD = json.loads(Path(keras_cases.PATH).read_text())
 
 
 @pytest.fixture
-def keras():
-    names.model_sources.clear()
-    yield imports.for_script("keras")
-    names.model_sources.clear()
+def keras(monkeypatch):
+    monkeypatch.setattr(names, "model_sources", set())
+    monkeypatch.setattr(first_values, "is_wanted", False)
+    return imports.for_script("keras")
 
 
 @pytest.mark.parametrize("call", keras_cases.LAYERS)

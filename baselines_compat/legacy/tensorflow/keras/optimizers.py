@@ -77,7 +77,7 @@ def _variant(base: Any, defaults: dict[str, Any], **added: Any) -> type:
     def get_updates(optimizer: Any, *args: Any, **keywords: Any) -> list:
         # Each of a script's calls had moments of its own. Keras itself may call again for the same training.
         if package_of(sys._getframe(1).f_globals.get("__name__")) != "tf_keras":
-            optimizer._slots = {}
+            optimizer._slots.clear()
         return updates(optimizer, *args, **keywords)
 
     members = {"__init__": build, "_transform_gradients": clip_norm_first, "get_updates": get_updates}

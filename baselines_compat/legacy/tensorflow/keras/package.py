@@ -26,7 +26,7 @@ class Keras(OnDemand):
         if path == _MERGE:
             return named(path)
         if re.match(r"keras\.(layers\.[A-Z]|Input|backend\.(function|get_session))", path):
-            first_values.begin()
+            first_values.is_wanted = True
         if path in names.PLACES:
             api.load()
             return pkgutil.resolve_name(names.PLACES[path])

@@ -27,6 +27,7 @@ def _by_base() -> list[tuple[Any, Kinds]]:
     from tensorflow.python.trackable import data_structures as wrappers
     from tf_keras.src import backend
     from tf_keras.src.engine import base_layer, keras_tensor
+    from tf_keras.src.optimizers import optimizer_v1
     from tf_keras.src.optimizers.legacy.optimizer_v2 import OptimizerV2
 
     handles = (tf.Tensor, tf.Operation, tf.Variable, tf.TensorArray, tf.DType, tf.TensorShape, tf.Dimension)
@@ -38,6 +39,7 @@ def _by_base() -> list[tuple[Any, Kinds]]:
         (FileWriter, (utilities.TfFileWriter, AddedAttributes)),
         (base_layer.Layer, (models.KerasLayer, AddedAttributes)),
         (OptimizerV2, (optimizers.KerasOptimizer, AddedAttributes)),
+        (optimizer_v1.Optimizer, (optimizers.OwnKerasOptimizer,)),
         (tf.train.Optimizer, (optimizers.TfOptimizer, AddedAttributes)),
         (tf.keras.callbacks.ReduceLROnPlateau, (AddedAttributes,)),  # Each `fit` starts it afresh.
         (BaseResourceVariable, (eager_values.EagerVariable,)),

@@ -8,7 +8,7 @@ from baselines_compat.checkpoints.objects.kinds import Kind
 from baselines_compat.checkpoints.objects.kinds.base import Fields
 from baselines_compat.legacy.tensorflow.api import tf
 from baselines_compat.legacy.tensorflow.patching import around
-from baselines_compat.legacy.tensorflow.resume.added import rates
+from baselines_compat.legacy.tensorflow.resume.added import AddedAttributes, rates
 from baselines_compat.legacy.tensorflow.resume.first_use import is_first_use
 
 # An eager optimiser knows a variable only by such a key.
@@ -36,6 +36,18 @@ class KerasOptimizer(Kind):
                 obj._slots.setdefault(key, {})[slot_name] = slot
         else:
             vars(obj)[name] = list(value) if isinstance(value, tuple) else value
+
+
+class OwnKerasOptimizer(AddedAttributes):
+    """One on Keras 2.2's base. A restore calls its `get_updates` again, and a session has its variables' values."""
+
+    def read(self, obj: Any) -> Fields:
+        fields = {name: value for name, value in super().read(obj).items() if name not in ("updates", "weights")}
+        return {name: value for name, value in fields.items() if not _is_built_at_first_use(value)}
+
+
+def _is_built_at_first_use(value: Any) -> bool:
+    return any(map(_is_built_at_first_use, value)) if isinstance(value, list | tuple) else is_first_use(value)
 
 
 class TfOptimizer(Kind):
