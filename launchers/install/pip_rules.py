@@ -24,8 +24,8 @@ from launchers.install import environment
 FOLLOW_TORCH = ("torchvision", "torchaudio")
 # No release meets this, so pip goes back to an earlier release of the package that asks for it.
 _NO_GYM = "gym<0"
-# The later releases of these are for a later gym too, but do not say so.
-_FOR_OLD_GYM = {"torch-ac": "<1.2"}
+# The later releases of these are for a later gym too, or have dropped what the projects of its days import.
+_CEILINGS = {"torch-ac": "<1.2", "stable-baselines3": "<2", "sb3-contrib": "<2", "optuna": "<3", "ruamel-yaml": "<0.18"}
 
 
 @dataclass
@@ -72,9 +72,9 @@ class Rules:
                 wanted.req, outcome.has_passed_over = type(wanted.req)(_NO_GYM), True
                 return True
             outcome.notes.append(f"{wanted.comes_from.name} is written for {text}, and not for gym 0.21.")
-        if name in _FOR_OLD_GYM and not (self.takes_later_gyms or wanted.link):
+        if name in _CEILINGS and not (self.takes_later_gyms or wanted.link):
             wanted.req, outcome.has_passed_over = (
-                type(wanted.req)(f"{name}{wanted.specifier & _FOR_OLD_GYM[name]}"),
+                type(wanted.req)(f"{name}{wanted.specifier & _CEILINGS[name]}"),
                 True,
             )
         is_fork = name in environment.SERVED and wanted.link and not _upstream_name(wanted.link)
