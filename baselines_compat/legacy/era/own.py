@@ -29,6 +29,8 @@ _OLD_REQUIREMENT = re.compile(
 )
 # Any other need of these makes a project old if it came from a checkout, or as a wheel that was built by 2022.
 _MAY_BE_OLD = re.compile(r"(?im)^Requires-Dist: (gym|keras|tensorflow([-_][cg]pu)?)(?![\w.-])")
+# A need of numpy makes only such a wheel old.
+_NUMPY = re.compile(r"(?im)^Requires(-Dist)?: numpy(?![\w.-])")
 # These come as source, whose requirements and wheel do not show their age.
 _OLD_BY_NAME = ("keras_rl-", "keras_rl2-", "tflearn-")
 _OLD_WHEEL = re.compile(r"Generator: bdist_wheel \(0\.([12]\d|3[0-7])\.")
@@ -88,9 +90,9 @@ def _old_packages(folder: str) -> set[str]:
 def _is_old(info: Path, headers: str) -> bool:
     if _OLD_REQUIREMENT.search(headers) or info.name.lower().startswith(_OLD_BY_NAME):
         return True
-    if not _MAY_BE_OLD.search(headers):
-        return False
     with contextlib.suppress(OSError):
+        if not _MAY_BE_OLD.search(headers):
+            return bool(_NUMPY.search(headers) and _OLD_WHEEL.search((info / "WHEEL").read_text()))
         # conda's packages name the folders that they were built in.
         is_checkout = (info / "direct_url.json").exists() and "conda" not in (info / "INSTALLER").read_text()
         return is_checkout or bool(_OLD_WHEEL.search((info / "WHEEL").read_text()))

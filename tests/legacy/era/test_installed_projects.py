@@ -34,6 +34,8 @@ print(tf.app.flags.FLAGS.__dict__["__flags"]["size"])
     [
         ("tensorflow (>=1.13) ; extra == 'tf'", "bdist_wheel (0.34.2)", None, True),
         ("tensorflow", "bdist_wheel (0.43.0)", None, False),
+        ("numpy", "bdist_wheel (0.29.0)", None, True),
+        ("numpy", "setuptools (84.2.1)", "pip", False),
         ("six", "bdist_wheel (0.34.2)", "pip", False),
         ("tensorflow", "setuptools (84.2.1)", "pip", True),
         ("tensorflow", "setuptools (84.2.1)", "conda", False),
