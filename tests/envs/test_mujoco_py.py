@@ -188,4 +188,6 @@ assert np.array_equal(env.render("rgb_array", width=32, height=24), first)
 
 def test_pictures_are_drawn_off_screen():
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    subprocess.run([sys.executable, "-c", DRAWING], env=environment | {"MUJOCO_GL": "egl"}, check=True)
+    environment["MUJOCO_GL"] = "egl"
+    done = subprocess.run([sys.executable, "-c", DRAWING], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr

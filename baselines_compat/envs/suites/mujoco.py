@@ -49,7 +49,8 @@ class Simulated(Revived, MujocoEnv):
     def _make_successor(self, *args: Any, **kwargs: Any) -> None:
         for name in ("model", "data", "frame_skip", "init_qpos", "init_qvel", "np_random"):
             vars(self).pop(name, None)  # The old constructor assigned these, and here they are the successor's.
-        super()._make_successor(*args, **{"width": DEFAULT_SIZE, "height": DEFAULT_SIZE} | kwargs)
+        kwargs = {"width": DEFAULT_SIZE, "height": DEFAULT_SIZE} | kwargs
+        super()._make_successor(*args, **kwargs)
         models.remember_file(self._bare.model, self._bare.fullpath)
         self._adapt_successor()
 

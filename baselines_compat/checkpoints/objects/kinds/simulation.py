@@ -20,7 +20,7 @@ class Simulation(Kind):
         return arrays | {name: members[name] for name in ("time", "timestep", "opt", "own_sim") if name in members}
 
     def write(self, obj: Any, name: str, value: Any) -> None:
-        member = getattr(obj, name, None)
+        member: Any = getattr(obj, name, None)
         if isinstance(value, float) or name == "own_sim":  # A model of mujoco-py 0.5 holds its simulator.
             setattr(obj, name, value)
         # Arrays whose size follows the contacts are filled anew in each step.

@@ -1,6 +1,8 @@
 """mujoco-py's render contexts and viewers. None needs OpenGL until it draws."""
 
+import atexit
 import os
+import weakref
 from typing import Any
 
 import mujoco
@@ -12,13 +14,19 @@ from baselines_compat.support.errors import UserError
 _current: list[Any] = []  # The canvas that drew last, if it is open.
 
 
+def _close_if_alive(reference: Any) -> None:
+    if context := reference():
+        context.close()
+
+
 class MjRenderContext:
     """It draws through gymnasium's viewer."""
 
     def __init__(
         self, sim: Any, offscreen: bool = True, device_id: int = -1, opengl_backend: Any = None, quiet: bool = False
     ) -> None:
-        self.sim, self.offscreen, self._canvas = sim, offscreen, None
+        self.sim, self.offscreen = sim, offscreen
+        self._canvas: Any = None
         self.cam, self.vopt, self.pert = mujoco.MjvCamera(), mujoco.MjvOption(), mujoco.MjvPerturb()
         self._markers: list[dict[str, Any]] = []
         self._overlay: dict[int, list[str]] = {}
@@ -34,7 +42,8 @@ class MjRenderContext:
         return vars(self) | {"_canvas": None}
 
     def update_sim(self, new_sim: Any) -> None:
-        self.sim, self._canvas = new_sim, None
+        self.close()
+        self.sim = new_sim
         new_sim.add_render_context(self)
 
     def add_marker(self, **marker_params: Any) -> None:
@@ -52,12 +61,14 @@ class MjRenderContext:
             )
         from gymnasium.envs.mujoco.mujoco_rendering import OffScreenViewer
 
-        canvas: Any = self._canvas
+        canvas = self._canvas
         if not canvas or width > canvas.con.offWidth or height > canvas.con.offHeight:
             self.close()
             size = self.sim.model.vis.global_
             size.offwidth, size.offheight = max(size.offwidth, width), max(size.offheight, height)
             canvas = self._canvas = OffScreenViewer(self.sim.model, self.sim.data, size.offwidth, size.offheight)
+            # MuJoCo shuts EGL down at the exit, and this runs before that.
+            atexit.register(_close_if_alive, weakref.ref(self))
         canvas.make_context_current()
         _current[:] = [canvas]
         canvas.viewport = mujoco.MjrRect(0, 0, width, height)
@@ -84,7 +95,7 @@ class MjRenderContext:
         pictures = canvas.render("rgbd_tuple", camera_id, segmentation)
         self._last = (width, height, segmentation), [picture[::-1] for picture in pictures]
 
-    def read_pixels(self, width: int, height: int, depth: bool = True, segmentation: bool = False) -> Any:
+    def read_pixels(self, width: Any, height: Any, depth: bool = True, segmentation: bool = False) -> Any:
         """The picture, upside down."""
         if not self._last or self._last[0] != (width, height, segmentation):
             MjRenderContext.render(self, width, height, None, segmentation)
