@@ -9,8 +9,10 @@ import importlib
 import io
 import multiprocessing
 import os
+import re
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
@@ -131,6 +133,12 @@ def _upstream_name(link: Any) -> str:
     return found[1].partition("/")[2] if found else ""
 
 
+def _mend_setup(path: Path) -> None:
+    """Python 3.11 has dropped `open`'s mode U, which had long done nothing."""
+    if path.is_file():
+        path.write_bytes(re.sub(rb"""(\bopen\(.*, *(?:mode=)?["'])(?:rU|Ur?)(?=["'])""", rb"\1r", path.read_bytes()))
+
+
 def install(arguments: list[str], rules: Rules) -> Outcome:
     """`pip install`, in a process of its own, since pip can run only once in each."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
@@ -152,6 +160,12 @@ def _install(arguments: list[str], rules: Rules) -> Outcome:
         put_in_place(wanted, *args, **options)
         outcome.installed.append(canonicalize_name(wanted.name))
 
+    def mend_and_prepare(wanted: Any) -> None:
+        if wanted.link and not (wanted.editable or wanted.link.is_existing_dir()):  # It is pip's own copy.
+            _mend_setup(Path(wanted.setup_py_path))
+        prepare(wanted)
+
+    prepare, cls.load_pyproject_toml = cls.load_pyproject_toml, mend_and_prepare
     cls.match_markers = lambda wanted, *args: match_markers(wanted, *args) and rules.admit(wanted, outcome)
     cls.install = install_and_note
     with contextlib.redirect_stderr(io.StringIO()) as errors:

@@ -152,6 +152,16 @@ def test_a_folder_that_holds_a_fork_is_built_with_an_old_setuptools_and_installe
     assert new == {"gym-0.15", "maze-2.0"} and "Left out" not in said
 
 
+def test_an_archive_whose_setup_opens_a_file_in_mode_u_is_built(install, tmp_path):
+    backend = "import shutil, setup\nbuild_wheel = lambda to, *_, **__: shutil.copy(setup.NAME, to).split('/')[-1]"
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as file:
+        file.writestr("backend.py", backend)
+        file.writestr("setup.py", "NAME = open('name.txt', 'rU').read()")
+        file.writestr("name.txt", str(tmp_path / "wheels/maze-2.0-py3-none-any.whl"))
+        file.writestr("pyproject.toml", "build-system = {requires=[], build-backend='backend', backend-path=['.']}")
+    assert install("old.zip")[1] == {"maze-2.0"}
+
+
 def test_a_conda_environment_is_installed_from_its_own_folder(install, tmp_path):
     (tmp_path / "a lab").mkdir()
     (tmp_path / "a lab/more.txt").write_text("tiles @ file:///tmp/build/80754af9/tiles_1/work\nsklearn\nrandom")
