@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 project openai/maddpg 3ceefa0
-# It also needs a clone of openai/multiagent-particle-envs, at 83ba4d1.
-export PYTHONPATH=$PWD:${checkouts:?}/multiagent-particle-envs SUPPRESS_MA_PROMPT=1
+# It also needs a clone of openai/multiagent-particle-envs.
+git -C "${checkouts:?}/multiagent-particle-envs" archive 83ba4d1 multiagent | tar -x
+export PYTHONPATH=$PWD SUPPRESS_MA_PROMPT=1
 
 few=(--scenario simple --batch-size 32 --exp-name simple --save-dir policy/ --plots-dir ./)
 check experiments/train.py "${few[@]}" --num-episodes 200
