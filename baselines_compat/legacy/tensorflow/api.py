@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from baselines_compat.legacy.tensorflow import confinement, contrib, env_graphs, generation, repairs
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
-from baselines_compat.legacy.tensorflow.keras import arguments, attributes, first_values
+from baselines_compat.legacy.tensorflow.keras_patches import arguments, attributes, first_values
 from baselines_compat.support import seeds
 from baselines_compat.vec import inheritance, turns
 

@@ -10,8 +10,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from baselines_compat.legacy.tensorflow import api, early_names
-from baselines_compat.legacy.tensorflow.keras import names as keras_names
+from baselines_compat.legacy.tensorflow import api, early_names, keras_names
 from baselines_compat.legacy.tensorflow.stand_in import MESSAGES, StandIn
 from baselines_compat.support import seeds
 

@@ -16,7 +16,7 @@ import numpy as np
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.legacy.tensorflow import api, imports, mpi_adam, resume, tf_util, variables
 from baselines_compat.legacy.tensorflow.api import tf
-from baselines_compat.legacy.tensorflow.keras import first_values
+from baselines_compat.legacy.tensorflow.keras_patches import first_values
 from baselines_compat.legacy.tensorflow.sessions import get_session, initialize
 
 TURNS = 5

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from baselines_compat.legacy.tensorflow import imports
-from baselines_compat.legacy.tensorflow.keras import first_values, names
+from baselines_compat.legacy.tensorflow import keras_names as names
+from baselines_compat.legacy.tensorflow.keras_patches import first_values
 from baselines_compat.support.errors import UserError
 from tests.legacy.tensorflow.recorded import keras_cases
 

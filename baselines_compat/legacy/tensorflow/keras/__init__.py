@@ -1,5 +1,4 @@
-"""Keras 2.2, on `tf.keras`.
+"""The package `keras`, where the same call meant something else than in `tf.keras`.
 
-What `tf.keras` only lacks is added to its classes, by `arguments` and `attributes`. Where the same call meant something
-else in the package `keras`, a script that imports that package gets a class or function of ours, by `names`.
+`keras_names` says which names come from here. But for `package`, importing one of these modules loads TensorFlow.
 """

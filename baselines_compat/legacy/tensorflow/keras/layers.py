@@ -15,7 +15,7 @@ _MERGES = {"sum": layers.add, "mul": layers.multiply, "ave": layers.average, "ma
 class _Variant(type):
     """A model that was loaded or cloned has the stock layers, which count as these."""
 
-    def __instancecheck__(cls, layer: object) -> bool:
+    def __instancecheck__(cls: Any, layer: object) -> bool:
         return isinstance(layer, cls.__base__) if cls.__module__ == __name__ else super().__instancecheck__(layer)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.legacy.tensorflow import api
-from baselines_compat.legacy.tensorflow.keras import names
+from baselines_compat.legacy.tensorflow import keras_names as names
 from baselines_compat.legacy.tensorflow.patching import around
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.user_code import package_of

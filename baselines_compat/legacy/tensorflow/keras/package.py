@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from baselines_compat.legacy.tensorflow import api
-from baselines_compat.legacy.tensorflow.keras import first_values, names
+from baselines_compat.legacy.tensorflow import keras_names as names
+from baselines_compat.legacy.tensorflow.keras_patches import first_values
 from baselines_compat.legacy.tensorflow.on_demand import OnDemand
 
 # This was both a module of layers and a function.

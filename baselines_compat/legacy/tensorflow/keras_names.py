@@ -1,7 +1,7 @@
 """Where the names of the package `keras` are found, if not under the same path in `tf.keras`."""
 
 VERSION = "2.2.4"
-_HERE = __package__
+_HERE = f"{__package__}.keras"
 _SOURCE = "tf_keras.src"
 
 # For each module, its sources and the names that each gives, as `name` or as `old=today's`.
