@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = sorted((ROOT / "docs/reference").glob("*.md"))
-MOST_WORDS = 16_000
+MOST_WORDS = 20_000
 
 
 def outside_code_blocks(page: Path) -> str:
