@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from baselines_compat import _finder
+from baselines_compat.atari import roms
+from baselines_compat.envs import atari_ids
 from baselines_compat.parallel import cores, launch, library
 from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
@@ -81,6 +83,17 @@ def _old_names() -> str:
     return f"Old import names (BASELINES_COMPAT={finder.mode()}): {', '.join(sources)}"
 
 
+def _atari_games() -> str:
+    games = {atari_ids.title(game): roms.difference(game, roms.for_old_id(game)) for game in roms.OLD_DUMPS}
+    exact, others = ([game for game, why in games.items() if bool(why) is differs] for differs in (False, True))
+    source = roms.folder() or f"ale-py, since {roms.VARIABLE} is not set"
+    return (
+        f"Atari ROMs: from {source}\n"
+        f"Games with the old stack's frames ({len(exact)}): {', '.join(exact)}\n"
+        f"Games with other frames ({len(others)}): {', '.join(others)}"
+    )
+
+
 def make_parser() -> argparse.ArgumentParser:
     return argparse.ArgumentParser("python -m launchers.doctor", description=__doc__)
 
@@ -94,6 +107,10 @@ def main(world: World) -> None:
         print(f"rank {number}: host {rank.host}, cores {rank.cores:.3g} (may run on {rank.pinned_to}), GPU {rank.gpu}")
     problems = _advice(ranks, seconds) + environment.problems()
     print(_old_names())
+    try:
+        print(_atari_games())
+    except UserError as error:
+        problems.append(str(error))
     if not any(Path(folder, "baselines_compat.pth").exists() for folder in sys.path):
         problems.append("Plain `python` will not find the old names. Install the package with pip.")
     try:

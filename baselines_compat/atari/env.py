@@ -1,20 +1,21 @@
 """One Atari game behind the old env API, seeded as old gym seeded it."""
 
 import contextlib
-import os
 from typing import Any
 
 import ale_py
 import numpy as np
-from ale_py import Action, ALEState, roms
+from ale_py import Action, ALEState
 
-from baselines_compat.atari import openings, saved_state
+from baselines_compat.atari import openings, roms, saved_state
 from baselines_compat.atari.emulator import Emulator
 from baselines_compat.atari.interface import ALEInterface
+from baselines_compat.atari.old_emulator import OldEmulator
 from baselines_compat.envs import Env, atari_ids, display, seeding, spaces
 from baselines_compat.envs.core import TRUNCATED, Step
 from baselines_compat.envs.error import UnregisteredEnv, UnsupportedMode
 from baselines_compat.envs.state import CannotRestore
+from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
 ACTION_MEANING = {action.value: name for name, action in Action.__members__.items()}
@@ -26,7 +27,7 @@ class AtariEnv(Env):
 
     metadata = {"render.modes": ["human", "rgb_array"]}
     _STATE_KEYS = """
-        game game_mode game_difficulty game_path frameskip _obs_type _gymnasium_seeding max_num_frames_per_episode
+        game game_mode game_difficulty frameskip _obs_type _gymnasium_seeding max_num_frames_per_episode
         render_mode metadata _action_set _meanings action_space observation_space np_random state_dict()
     """
     # An env that a checkpoint has made gets these from `load_state_dict`.
@@ -34,6 +35,7 @@ class AtariEnv(Env):
     played: Any = None
     _atari_py: Any = None
     _before_reset: np.ndarray | None = None
+    _began_with_two_streams = False  # A game that an earlier release saved did, and is played again so.
 
     def __init__(
         self,
@@ -55,11 +57,11 @@ class AtariEnv(Env):
         if obs_type not in ("ram", "image", "rgb", "grayscale"):
             raise ValueError(f"obs_type is 'ram', 'image' or 'grayscale', not {obs_type!r}.")
         self.game, self.game_mode, self.game_difficulty = game, mode, difficulty
-        self.game_path = str(roms.get_rom_path(game))
         self.frameskip, self._obs_type, self._gymnasium_seeding = frameskip, obs_type, gymnasium_seeding
         self.max_num_frames_per_episode, self.render_mode = max_num_frames_per_episode, render_mode
         self.metadata = self.metadata | {"video.frames_per_second": 60 / (np.mean(frameskip) // 1)}
         self._open_emulator(repeat_action_probability)
+        self._tell_differences()
         self.seed(seed)
         actions = self.emulator.getLegalActionSet() if full_action_space else self.emulator.getMinimalActionSet()
         self._action_set = [action.value for action in actions]
@@ -67,15 +69,32 @@ class AtariEnv(Env):
         self.action_space = spaces.Discrete(len(actions))
         self.observation_space = spaces.Box(0, 255, self._get_obs().shape, np.uint8)
 
+    @property
+    def _is_old(self) -> bool:
+        """The `ALE/` ids and gymnasium's protocols never ran on atari-py."""
+        return not (self._gymnasium_seeding or self.max_num_frames_per_episode)
+
     def _open_emulator(self, sticky: float) -> None:
-        self.emulator = Emulator()
+        self.game_path = roms.for_old_id(self.game) if self._is_old else roms.shipped(self.game)
+        self.emulator = OldEmulator() if self._is_old else Emulator()
         self.emulator.setFloat("repeat_action_probability", sticky)
         self._atari_py = ALEInterface(self.emulator)
 
+    def _tell_differences(self) -> None:
+        if self._is_old and (difference := roms.difference(self.game, self.game_path)):
+            say_once(f"{atari_ids.title(self.game)} {difference}")
+        elif not self._is_old and roms.folder():
+            say_once(f"{roms.VARIABLE} does not apply to ALE/ ids or to protocols that follow gymnasium.")
+
+    @property
+    def rom(self) -> str:
+        """The digest of the dump that is played."""
+        return roms.digest(self.game_path)
+
     @property
     def ale(self) -> Any:
-        """The emulator as scripts know it. The `ALE/` ids and gymnasium's protocols never ran on atari-py."""
-        return self.emulator if self._gymnasium_seeding or self.max_num_frames_per_episode else self._atari_py
+        """The emulator as scripts know it."""
+        return self._atari_py if self._is_old else self.emulator
 
     def seed(self, seed: int | None = None) -> list[int]:
         self.np_random: Any
@@ -105,9 +124,9 @@ class AtariEnv(Env):
 
     def restart(self, noops: int = 0) -> None:
         """Only a game whose openings are exact may be given `noops`."""
-        self._before_reset = self.clone_full_state()
+        self._before_reset, self._began_with_two_streams = self.clone_full_state(), False
         if noops:
-            openings.start(self.emulator, self.game, noops)
+            openings.start(self.emulator, self.game, noops, self._before_reset.tobytes())
         else:
             self.emulator.reset_game()
         self.played[:] = [Action.NOOP.value] * noops
@@ -171,11 +190,20 @@ class AtariEnv(Env):
     def state_dict(self) -> dict[str, Any]:
         game = {"before_reset": self._before_reset, "played": np.array(self.played), "ram": self.emulator.getRAM()}
         sticky, seed = self.emulator.getFloat("repeat_action_probability"), self.emulator.getInt("random_seed")
+        game |= {"rom": self.rom, "has_two_streams": self._began_with_two_streams}
         return game | {"ale_py": ale_py.__version__, "sticky": sticky, "seed": seed}
+
+    def _require_dump(self, state: dict[str, Any]) -> None:
+        if (saved := state.get("rom") or roms.digest(roms.shipped(self.game))) != self.rom:
+            raise UserError(
+                f"This game of {self.game} was saved on the dump {saved}, but {self.game_path} is {self.rom}. "
+                f"Set {roms.VARIABLE} as it was then."
+            )
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         if self.emulator is None:
             self._open_emulator(state["sticky"])
+        self._require_dump(state)
         # Without a reset to start from, the game is as its seed left it. Earlier releases did not save that.
         if "seed" in state and (state["before_reset"] is None or self.played is None):
             self.emulator.setFloat("repeat_action_probability", state["sticky"])
@@ -187,7 +215,7 @@ class AtariEnv(Env):
                 self.rewind(state["before_reset"])
             except _MISREAD:
                 self._load(self.emulator.getInt("random_seed"))
-            self.restart()
+            self._restart_as_saved(state)
         for joystick in state["played"][len(self.played) :].tolist():
             self.emulator.act(joystick)
             self.played.append(joystick)
@@ -200,6 +228,13 @@ class AtariEnv(Env):
             )
             raise CannotRestore
 
+    def _restart_as_saved(self, state: dict[str, Any]) -> None:
+        if not state.get("has_two_streams", True):
+            return self.restart()
+        self._before_reset, self._began_with_two_streams = self.clone_full_state(), True
+        Emulator.reset_game(self.emulator)
+        self.played.clear()
+
     def __getstate__(self) -> dict[str, Any]:
         sticky = self.emulator.getFloat("repeat_action_probability")
         emulator = (sticky, self.emulator.getInt("random_seed"), self.clone_full_state())
@@ -210,16 +245,16 @@ class AtariEnv(Env):
         sticky, emulator_seed, game = state["ale"]
         vars(self).update(state)
         replay = vars(self).pop("_replay", None)
-        if not os.path.exists(self.game_path):  # It was pickled in another installation.
-            self.game_path = str(roms.get_rom_path(self.game))
         del vars(self)["ale"]
         self._open_emulator(sticky)
+        self._require_dump(replay or {})
         self._load(emulator_seed)
         is_same_release = replay is None or replay["ale_py"] == ale_py.__version__
         if is_same_release and self.emulator.can_read(game.tobytes()):
             self.restore_full_state(game)
             self.played += state.get("played", b"")
             self._before_reset = state.get("_before_reset")
+            self._began_with_two_streams = (replay or {}).get("has_two_streams", True)
         elif replay is not None:
             with contextlib.suppress(CannotRestore):
                 self.load_state_dict(replay)
@@ -229,7 +264,7 @@ class AtariEnv(Env):
             say_once(f"A game of {self.game} was pickled under another ale-py. A new game takes its place.")
 
     def _get_image(self) -> np.ndarray:
-        return self.emulator.getScreenRGB()
+        return self.emulator.getScreenRGB2()
 
     def _get_ram(self) -> np.ndarray:
         return self.emulator.getRAM()

@@ -3,6 +3,7 @@
 import dataclasses
 
 from baselines_compat import envs
+from baselines_compat.atari import roms
 from baselines_compat.atari.protocol import Protocol
 from baselines_compat.envs import atari_ids
 from baselines_compat.envs.registration import EnvSpec
@@ -38,3 +39,21 @@ def for_games(env_ids: str, protocol: Protocol) -> tuple[list[str], Protocol]:
     if len(set(games)) < len(games):
         raise UserError(f"{env_ids} names a game twice.")
     return games, dataclasses.replace(protocol, full_action_space=True) if len(games) > 1 else protocol
+
+
+def dump_of(env_id: str, protocol: Protocol | None = None) -> str:
+    """The digest of the ROM that an id plays here."""
+    spec = envs.spec(env_id)
+    is_old = not spec.id.startswith("ALE/") and (protocol is None or protocol.seeding == "gym")
+    return roms.digest((roms.for_old_id if is_old else roms.shipped)(spec.kwargs["game"]))
+
+
+def dumps_of(env_ids: list[str], protocol: Protocol) -> str:
+    return ",".join(dump_of(env_id, protocol) for env_id in env_ids)
+
+
+def recorded_dumps(env_ids: list[str], recorded: str | None) -> dict[str, str]:
+    """The digest of each game's ROM, from `dumps_of`. What has no record was played before there was a choice."""
+    games = [envs.spec(env_id).kwargs["game"] for env_id in env_ids]
+    digests = recorded.split(",") if recorded else [roms.digest(roms.shipped(game)) for game in games]
+    return dict(zip(games, digests, strict=False))

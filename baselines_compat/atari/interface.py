@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from ale_py import ALEState, LoggerMode
 
+from baselines_compat.atari import roms
 from baselines_compat.atari.emulator import Emulator, filled
 from baselines_compat.atari.history import History
+from baselines_compat.atari.old_emulator import OldEmulator
 from baselines_compat.envs import atari_ids
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
@@ -27,7 +29,7 @@ class ALEInterface:
         Info, Warning, Error = range(3)
 
     def __init__(self, loaded: Emulator | None = None) -> None:
-        self.emulator: Any = loaded or Emulator()
+        self.emulator: Any = loaded or OldEmulator()
         self._is_loaded = loaded is not None
         self._saved: list[ALEState] = []
         self._history = History()
@@ -96,13 +98,15 @@ class ALEInterface:
 
     def loadROM(self, rom_file: str | bytes | os.PathLike) -> None:
         path = Path(os.fsdecode(rom_file))
-        game = Emulator.isSupportedROM(path) if path.is_file() else None
-        if game not in atari_ids.games():
+        game = roms.game_in(path)
+        if game is None or game not in atari_ids.games():
             raise UserError(f"{path} is no ROM that ale-py plays. atari_py.list_games() names those that it has.")
+        if roms.digest(str(path)) == roms.OLD_DUMPS["defender"]:
+            raise UserError(f"{path} hangs the emulator, as it always did. Load atari_py.get_game_path('defender').")
         self.emulator.loadROM(str(path))
         self._history.note("loadROM", str(path))
         self._is_loaded = True
-        if difference := atari_ids.difference(game, sticky=self.getFloat("repeat_action_probability") > 0):
+        if difference := roms.difference(game, str(path)):
             say_once(f"{game} {difference}")
 
     def act(self, action: Any) -> int:
@@ -155,9 +159,10 @@ class ALEInterface:
         return filled(screen_data, self._game.getScreen().ravel())
 
     def getScreenRGB(self, screen_data: np.ndarray | None = None) -> np.ndarray:
-        return self._game.getScreenRGB2(screen_data)
+        return filled(screen_data, self._game.getScreenRGB())
 
-    getScreenRGB2 = getScreenRGB
+    def getScreenRGB2(self, screen_data: np.ndarray | None = None) -> np.ndarray:
+        return self._game.getScreenRGB2(screen_data)
 
     def getScreenGrayscale(self, screen_data: np.ndarray | None = None) -> np.ndarray:
         return filled(screen_data, self._game.getScreenGrayscale()[..., None])

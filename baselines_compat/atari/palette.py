@@ -12,7 +12,7 @@ class Palette:
     _STATE_KEYS = "_to_grey channels _known _colours _of_pairs"
 
     def __init__(self, ale: Any, color: str) -> None:
-        self._read = ale.getScreenGrayscale if color == "emulator-grey" else ale.getScreenRGB
+        self._read = ale.getScreenGrayscale if color == "emulator-grey" else ale.getScreenRGB2
         self._to_grey, self.channels = color == "grey", 3 if color == "rgb" else 1
         self.load_state_dict({"known": np.zeros(0), "colours": np.zeros((256, *self._read().shape[2:]), np.uint8)})
 

@@ -9,15 +9,6 @@ TODAYS_FRAME_LIMIT = 108_000
 # These need two players, and ale-py ends the process if asked to load one.
 _UNPLAYABLE = {"combat", "joust", "maze_craze", "warlords"}
 
-# The games whose frames were compared with the old stack's, and found equal.
-_UNCHANGED = (
-    "alien asterix asteroids atlantis bowling boxing breakout crazy_climber enduro jamesbond journey_escape kangaroo "
-    "kung_fu_master montezuma_revenge ms_pacman phoenix pong qbert robotank space_invaders star_gunner time_pilot "
-    "up_n_down venture zaxxon"
-).split()
-_OTHER_ROM = "runs on ale-py's ROM and rules, so its frames and scores may differ from the old stack's."
-_OTHER_STICKING = "repeats actions as often as it did, but at other moments, so a seed gives other episodes."
-
 
 def games() -> list[str]:
     from ale_py import roms
@@ -30,11 +21,6 @@ def title(game: str) -> str:
     return game.title().replace("_", "")
 
 
-def difference(game: str, sticky: bool) -> str | None:
-    """How a game departs from the old stack's."""
-    return _OTHER_ROM if game not in _UNCHANGED else _OTHER_STICKING if sticky else None
-
-
 def rows() -> Iterator[dict[str, Any]]:
     """The arguments of `register` for each id."""
     for game, (ram, obs_type) in itertools.product(games(), [("", "image"), ("-ram", "ram")]):
@@ -42,21 +28,19 @@ def rows() -> Iterator[dict[str, Any]]:
         # At a skip of 4, Space Invaders' blinking lasers are never on screen.
         skip = 3 if game == "space_invaders" else 4
         for version, sticky, limit in [("v0", {"repeat_action_probability": 0.25}, 10_000), ("v4", {}, 100_000)]:
-            differs = difference(game, bool(sticky))
             kwargs = shared | sticky
-            yield _row(f"{name}-{version}", limit, kwargs, differs)
-            yield _row(f"{name}Deterministic-{version}", 100_000, kwargs | {"frameskip": skip}, differs)
-            yield _row(f"{name}NoFrameskip-{version}", skip * 100_000, kwargs | {"frameskip": 1}, differs)
+            yield _row(f"{name}-{version}", limit, kwargs)
+            yield _row(f"{name}Deterministic-{version}", 100_000, kwargs | {"frameskip": skip})
+            yield _row(f"{name}NoFrameskip-{version}", skip * 100_000, kwargs | {"frameskip": 1})
         v5 = {"frameskip": 4, "repeat_action_probability": 0.25, "max_num_frames_per_episode": TODAYS_FRAME_LIMIT}
-        yield _row(f"ALE/{name}-v5", None, shared | v5, None)
+        yield _row(f"ALE/{name}-v5", None, shared | v5)
 
 
-def _row(id: str, limit: int | None, kwargs: dict[str, Any], difference: str | None) -> dict[str, Any]:
+def _row(id: str, limit: int | None, kwargs: dict[str, Any]) -> dict[str, Any]:
     return {
         "id": id,
         "entry_point": ENTRY_POINT,
         "max_episode_steps": limit,
         "kwargs": kwargs,
-        "difference": difference,
         "nondeterministic": id.startswith("ElevatorAction-ram"),
     }

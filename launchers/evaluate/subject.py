@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from baselines_compat import cmd_util, envs
-from baselines_compat.atari import get_protocol
-from baselines_compat.atari.ids import for_games, split_ids
+from baselines_compat.atari import Protocol, get_protocol
+from baselines_compat.atari.ids import dump_of, for_games, recorded_dumps, split_ids
 from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.envs import atari_ids
 from baselines_compat.envs.error import UnregisteredEnv
 from baselines_compat.envs.goals import HERGoalEnvWrapper
+from baselines_compat.envs.registration import registry
 from baselines_compat.envs.replay import Replayable
 from baselines_compat.envs.time_limit import TimeLimit
 from baselines_compat.legacy.model_files import models, old_statistics, training_env
@@ -52,12 +53,13 @@ class Subject:
     layers: list[Layer] = field(default_factory=list)
     own_wrappers: dict[str, wrappers.Wrap] = field(default_factory=dict)
     truncates: bool = False
+    dumps: dict[str, str] = field(default_factory=dict)  # The digests of the ROMs that are not ale-py's.
     parts: set[str] = field(default_factory=set)  # What --wrapper and --without can name.
 
     @property
     def digest(self) -> str:
         """Of all that decides how the model is played, apart from its own file and the user's code."""
-        text = json.dumps([self.options, self.layers], default=np.ndarray.tolist, sort_keys=True)
+        text = json.dumps([self.options, self.layers, *self.dumps.items()], default=np.ndarray.tolist, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
     def _bare_env(self, env_id: str, seed: int, monitor: AddMonitor) -> tuple[envs.Env, list[Layer]]:
@@ -218,6 +220,29 @@ def _apply_protocol(subject: Subject, fields: Options | None, flags: Options) ->
             say_once(f"{flag_name(name)} changes nothing in an evaluation, since {reason}.")
 
 
+def _atari_ids(named: str | None) -> list[str]:
+    known = [env_id for env_id in split_ids(named or "") if env_id in registry.env_specs]
+    return [env_id for env_id in known if envs.spec(env_id).entry_point == atari_ids.ENTRY_POINT]
+
+
+def _compare_dumps(subject: Subject, model: ModelFile, learnt: TrainingEnv | None) -> None:
+    """An old library's file has no record of its ROM. There, the env itself says if its dump is not the old one."""
+    protocol = Protocol(**protocol_fields(subject.options)) if isinstance(subject.preset, Atari) else None
+    if "launcher" in model.settings:
+        trained = recorded_dumps(_atari_ids(model.settings.get("env")), model.settings.get("roms"))
+    else:
+        trained = recorded_dumps(_atari_ids(learnt.id), learnt.rom) if learnt else {}
+    for env_id in _atari_ids(",".join(subject.env_ids)):
+        game, dump = envs.spec(env_id).kwargs["game"], dump_of(env_id, protocol)
+        if dump != recorded_dumps([env_id], None)[game]:
+            subject.dumps[game] = dump
+        if trained.get(game, dump) != dump:
+            say_once(
+                f"The model learnt {game} on the dump {trained[game]}, and plays it on {dump}, so its score may "
+                "differ. BASELINES_COMPAT_ROMS chooses the dump."
+            )
+
+
 def _refuse_own_step(subject: Subject, model: ModelFile, flags: Options) -> None:
     if "step" in model.settings.get("policy_methods", ()):
         subject.parts.add("step")
@@ -244,6 +269,7 @@ def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
     else:
         fields = _of_script(subject, learnt, flags) if learnt else _of_old_file(subject, model, path, flags)
     _apply_protocol(subject, fields, flags)
+    _compare_dumps(subject, model, learnt)
     is_normalized = any(layer.name == "VecNormalize" for layer in subject.layers)
     subject.truncates = is_normalized and truncation.casts(model.algorithm, model.observation_space)
     return subject

@@ -21,7 +21,11 @@ from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
 from launchers.presets.base import Options, Preset
 
-_NOT_FLAGS = {"launcher": "the launcher", "expert_digest": "the digest of the steps in --expert-path"}
+_NOT_FLAGS = {
+    "launcher": "the launcher",
+    "expert_digest": "the digest of the steps in --expert-path",
+    "roms": "the dump of the ROM, which BASELINES_COMPAT_ROMS chooses,",
+}
 
 
 @dataclasses.dataclass(frozen=True)

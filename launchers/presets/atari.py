@@ -6,7 +6,7 @@ from typing import Any
 
 from baselines_compat import cmd_util
 from baselines_compat.atari import PROTOCOLS, Protocol, get_protocol, make_pipeline
-from baselines_compat.atari.ids import for_games
+from baselines_compat.atari.ids import dumps_of, for_games
 from baselines_compat.atari.view import VARIANCE_FLOOR
 from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
@@ -59,10 +59,10 @@ class Atari(Preset):
             raise UserError("--her needs a goal env, which no Atari game is. Use launchers.run_robotics.")
         if "scale" in args and launch.rank() == 0:
             say_once("--scale and --no-scale change nothing in training, since the network always scales the frames.")
-        _, protocol = for_games(args.env, get_protocol(args.protocol, **protocol_fields(vars(args))))
+        env_ids, protocol = for_games(args.env, get_protocol(args.protocol, **protocol_fields(vars(args))))
         if protocol.size < SMALLEST_IMAGE:
             raise UserError(f"--size {protocol.size} is too small for the CNN, which needs {SMALLEST_IMAGE}.")
-        return {"protocol": args.protocol} | dataclasses.asdict(protocol)
+        return {"protocol": args.protocol} | dataclasses.asdict(protocol) | {"roms": dumps_of(env_ids, protocol)}
 
     def make_env(self, env_id: str, options: Options, seed: int, monitor: AddMonitor) -> Env:
         # Frames travel as bytes. The network scales them, and normalises them by statistics that all ranks share.

@@ -32,7 +32,7 @@ class AtariPreprocessing(Wrapper):
         self.noop_max, self.frame_skip, self.screen_size = noop_max, frame_skip, screen_size
         self.terminal_on_life_loss, self.scale_obs = terminal_on_life_loss, scale_obs
         self.ale, self.lives, self.game_over = self.unwrapped.ale, 0, False
-        self._capture = self.ale.getScreenGrayscale if grayscale_obs else self.ale.getScreenRGB
+        self._capture = self.ale.getScreenGrayscale if grayscale_obs else self.ale.getScreenRGB2
         self._screens = np.zeros((2, *self._capture().squeeze().shape), np.uint8)
         shape = (screen_size, screen_size) + ((1,) * grayscale_newaxis if grayscale_obs else (3,))
         self.observation_space = spaces.Box(0, 1, shape) if scale_obs else spaces.Box(0, 255, shape, np.uint8)

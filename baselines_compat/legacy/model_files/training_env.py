@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from baselines_compat.atari.env import AtariEnv
 from baselines_compat.envs.flatten import GOAL_KEYS
 from baselines_compat.envs.from_gymnasium import FromGymnasium
 from baselines_compat.support import user_code
@@ -68,6 +69,7 @@ class TrainingEnv:
     id: str | None = None
     kwargs: dict[str, Any] = field(default_factory=dict)
     layers: tuple[Layer, ...] = ()
+    rom: str | None = None  # The digest of an Atari game's.
 
     @property
     def has_statistics(self) -> bool:
@@ -76,7 +78,7 @@ class TrainingEnv:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "TrainingEnv":
         layers = tuple(Layer(str(name), arguments) for name, arguments in stored["layers"])
-        return cls(stored["id"] and str(stored["id"]), dict(stored["kwargs"]), layers)
+        return cls(stored["id"] and str(stored["id"]), dict(stored["kwargs"]), layers, stored.get("rom"))
 
 
 def statistics_layer(normalizer: Any) -> list[Layer]:
@@ -164,7 +166,7 @@ def describe(env: Any) -> TrainingEnv:
         return _of_workers(env)
     if isinstance(env, DummyVecEnv):
         return _together([describe(member) for member in env.envs])
-    found = TrainingEnv()
+    found = TrainingEnv(rom=env.rom if isinstance(env, AtariEnv) else None)
     if (inner := _inside(env)) is not None:
         found, own = describe(inner), [] if isinstance(env, FromGymnasium) else _layers_of(env)
         is_pipeline = own and own[0].name == PROTOCOL  # Its protocol says what is inside it.

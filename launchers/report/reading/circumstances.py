@@ -20,7 +20,7 @@ def fill_in_defaults(results: list[Result]) -> None:
 
 def of_env_and_code(result: Result) -> dict[str, Any]:
     """The releases that can change what its env gives, and the digests of the user's files."""
-    libraries = ("ale-py",) if game_of(result.env_id) else ("gymnasium", "mujoco")
+    libraries = ("ale-py", "ROM") if game_of(result.env_id) else ("gymnasium", "mujoco")
     return {name: result.versions[name] for name in libraries if name in result.versions} | result.code
 
 

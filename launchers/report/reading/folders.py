@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.atari.ids import split_ids
+from baselines_compat.atari.ids import recorded_dumps, split_ids
 from baselines_compat.checkpoints.index import newest_first
 from baselines_compat.logs import description
 from baselines_compat.logs.curves import UNKNOWN_ENV, Curve, curves_of
@@ -85,6 +85,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     settings["num_timesteps"] = max(settings["num_timesteps"], swept.get("num_timesteps", 0))
     settings.pop("expert_path", None)  # Its digest is a setting too.
     env_ids, seed, steps = split_ids(settings["env"]), str(settings.pop("seed")), saved_steps(folder)
+    dumps = recorded_dumps(env_ids, settings.pop("roms", None)) if settings.get("launcher") == "run_atari" else {}
     is_played = args.scores == EVALUATION
     needs_curves = args.figures or not is_played
     curves = curves_of(monitor_files(folder)) if needs_curves else []
@@ -96,7 +97,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
         by_env = dict(zip(env_ids, curves, strict=False))  # A monitor has the id without its package.
     known: dict[str, Any] = {
         "is_finished": steps >= settings["num_timesteps"],
-        "versions": described.versions,
+        "versions": described.versions | ({"ROM": ",".join(dumps.values())} if dumps else {}),
         "code": run.code() if run else {},
         "began_with": _began_with(described),
         "gap": gap,
