@@ -18,8 +18,9 @@ from baselines_compat.atari import roms, saved_state
 from baselines_compat.atari.emulator import Emulator, filled
 from baselines_compat.support.errors import UserError
 
-# ale-py's NTSC colour for every second index of the palette. Old gym coloured PAL games with these too.
-NTSC = np.frombuffer(
+# Old gym coloured even PAL games as NTSC. The odd indices, of a PAL frame that has lost its colour, were black.
+NTSC = np.zeros((256, 3), np.uint8)
+NTSC[::2] = np.frombuffer(
     bytes.fromhex("""
     000000 4a4a4a 6f6f6f 8e8e8e aaaaaa c0c0c0 d6d6d6 ececec 484800 69690f 86861d a2a22a bbbb35 d2d240 e8e84a fcfc54
     7c2c00 904811 a26221 b47a30 c3903d d2a44a dfb755 ecc860 901c00 a33915 b55328 c66c3a d5824a e39759 f0aa67 fcbc74
@@ -31,7 +32,7 @@ NTSC = np.frombuffer(
     303800 505916 6d762b 88923e a0ab4f b7c25f ccd86e e0ec7c 482c00 694d14 866a26 a28638 bb9f47 d2b656 e8cc63 fce070
     """),
     np.uint8,
-).reshape(-1, 3).repeat(2, axis=0)  # fmt: skip
+).reshape(-1, 3)  # fmt: skip
 _NTSC_ROWS = 210
 _CHOPPER_FACING = 0x42  # The address in RAM that is 1 while the helicopter faces right.
 

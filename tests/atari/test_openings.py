@@ -11,9 +11,9 @@ AT_LENGTH = bool(os.environ.get("ALL_GAMES"))
 
 
 def machine(env):
-    """The saved state without its length and its random stream, which only a real reset draws from."""
-    state = env.clone_state().tobytes()
-    (stream,) = saved_state._streams(state)
+    """The saved state without its length and the console's stream, which each reset sets anew."""
+    state = env.clone_full_state().tobytes()
+    stream, _ = saved_state._streams(state)
     return state[:24] + state[28 : stream.start] + state[stream.stop :]
 
 
