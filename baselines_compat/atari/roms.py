@@ -28,14 +28,11 @@ OLD_DUMPS = dict(
     zaxxon:eea0da9b
     """.split()
 )
-# ale-py has other dumps of these, which were seen to play the same.
-_PLAY_THE_SAME = """
-    atlantis demon_attack gravitar krull kung_fu_master ms_pacman space_invaders venture yars_revenge
-""".split()
+# ale-py has other dumps of these, which gave the same screens and memory over whole games of random play.
+_PLAY_THE_SAME = "atlantis demon_attack kung_fu_master ms_pacman space_invaders venture yars_revenge".split()
 _NEVER_THE_SAME = {
     "adventure": "starts at a random frame in ale-py",
     "defender": "runs on ale-py's dump, since the old one hangs",
-    "double_dunk": "starts from other memory than in atari-py",
     "elevator_action": "has its cartridge's memory filled at each reset in ale-py",
 }
 _SIZES = range(2**11, 2**16 + 1)  # Of a cartridge, in bytes.
