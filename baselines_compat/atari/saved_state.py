@@ -56,7 +56,7 @@ def advanced(text: bytes, draws: int) -> bytes:
     if int(position) + draws <= _WORDS:
         return b"%s %d" % (words, int(position) + draws)
     stream = np.random.RandomState(0)
-    stream.set_state(("MT19937", np.array(words.split(), np.uint32), int(position)))
+    stream.set_state(("MT19937", np.array(words.split(), np.uint32), int(position), 0, 0.0))
     stream.bytes(4 * draws)
     return stream_text(stream)
 

@@ -70,7 +70,7 @@ def test_a_folder_that_lacks_a_game_is_refused(other_dump, monkeypatch):
     for game, cause in [("Qbert", "has no qbert.bin"), ("Boxing", "no ROM")]:
         with pytest.raises(UserError, match=cause):
             cmd_util.make_atari(f"{game}NoFrameskip-v4")
-    assert {roms.for_old_id(game) for game in ("surround", "defender")} == set(map(roms.shipped, ["surround", "defender"]))
+    assert all(roms.for_old_id(game) == roms.shipped(game) for game in ("surround", "defender"))
     monkeypatch.setenv(roms.VARIABLE, str(other_dump / "pong.bin"))
     with pytest.raises(UserError, match="no folder"):
         envs.make("Pong-v4")
