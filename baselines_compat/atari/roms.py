@@ -29,7 +29,8 @@ OLD_DUMPS = dict(
     """.split()
 )
 # ale-py has other dumps of these, which gave the same screens and memory over whole games of random play.
-_PLAY_THE_SAME = "atlantis demon_attack kung_fu_master ms_pacman space_invaders venture yars_revenge".split()
+_PLAY_THE_SAME = ("kung_fu_master", "ms_pacman", "space_invaders", "venture", "yars_revenge")
+_OTHER_LOGO = ("atlantis", "demon_attack")  # These differed only in the screen that a reset gives.
 _NEVER_THE_SAME = {
     "adventure": "starts at a random frame in ale-py",
     "defender": "runs on ale-py's dump, since the old one hangs",
@@ -85,9 +86,12 @@ def difference(game: str, path: str) -> str | None:
         return f"{_NEVER_THE_SAME[game]}, so a seed gives other frames than on the old stack."
     if game not in OLD_DUMPS:
         return "was not in atari-py, so it has no old frames to match."
-    if digest(path) == OLD_DUMPS[game] or (game in _PLAY_THE_SAME and digest(path) == digest(shipped(game))):
+    is_shipped = digest(path) == digest(shipped(game))
+    if digest(path) == OLD_DUMPS[game] or (is_shipped and game in _PLAY_THE_SAME):
         return None
+    is_logo = is_shipped and game in _OTHER_LOGO
+    effect = "the first frame of each game has another logo" if is_logo else "its frames and scores may differ"
     return (
-        "runs on another dump of its ROM than atari-py had, so its frames and scores may differ from the old "
-        f"stack's. For the old dump, set {VARIABLE} to atari-py's folder of ROMs."
+        f"runs on another dump of its ROM than atari-py had, so {effect}. "
+        f"For the old dump, set {VARIABLE} to atari-py's folder of ROMs."
     )
