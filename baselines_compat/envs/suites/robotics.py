@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from baselines_compat.envs.core import GoalEnv
+from baselines_compat.envs.core import GoalEnv, Step
 from baselines_compat.envs.suites.mujoco import Simulated
 from baselines_compat.envs.suites.mujoco_py.sim import MjSimState
 
@@ -14,6 +14,11 @@ class RobotEnv(Simulated, GoalEnv):
     def _first_observation(self) -> Any:
         self._bare.goal = self._bare._sample_goal()
         return dict(sorted(self._bare._get_obs().items()))
+
+    def step(self, action: Any) -> Step:
+        # Scripts switch the welds in the model, and the successor steps without our `sim`.
+        self._bare.data.eq_active = self._bare.model.eq_active0
+        return super().step(action)
 
     @property
     def initial_state(self) -> MjSimState:
