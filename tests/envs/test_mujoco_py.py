@@ -196,7 +196,7 @@ def test_pictures_are_drawn_off_screen():
 def test_a_built_in_robot_obeys_a_weld_that_is_switched_off():
     heights = []
     for is_active in (True, False):
-        env = envs.make("FetchReach-v1")
+        env = gym.make("FetchReach-v1")
         env.reset()
         env.sim.model.eq_active[:] = is_active
         heights.append([env.step(np.array([0.0, 0.0, 1.0, 0.0]))[0]["achieved_goal"][2] for _ in range(8)][-1])
