@@ -32,6 +32,7 @@ class AtariEnv(Env):
     """
     # An env that a checkpoint has made gets these from `load_state_dict`.
     emulator: Any = None
+    game_path = ""
     played: Any = None
     _atari_py: Any = None
     _before_reset: np.ndarray | None = None

@@ -264,7 +264,9 @@ def test_a_subclass_keeps_its_own_private_attributes_and_ours_are_compared():
 
 # What each class works out anew, or what the checkpoints of `learn` hold in another way.
 LEFT_OUT = {
-    "AtariEnv": "_atari_py _before_reset emulator played",
+    "AtariEnv": "_atari_py _before_reset _began_with_two_streams emulator game_path played",
+    "CurrentLogger": "_folder",
+    "RetroEnv": "_actions _start data em",
     "ALEInterface": "_history _is_lent _saved emulator",
     "Palette": "_read",
     "Screen": "_read",

@@ -22,7 +22,7 @@ BALL = '<mujoco><worldbody><body name="ball"><freejoint/><geom size="1"/></body>
 
 
 def test_the_simulator_gives_mujoco_pys_numbers():
-    found = runpy.run_path(str(RECORDED / "simulator.py"))["record"]()
+    found = runpy.run_path(str(RECORDED / "simulator.py"), run_name="tests.recorded")["record"]()
     expected = json.loads((RECORDED / "simulator.json").read_text())
     assert found.pop("names") == expected.pop("names")
     for name, value in expected.items():

@@ -19,9 +19,10 @@ def fill_in_defaults(results: list[Result]) -> None:
 
 
 def of_env_and_code(result: Result) -> dict[str, Any]:
-    """The releases that can change what its env gives, and the digests of the user's files."""
-    libraries = ("ale-py", "ROM") if game_of(result.env_id) else ("gymnasium", "mujoco")
-    return {name: result.versions[name] for name in libraries if name in result.versions} | result.code
+    """The releases and ROMs that can change what its env gives, and the digests of the user's files."""
+    libraries = ("ale-py",) if game_of(result.env_id) else ("gymnasium", "mujoco")
+    known = {name: value for name, value in result.versions.items() if name in libraries or name.startswith("ROM of ")}
+    return known | result.code
 
 
 def _all_of(result: Result) -> dict[str, Any]:

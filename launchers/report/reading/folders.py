@@ -97,7 +97,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
         by_env = dict(zip(env_ids, curves, strict=False))  # A monitor has the id without its package.
     known: dict[str, Any] = {
         "is_finished": steps >= settings["num_timesteps"],
-        "versions": described.versions | ({"ROM": ",".join(dumps.values())} if dumps else {}),
+        "versions": described.versions | {f"ROM of {game}": dump for game, dump in dumps.items()},
         "code": run.code() if run else {},
         "began_with": _began_with(described),
         "gap": gap,
