@@ -1,6 +1,7 @@
 """What it costs a tabular Q-learning script to have its loops watched: `python benchmarks/loops.py [ROUNDS]`.
 
-Each round runs the script with and without --checkpoint-dir, and compares the CPU time of its training.
+Each round runs the script with and without --checkpoint-dir, and compares the CPU time of its training. That includes
+the first checkpoint and the last.
 """
 
 import statistics
@@ -22,9 +23,9 @@ def step(state):
 began = time.thread_time()
 """
 LOOPS = {
-    "one for": "state = env.reset()\nfor _ in range(400_000):\n    state, done = step(state)\n"
+    "one for": "state = env.reset()\nfor _ in range(1_500_000):\n    state, done = step(state)\n"
     "    state = env.reset() if done else state\n",
-    "a while in a for": "for _ in range(15_000):\n    state, done = env.reset(), False\n"
+    "a while in a for": "for _ in range(40_000):\n    state, done = env.reset(), False\n"
     "    while not done:\n        state, done = step(state)\n",
 }
 

@@ -174,9 +174,11 @@ def view(name: str) -> types.ModuleType:
 
     class View(types.ModuleType):
         def __getattribute__(self, key: str) -> Any:
-            # A compiler such as numba reads the script's globals, and knows only the real functions.
-            if key in changed and members.get(key) is todays.get(key) and own.is_own(sys._getframe(1)):
-                return changed[key]
+            if key in changed and members.get(key) is todays.get(key):
+                # A compiler reads the script's globals, and knows only the real functions. Asking who calls is slow.
+                has_compiler = "numba" in sys.modules or "torch._dynamo" in sys.modules
+                if not has_compiler or own.is_own(sys._getframe(1)):
+                    return changed[key]
             return added[key] if key in added else getattr(module, key)
 
         def __setattr__(self, key: str, value: Any) -> None:

@@ -31,6 +31,7 @@ class Sampler:
         if loop.has_checkpoint or loop.age > _LONG_SECONDS:
             self._short_runs[name] = 0
             return
-        self._short_runs[name] += 1 if loop.age > _TRIVIAL_SECONDS else _CHANCES
+        usual = 2 if loop.has_saving_outer else 1  # An outer loop most likely saves the later runs.
+        self._short_runs[name] += usual if loop.age > _TRIVIAL_SECONDS else _CHANCES
         if (excess := self._short_runs[name] - _CHANCES) >= 0:
             self._rest_until[name] = time.monotonic() + _REST_RATIO * loop.entry_seconds * 2 ** min(excess, 20)
