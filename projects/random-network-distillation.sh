@@ -8,4 +8,4 @@ export CUDA_VISIBLE_DEVICES=0,1
 few=(--num_env 4 --num-timesteps 1 --max_episode_steps 100)
 check run_atari.py --gamma_ext 0.999 "${few[@]}"
 ranks=2 check run_atari.py --gamma_ext 0.999 "${few[@]}"
-resumes 12 run_atari.py --gamma_ext 0.999 --num_env 4 --max_episode_steps 100
+resumes 54 run_atari.py --gamma_ext 0.999 --num_env 4 --max_episode_steps 100
