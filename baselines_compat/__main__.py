@@ -14,17 +14,20 @@ import sys
 import time
 import traceback
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from baselines_compat.legacy.notebooks import running as notebooks
 from baselines_compat.legacy.notebooks.reading import code_cells
-from baselines_compat.legacy.resume.readings import hashes
-from baselines_compat.legacy.resume.session import CHECKPOINT_SECONDS, Options, Session
+from baselines_compat.legacy.resume.folder import CHECKPOINT_SECONDS
 from baselines_compat.legacy.runner import activate
 from baselines_compat.parallel import failure, launch
 from baselines_compat.parallel.exits import BAD_INPUT, FAILED, INTERRUPTED, STOPPED, Exit, limit_parting
 from baselines_compat.support.errors import UserError
 from baselines_compat.training.signals import Signals
 from baselines_compat.vec import inheritance, spread
+
+if TYPE_CHECKING:
+    from baselines_compat.legacy.resume.session import Session
 
 
 def _seconds(text: str) -> float:
@@ -91,9 +94,10 @@ def _run_script(args: argparse.Namespace, notebook: notebooks.Notebook | None) -
             runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-def _open_session(args: argparse.Namespace, notebook: notebooks.Notebook | None, signals: Signals) -> Session:
+def _open_session(args: argparse.Namespace, notebook: notebooks.Notebook | None, signals: Signals) -> "Session":
     from baselines_compat.legacy.resume.loops import rewriting
     from baselines_compat.legacy.resume.loops.watch import Watch
+    from baselines_compat.legacy.resume.session import Options, Session
 
     rewriting.install()
     name, *arguments = args.command
@@ -149,5 +153,7 @@ def main(arguments: list[str]) -> None:
 
 if __name__ == "__main__":
     if _parse(sys.argv[1:]).checkpoint_dir:
+        from baselines_compat.legacy.resume.readings import hashes
+
         hashes.fix()
     main(sys.argv[1:])

@@ -25,6 +25,7 @@ from baselines_compat.support.errors import UserError
 KIND = "script"
 VERSION = 2
 FLAG = "--checkpoint-dir"
+CHECKPOINT_SECONDS = 300
 LOOP = "loop-"
 
 

@@ -13,7 +13,7 @@ from baselines_compat.checkpoints.store import writing
 from baselines_compat.legacy.resume import inputs
 from baselines_compat.legacy.resume.ending import Ending
 from baselines_compat.legacy.resume.files import ScriptFiles
-from baselines_compat.legacy.resume.folder import FLAG, ScriptFolder
+from baselines_compat.legacy.resume.folder import CHECKPOINT_SECONDS, FLAG, ScriptFolder
 from baselines_compat.legacy.resume.ledger import Ledger
 from baselines_compat.legacy.resume.readings import Readings
 from baselines_compat.legacy.tensorflow import resume as tensorflow_state
@@ -23,7 +23,6 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support.notices import say_once
 from baselines_compat.training.signals import Signals
 
-CHECKPOINT_SECONDS = 300
 _MOST_SKIPS_TOLD = 8
 _CHEAP_SECONDS = 60
 

@@ -9,11 +9,7 @@ from typing import Any
 from baselines_compat.legacy.era import compiling
 
 # SITE is the loop's `Site`. A loop that is not being watched calls nothing.
-_FOR = """
-SITE.entries += 1
-try:
-    for TARGET in (SITE.iterate(SOURCE) if SITE.entries >= SITE.watch_from else SOURCE):
-        BODY
+_ENDING = """\
     else:
         if not (SITE.loop and SITE.is_skipped()):
             ELSE
@@ -23,22 +19,20 @@ finally:
     if SITE.loop:
         SITE.leave()
 """
-_WHILE = """
+_FOR = f"""
+SITE.entries += 1
+try:
+    for TARGET in (SITE.iterate(SOURCE) if SITE.entries >= SITE.watch_from else SOURCE):
+        BODY
+{_ENDING}"""
+_WHILE = f"""
 SITE.entries += 1
 try:
     if SITE.entries >= SITE.watch_from:
         SITE.enter()
     while (not SITE.alarm or SITE.turn()) and SOURCE:
         BODY
-    else:
-        if not (SITE.loop and SITE.is_skipped()):
-            ELSE
-    if SITE.loop:
-        SITE.finish()
-finally:
-    if SITE.loop:
-        SITE.leave()
-"""
+{_ENDING}"""
 _DEFINITION = "{} = __import__('baselines_compat.legacy.resume.loops.sites', fromlist=['named']).named({!r}, {!r})"
 earlier_modules = {"__main__", "__mp_main__"}  # Those that the script has not imported.
 

@@ -105,4 +105,8 @@ class Variables:
 def live_in(frame: FrameType) -> dict[str, Any]:
     """The variables that a frame may still read."""
     scopes = [Scope(frame, is_global, None) for is_global in (True, False)]
-    return {name: value for scope in scopes for name, value in scope.values().items() if name in scope.live()}
+    found: dict[str, Any] = {}
+    for scope in scopes:
+        live = scope.live()
+        found |= {name: value for name, value in scope.values().items() if name in live}
+    return found
