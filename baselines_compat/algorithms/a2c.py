@@ -1,38 +1,15 @@
 """Advantage actor-critic, the synchronous form of A3C (Mnih et al., 2016): one gradient step on each rollout."""
 
-from dataclasses import dataclass
-
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
+from baselines_compat.algorithms.config.on_policy import A2C_DEFAULTS, A2CConfig, OneStepConfig
+from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.optimization.optimizer import RMSProp
 from baselines_compat.parallel.world import World
-
-
-@dataclass(frozen=True, kw_only=True)
-class OneStepConfig(OnPolicyConfig):
-    """What ACKTR shares with A2C, from which it differs in its optimiser."""
-
-    learning_rate: Schedule = flag(7e-4, "RMSProp's step size")
-    anneal: bool = flag(True, "lower the learning rate to 0 over the run")
-    vf_coef: float = flag(0.25, "weight of the value loss")
-
-    def learning_rate_at(self, progress: Progress) -> float:
-        scale = progress.remaining if self.anneal else 1.0
-        return scale * value_at(self.learning_rate, progress.remaining)
-
-
-@dataclass(frozen=True, kw_only=True)
-class A2CConfig(OneStepConfig):
-    max_grad_norm: float | None = flag(0.5, "the largest norm of a gradient", low=1e-9)
-    alpha: float = flag(0.99, "RMSProp's decay", high=1)
-    momentum: float = flag(0.0, "RMSProp's momentum", high=1)
-    epsilon: float = flag(1e-5, "RMSProp's epsilon", low=1e-30)
 
 
 def actor_critic_loss(
@@ -48,10 +25,7 @@ def actor_critic_loss(
 
 class A2C(OnPolicy[A2CConfig]):
     saved_as = "A2C"
-    defaults = {
-        "small": A2CConfig(n_steps=5, lam=1.0),
-        "atari": A2CConfig(n_steps=5, lam=1.0, ent_coef=0.01, one_copy=True),
-    }
+    defaults = A2C_DEFAULTS
 
     def __init__(self, network: ActorCritic, config: A2CConfig, world: World) -> None:
         super().__init__(network, config, world)

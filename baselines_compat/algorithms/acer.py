@@ -6,7 +6,6 @@ It takes a gradient step on each new segment, and then a random number of them o
 import copy
 import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +14,9 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, OwnPolicy, memory_array
+from baselines_compat.algorithms.config import value_at
+from baselines_compat.algorithms.config.on_policy import ACER_DEFAULTS, ACERConfig
+from baselines_compat.algorithms.on_policy import OnPolicy, OwnPolicy, memory_array
 from baselines_compat.algorithms.statistics import explained_variance
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.ring import Ring
@@ -28,50 +28,10 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.optimization.optimizer import RMSProp
 from baselines_compat.parallel.world import World
-from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 # This is added to whatever is divided by, or has its logarithm taken.
 EPS = 1e-6
-
-
-@dataclass(frozen=True, kw_only=True)
-class ACERConfig(OnPolicyConfig):
-    """Steps and transitions are counted over all envs and ranks."""
-
-    n_steps: int = flag(20, "steps of each env in a segment", low=1)
-    lam: float = flag(1.0, "lambda of Retrace", high=1)
-    ent_coef: float = flag(0.01, "weight of the entropy bonus")
-    q_coef: float = flag(0.5, "weight of the loss of Q")
-    learning_rate: Schedule = flag(7e-4, "RMSProp's step size")
-    anneal: bool = flag(True, "lower the learning rate to 0 over the run")
-    max_grad_norm: float | None = flag(10.0, "the largest norm of a gradient", low=1e-9)
-    rprop_alpha: float = flag(0.99, "RMSProp's decay", high=1)
-    rprop_epsilon: float = flag(1e-5, "RMSProp's epsilon", low=1e-30)
-    replay_ratio: float = flag(4.0, "the mean number of replayed batches after each new one; 0 for no replay", high=1e3)
-    buffer_size: int = flag(
-        40_000, "transitions in the replay buffer, over all envs", low=1, high=10**12, needs="replay_ratio"
-    )
-    replay_start: int = flag(
-        8000, "transitions in the buffer before any is replayed", high=10**12, needs="replay_ratio"
-    )
-    correction_term: float = flag(10.0, "where importance weights are truncated")
-    trust_region: bool = flag(True, "keep the policy close to its own average")
-    alpha: float = flag(0.99, "the decay of the average policy", high=1, needs="trust_region")
-    delta: float = flag(1.0, "the size of the trust region", needs="trust_region")
-    # The entropy is summed over all of a batch's observations, and has no part in a step within the trust region.
-    sums_entropy: bool = False
-
-    def check(self) -> None:
-        if self.replay_ratio and self.buffer_size < self.replay_start:
-            raise UserError(f"--buffer-size {self.buffer_size} can never hold --replay-start {self.replay_start}.")
-
-    def capacity(self, envs: int) -> int:
-        """The transitions that each of so many envs keeps."""
-        if self.replay_ratio and self.buffer_size < envs * self.n_steps:
-            batch = f"--n-steps {self.n_steps} for each of {envs} envs"
-            raise UserError(f"--buffer-size {self.buffer_size} cannot hold a batch of {batch}.")
-        return self.buffer_size // envs if self.replay_ratio else 0
 
 
 class Batch(NamedTuple):
@@ -118,10 +78,7 @@ def retrace(rewards: Tensor, discounts: Tensor, q_taken: Tensor, values: Tensor,
 class ACER(OnPolicy[ACERConfig]):
     saved_as = "ACER"
     shared_parts = ("average", "optimizer")
-    defaults = {
-        "small": ACERConfig(),
-        "atari": ACERConfig(buffer_size=400_000, replay_start=80_000, anneal=False, one_copy=True),
-    }
+    defaults = ACER_DEFAULTS
 
     def __init__(self, network: ActorCritic, config: ACERConfig, world: World) -> None:
         super().__init__(network, config, world)

@@ -1,6 +1,5 @@
 """Actor-critic using a Kronecker-factored trust region (Wu et al., 2017): A2C's loss, with K-FAC's steps."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.distributions import Normal
 
-from baselines_compat.algorithms.a2c import OneStepConfig, actor_critic_loss
+from baselines_compat.algorithms.a2c import actor_critic_loss
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import Schedule, flag
+from baselines_compat.algorithms.config.on_policy import ACKTR_DEFAULTS, ACKTRConfig
 from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
@@ -23,31 +22,16 @@ from baselines_compat.optimization.tape import Results
 from baselines_compat.parallel.world import World
 
 
-@dataclass(frozen=True, kw_only=True)
-class ACKTRConfig(OneStepConfig):
-    learning_rate: Schedule = flag(0.25, "the largest step size along the natural gradient")
-    standardize: bool = flag(False, "bring each rollout's advantages to mean 0 and standard deviation 1")
-    vf_fisher_coef: float = flag(1.0, "weight of the value function in the Fisher matrix")
-    kfac_clip: float = flag(1e-3, "the size of the trust region, as twice a KL divergence", low=1e-12)
-    kfac_update: int = flag(1, "updates from one decomposition of the Fisher matrix to the next", low=1)
-    damping: float = flag(0.01, "what is added to the Fisher matrix's diagonal", low=1e-12)
-    momentum: float = flag(0.9, "the steps' momentum", high=0.9999)
-    stats_decay: float = flag(0.99, "the decay of the Fisher matrix's running mean", high=1)
-    cold_iter: int = flag(10, "updates by plain SGD, which gather the first Fisher matrix", low=1)
-    max_grad_norm: float | None = flag(0.5, "the largest norm of a gradient in those updates", low=1e-9)
-    channel_bias: bool = True  # Whether a convolution's bias follows the natural gradient, or the plain one.
-
-    @property
-    def kfac(self) -> KfacSettings:
-        return KfacSettings(
-            clip=self.kfac_clip,
-            damping=self.damping,
-            momentum=self.momentum,
-            stats_decay=self.stats_decay,
-            interval=self.kfac_update,
-            cold_steps=self.cold_iter,
-            max_grad_norm=self.max_grad_norm,
-        )
+def kfac_settings(config: ACKTRConfig) -> KfacSettings:
+    return KfacSettings(
+        clip=config.kfac_clip,
+        damping=config.damping,
+        momentum=config.momentum,
+        stats_decay=config.stats_decay,
+        interval=config.kfac_update,
+        cold_steps=config.cold_iter,
+        max_grad_norm=config.max_grad_norm,
+    )
 
 
 class Batch(NamedTuple):
@@ -75,12 +59,7 @@ def value_log_likelihood(values: Tensor, noise: Tensor) -> Tensor:
 
 class ACKTR(OnPolicy[ACKTRConfig]):
     saved_as = "ACKTR"
-    defaults = {
-        "small": ACKTRConfig(n_steps=20, lam=1.0, ent_coef=0.01),
-        "atari": ACKTRConfig(n_steps=20, lam=1.0, ent_coef=0.01, vf_coef=0.5, kfac_update=10),
-        "mujoco": ACKTRConfig(n_steps=128, lam=0.95, vf_coef=0.5, standardize=True),
-        "robotics": ACKTRConfig(n_steps=128, gamma=0.9, lam=0.9, vf_coef=0.5, standardize=True),
-    }
+    defaults = ACKTR_DEFAULTS
 
     def __init__(self, network: ActorCritic, config: ACKTRConfig, world: World) -> None:
         super().__init__(network, config, world)
@@ -99,7 +78,8 @@ class ACKTR(OnPolicy[ACKTRConfig]):
             starts=None if lstm_state is None else lstm_state.starts,
         )
         terms = dict(self.taped(self.differentiate, batch))
-        self.optimizer.natural_step(terms.pop("factors"), self.config.learning_rate_at(progress), self.config.kfac)
+        learning_rate = self.config.learning_rate_at(progress)
+        self.optimizer.natural_step(terms.pop("factors"), learning_rate, kfac_settings(self.config))
         return {name: term.item() for name, term in terms.items()}
 
     def value_noise(self, steps: int) -> np.ndarray:

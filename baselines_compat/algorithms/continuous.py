@@ -1,13 +1,12 @@
 """What SAC, TD3 and DDPG share: exploring a Box of actions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.off_policy import OffPolicy, OffPolicyConfig
+from baselines_compat.algorithms.config.off_policy import ContinuousConfig
+from baselines_compat.algorithms.off_policy import OffPolicy
 from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.noise import ActionNoise, check_action_noise, launcher_noise
 from baselines_compat.experience.progress import Progress
@@ -17,19 +16,6 @@ from baselines_compat.experience.streams import Streams
 from baselines_compat.networks.continuous import ContinuousNetwork
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.vec import VecEnv
-
-
-@dataclass(frozen=True, kw_only=True)
-class ContinuousConfig(OffPolicyConfig):
-    tau: float = flag(0.005, "the share of the way that a target network moves at each update", high=1)
-    noise_std: float = flag(0.0, "the standard deviation of noise on actions that run from -1 to 1")
-    ou_noise: bool = flag(False, "make that noise an Ornstein-Uhlenbeck process", needs="noise_std")
-    random_exploration: float = flag(0.0, "the share of random actions once learning has started", high=1)
-    action_noise: ActionNoise | None = None  # A script's own noise, which takes the place of `noise_std`.
-    random_action: Callable[[], np.ndarray] | None = None  # A script's own way to draw one of the env's actions.
-    # stable-baselines did not count gradient steps from one round to the next, for what happens every few of them.
-    old_cadence: bool = False
-
 
 NetworkT = TypeVar("NetworkT", bound=ContinuousNetwork)
 ConfigT = TypeVar("ConfigT", bound=ContinuousConfig)

@@ -1,15 +1,12 @@
 """Deep deterministic policy gradients (Lillicrap et al., 2016), with Pop-Art and parameter noise as options."""
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.continuous import Continuous, ContinuousConfig
+from baselines_compat.algorithms.config.off_policy import DDPG_DEFAULTS, UNBOUNDED, DDPGConfig
+from baselines_compat.algorithms.continuous import Continuous
 from baselines_compat.algorithms.off_policy import Batch, Losses
 from baselines_compat.algorithms.parameter_noise import ParameterNoise
 from baselines_compat.algorithms.state import StateByName
@@ -24,41 +21,11 @@ from baselines_compat.parallel.world import World
 from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
-UNBOUNDED = (-math.inf, math.inf)
-
-
-@dataclass(frozen=True, kw_only=True)
-class DDPGConfig(ContinuousConfig):
-    actor_lr: float = flag(1e-4, "Adam's step size for the actor")
-    critic_lr: float = flag(1e-3, "Adam's step size for the critic")
-    critic_l2_reg: float = flag(0.0, "weight of the penalty on the critic's hidden weights")
-    popart: bool = flag(False, "learn values in units of the returns' running standard deviation")
-    param_noise_std: float = flag(0.0, "explore by noise on the actor's weights that moves actions this far")
-    param_noise_adaption_interval: int = flag(
-        50, "gradient steps between tunings of that noise", low=1, needs="param_noise_std"
-    )
-    param_noise: AdaptiveParamNoiseSpec | None = None  # A script's own, which takes the place of `param_noise_std`.
-    normalize_returns: bool = False  # Values are in those units, even if nothing updates the statistics.
-    return_range: tuple[float, float] = UNBOUNDED
-    clip_norm: float | None = None  # The largest norm of each tensor's gradient on each rank.
-    penalize_norms: bool = True  # Whether `critic_l2_reg` also weighs on the gains of layer norms.
-    penalize_head: bool = False  # Whether it also weighs on the last layer.
-    # OpenAI's HER differs in these.
-    n_steps: int = 1  # The steps of each env in an iteration.
-    action_l2: float = 0.0  # The weight of a penalty on the size of the actor's actions.
-    target_range: tuple[float, float] = UNBOUNDED  # Unlike `return_range`, it does not bound what the actor climbs.
-    moves_targets_once: bool = False  # In each round, and not after each of its gradient steps.
-    sums_gradients: bool = False  # Over the ranks, in place of their mean.
-
 
 class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
     saved_as = "DDPG"
     network_kind = "ddpg"
-    defaults = {
-        "small": DDPGConfig(batch_size=128, actor_lr=1e-3, gamma=0.98, noise_std=0.1, layer_norm=True),
-        "mujoco": DDPGConfig(hidden_size=256, learning_starts=10_000, noise_std=0.1, layer_norm=True),
-        "robotics": DDPGConfig(hidden_size=256, actor_lr=1e-3, gamma=0.95, noise_std=0.2, random_exploration=0.3),
-    }
+    defaults = DDPG_DEFAULTS
 
     def __init__(self, network: DDPGNetwork, config: DDPGConfig, world: World) -> None:
         super().__init__(network, config, world)

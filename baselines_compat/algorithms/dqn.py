@@ -2,8 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -11,8 +9,8 @@ from torch import Tensor
 from torch.nn.functional import huber_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.off_policy import Batch, Losses, OffPolicy, OffPolicyConfig
+from baselines_compat.algorithms.config.off_policy import DQN_DEFAULTS, DQNConfig
+from baselines_compat.algorithms.off_policy import Batch, Losses, OffPolicy
 from baselines_compat.algorithms.parameter_noise import ParameterNoise
 from baselines_compat.algorithms.state import StateByName
 from baselines_compat.experience.noise import AdaptiveParamNoiseSpec
@@ -30,50 +28,10 @@ from baselines_compat.vec import VecEnv
 _MAX_TENSOR_NORM = 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class DQNConfig(OffPolicyConfig):
-    optimizer: str = flag("adam", "Adam, or the Nature paper's centred RMSProp", choices=("adam", "rmsprop"))
-    learning_rate: float = flag(5e-4, "the optimiser's step size")
-    target_network_update_freq: int = flag(500, "steps between copies to the target network", low=1, high=10**9)
-    double_q: bool = flag(True, "let the online network choose the action that the target network values")
-    dueling: bool = flag(True, "learn the state's value apart from the actions' advantages")
-    exploration_initial_eps: float = flag(1.0, "the share of random actions at the start", high=1)
-    exploration_final_eps: float = flag(0.02, "the share of random actions in the end", high=1)
-    exploration_fraction: float = flag(0.1, "the part of the run over which that share falls", high=1)
-    param_noise: bool = flag(False, "explore by noise on the weights, tuned to be as strong as those random actions")
-    prioritized_replay: bool = flag(False, "sample transitions by their TD error")
-    prioritized_replay_alpha: float = flag(0.6, "the exponent of a priority", high=10, needs="prioritized_replay")
-    prioritized_replay_beta0: float = flag(
-        0.4, "the first exponent of an importance weight, which rises to 1", high=1, needs="prioritized_replay"
-    )
-    prioritized_replay_eps: float = flag(1e-6, "the least priority", low=1e-30, needs="prioritized_replay")
-    # Functions of the timestep, which take the place of the straight lines above.
-    epsilon_schedule: Callable[[int], float] | None = None
-    beta_schedule: Callable[[int], float] | None = None
-
-
-NATURE = DQNConfig(
-    batch_size=32,
-    learning_starts=50_000,
-    train_freq=4,
-    hidden_size=0,
-    optimizer="rmsprop",
-    learning_rate=2.5e-4,
-    target_network_update_freq=10_000,
-    double_q=False,
-    dueling=False,
-    exploration_final_eps=0.1,
-    one_copy=True,
-)
-
-
 class DQN(OffPolicy[QNetwork, DQNConfig]):
     saved_as = "DQN"
     network_kind = "dqn"
-    defaults = {
-        "small": DQNConfig(buffer_size=100_000, batch_size=64, train_freq=4),
-        "atari": NATURE,
-    }
+    defaults = DQN_DEFAULTS
 
     def __init__(self, network: QNetwork, config: DQNConfig, world: World) -> None:
         super().__init__(network, config, world)

@@ -10,8 +10,8 @@ from torch.nn.functional import softplus
 
 from baselines_compat.algorithms import minibatches
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.trpo import TRPO, TRPOConfig
+from baselines_compat.algorithms.config.on_policy import GAIL_DEFAULTS, GAILConfig
+from baselines_compat.algorithms.trpo import TRPO
 from baselines_compat.envs.spaces import Space
 from baselines_compat.experience.demonstrations import Batch, Demonstrations, fitted
 from baselines_compat.experience.progress import Progress
@@ -21,29 +21,11 @@ from baselines_compat.networks.actor_critic import ActorCritic
 from baselines_compat.networks.discriminator import Discriminator
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
-from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class GAILConfig(TRPOConfig):
-    expert_path: str = flag("", "the expert's steps, in an .npz file as generate_expert_traj writes it")
-    traj_limitation: int = flag(0, "use only the expert's first so many episodes; 0: all")
-    hidden_size_adversary: int = flag(100, "units in each of the discriminator's two layers", low=1, high=10_000)
-    adversary_entcoeff: float = flag(1e-3, "weight of the discriminator's entropy bonus")
-    g_step: int = flag(3, "rollouts and steps of the policy for each pass of the discriminator", low=1)
-    d_step: int = flag(1, "minibatches in such a pass, which is over the last of those rollouts", low=1)
-    d_stepsize: float = flag(3e-4, "Adam's step size for the discriminator")
-
-    def check(self) -> None:
-        super().check()
-        if not self.expert_path:
-            raise UserError("--algo gail learns from an expert's steps. Name their file with --expert-path.")
-        if self.d_step > self.n_steps:
-            raise UserError(f"--d-step {self.d_step} is more than --n-steps {self.n_steps}, so minibatches are empty.")
-
-    def demonstrations(self, observation_space: Space, action_space: Space) -> Demonstrations:
-        return Demonstrations.from_file(self.expert_path, self.traj_limitation, observation_space, action_space)
+def read_expert(config: GAILConfig, observation_space: Space, action_space: Space) -> Demonstrations:
+    return Demonstrations.from_file(config.expert_path, config.traj_limitation, observation_space, action_space)
 
 
 class Expert(Protocol):
@@ -71,7 +53,7 @@ class GAIL(TRPO):
     saved_as = "GAIL"
     shared_parts = (*TRPO.shared_parts, "discriminator", "discriminator_optimizer")
     shared_numbers = ("updates", "policy_steps")
-    defaults = {domain: GAILConfig(**vars(config)) for domain, config in TRPO.defaults.items()}
+    defaults = GAIL_DEFAULTS
     config: GAILConfig
 
     def __init__(
@@ -85,7 +67,7 @@ class GAIL(TRPO):
         super().__init__(network, config, world)
         spaces = (network.observation_space, network.action_space)
         self.discriminator = discriminator or Discriminator(*spaces, config.hidden_size_adversary)
-        self.expert = expert or config.demonstrations(*spaces)
+        self.expert = expert or read_expert(config, *spaces)
         self._is_seeded = discriminator is not None
         self.discriminator_optimizer = Adam(self.discriminator.parameters(), world)
 

@@ -1,7 +1,6 @@
 """What DQN, SAC, TD3 and DDPG share: remembering each step, sampling batches, and target networks."""
 
 import functools
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor
 
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics, NetworkT
-from baselines_compat.algorithms.config import Config, flag
+from baselines_compat.algorithms.config.off_policy import OffPolicyConfig
 from baselines_compat.algorithms.state import StateByName
 from baselines_compat.envs import checks
 from baselines_compat.experience.hindsight import STRATEGIES, Hindsight
@@ -21,35 +20,9 @@ from baselines_compat.experience.segment import Segment
 from baselines_compat.experience.streams import Purpose, Streams
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.parallel.world import World
-from baselines_compat.support.errors import UserError
 from baselines_compat.vec import VecEnv
 
 Losses = dict[str, Tensor]
-
-
-@dataclass(frozen=True, kw_only=True)
-class OffPolicyConfig(Config):
-    """Steps and transitions are counted over all envs and ranks."""
-
-    buffer_size: int = flag(1_000_000, "transitions in the replay buffer, over all envs", low=1, high=10**12)
-    batch_size: int = flag(256, "transitions in a batch, over all envs", low=1, split_over_envs=True)
-    learning_starts: int = flag(1000, "steps before the first gradient step", high=10**13)
-    train_freq: int = flag(1, "steps of all envs between rounds of gradient steps", low=1, high=10**9)
-    gradient_steps: int = flag(1, "gradient steps in a round", low=1)
-    hidden_size: int = flag(64, "units in each of the two hidden layers; 0 for no such layers", high=2**14)
-    layer_norm: bool = flag(False, "normalise the hidden layers", needs="hidden_size")
-    her: bool = flag(False, "also remember each episode with goals that it did reach")
-    n_sampled_goal: int = flag(4, "such copies of each transition", high=1000, needs="her")
-    goal_selection_strategy: str = flag(
-        "future",
-        "where their goals come from: later in the episode, its end, anywhere in it, or anywhere in the buffer",
-        choices=(*STRATEGIES,),
-        needs="her",
-    )
-
-    def check(self) -> None:
-        if self.buffer_size < self.batch_size:
-            raise UserError(f"--buffer-size {self.buffer_size} cannot hold a batch of --batch-size {self.batch_size}.")
 
 
 ConfigT = TypeVar("ConfigT", bound=OffPolicyConfig)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from baselines_compat.algorithms import minibatches
 from baselines_compat.algorithms.base import Algorithm, Interrupt, Metrics
-from baselines_compat.algorithms.config import Config, flag
+from baselines_compat.algorithms.config.on_policy import OnPolicyConfig
 from baselines_compat.algorithms.state import StateByName
 from baselines_compat.algorithms.statistics import explained_variance
 from baselines_compat.experience.progress import Progress
@@ -20,17 +20,6 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.lstm import LstmState
 from baselines_compat.optimization.tape import Results
 from baselines_compat.vec import VecEnv
-
-
-@dataclass(frozen=True, kw_only=True)
-class OnPolicyConfig(Config):
-    n_steps: int = flag(256, "steps of each env in a rollout", low=1)
-    lam: float = flag(0.95, "lambda of the advantage estimate", high=1)
-    ent_coef: float = flag(0.0, "weight of the entropy bonus")
-    clip_actions: bool = True  # Whether the env's actions are kept within its bounds.
-    minibatch_size: int | None = None  # If given, minibatches of this size ignore which env a sample is from.
-    track_observations: bool = False  # Whether a rollout joins the network's statistics before it is learnt from.
-
 
 ConfigT = TypeVar("ConfigT", bound=OnPolicyConfig)
 

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -10,9 +9,9 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.minibatches import check_equal_shares
-from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
+from baselines_compat.algorithms.config import value_at
+from baselines_compat.algorithms.config.on_policy import PPO_DEFAULTS, PPOConfig
+from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -20,26 +19,6 @@ from baselines_compat.networks.lstm import LstmState
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.optimization.tape import Results
 from baselines_compat.parallel.world import World
-
-
-@dataclass(frozen=True, kw_only=True)
-class PPOConfig(OnPolicyConfig):
-    noptepochs: int = flag(10, "passes over each rollout", low=1, high=1000)
-    nminibatches: int = flag(32, "minibatches in a pass", low=1)
-    learning_rate: Schedule = flag(3e-4, "Adam's step size")
-    cliprange: Schedule = flag(0.2, "how far the policy's ratio and the value may move")
-    anneal: bool = flag(True, "lower the learning rate and the clip range to 0 over the run")
-    vf_coef: float = flag(0.5, "weight of the value loss")
-    clip_value: bool = flag(True, "clip the value loss")
-    max_grad_norm: float | None = flag(0.5, "the largest norm of a gradient", low=1e-9)
-    adam_epsilon: float = flag(1e-5, "Adam's epsilon", low=1e-30)
-    cliprange_vf: Schedule | None = None  # A clip range of the value's own. One below 0 turns the clipping off.
-    standardize_per_minibatch: bool = True  # Otherwise advantages are standardised over the whole rollout.
-    standardize_over_ranks: bool = True
-    measure_afterwards: bool = False  # Whether the metrics are those of the final weights, on the whole rollout.
-
-    def check(self) -> None:
-        check_equal_shares(self.n_steps, self.nminibatches)
 
 
 class Minibatch(NamedTuple):
@@ -73,14 +52,7 @@ class PPO(OnPolicy[PPOConfig]):
 
     saved_as = "PPO2"
     long_iterations = True
-    defaults = {
-        "small": PPOConfig(),
-        "atari": PPOConfig(
-            n_steps=128, noptepochs=4, nminibatches=4, learning_rate=2.5e-4, cliprange=0.1, ent_coef=0.01, one_copy=True
-        ),
-        # Episodes are short, and rewards sparse.
-        "robotics": PPOConfig(gamma=0.9, lam=0.9, learning_rate=1e-3, nminibatches=8),
-    }
+    defaults = PPO_DEFAULTS
 
     def __init__(self, network: ActorCritic, config: PPOConfig, world: World) -> None:
         super().__init__(network, config, world)

@@ -1,49 +1,26 @@
 """Soft actor-critic (Haarnoja et al., 2018), in its first form, which has a network for the state's value."""
 
 import functools
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.continuous import Continuous, ContinuousConfig
+from baselines_compat.algorithms.config import value_at
+from baselines_compat.algorithms.config.off_policy import SAC_DEFAULTS, SACConfig
+from baselines_compat.algorithms.continuous import Continuous
 from baselines_compat.algorithms.off_policy import Batch, Losses
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.continuous import SACNetwork
 from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
-from baselines_compat.support.errors import UserError
-
-
-@dataclass(frozen=True, kw_only=True)
-class SACConfig(ContinuousConfig):
-    learning_rate: Schedule = flag(3e-4, "Adam's step size, for all networks")
-    ent_coef: float | Literal["auto"] = flag("auto", "the temperature, which auto learns")
-    target_entropy: float | Literal["auto"] = flag(
-        "auto", "the entropy that a learnt temperature aims at; auto is minus the action's size", low=-1e6
-    )
-    target_update_interval: int = flag(1, "gradient steps between moves of the target network", low=1)
-    # stable-baselines set every value against every sample's entropy bonus, which comes to the batch's mean bonus.
-    average_entropy_bonus: bool = False
-
-    def check(self) -> None:
-        super().check()
-        if self.ent_coef != "auto" and self.target_entropy != "auto":
-            raise UserError("--target-entropy does nothing unless --ent-coef is auto.")
 
 
 class SAC(Continuous[SACNetwork, SACConfig]):
     saved_as = "SAC"
     network_kind = "sac"
-    defaults = {
-        "small": SACConfig(batch_size=128, learning_rate=1e-3, gamma=0.98),
-        "mujoco": SACConfig(hidden_size=256, learning_starts=10_000),
-        "robotics": SACConfig(hidden_size=256, learning_rate=1e-3, gamma=0.95, train_freq=4),
-    }
+    defaults = SAC_DEFAULTS
 
     def __init__(self, network: SACNetwork, config: SACConfig, world: World) -> None:
         super().__init__(network, config, world)

@@ -1,8 +1,13 @@
 """The algorithms that `--algo` offers."""
 
 import pkgutil
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from baselines_compat.algorithms.base import Algorithm
+from baselines_compat.algorithms.config import Config, off_policy, on_policy
+
+if TYPE_CHECKING:
+    from baselines_compat.algorithms.base import Algorithm
 
 ALGORITHMS = {
     "ppo": "baselines_compat.algorithms.ppo:PPO",
@@ -18,5 +23,11 @@ ALGORITHMS = {
 }
 
 
-def algorithm_named(name: str) -> type[Algorithm]:
+def algorithm_named(name: str) -> "type[Algorithm]":
     return pkgutil.resolve_name(ALGORITHMS[name])
+
+
+def defaults_of(name: str) -> Mapping[str, Config]:
+    """The algorithm's `defaults`. Those that `config` holds are found without its class, which takes torch."""
+    apart = (vars(on_policy) | vars(off_policy)).get(f"{name.upper()}_DEFAULTS")
+    return apart or algorithm_named(name).defaults

@@ -1,13 +1,12 @@
 """Twin delayed deep deterministic policy gradients (Fujimoto et al., 2018)."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from baselines_compat.algorithms.config import Schedule, flag, value_at
-from baselines_compat.algorithms.continuous import Continuous, ContinuousConfig
+from baselines_compat.algorithms.config import value_at
+from baselines_compat.algorithms.config.off_policy import TD3_DEFAULTS, TD3Config
+from baselines_compat.algorithms.continuous import Continuous
 from baselines_compat.algorithms.off_policy import Batch, Losses
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.continuous import TD3Network
@@ -15,22 +14,10 @@ from baselines_compat.optimization.optimizer import Adam
 from baselines_compat.parallel.world import World
 
 
-@dataclass(frozen=True, kw_only=True)
-class TD3Config(ContinuousConfig):
-    learning_rate: Schedule = flag(3e-4, "Adam's step size, for all networks")
-    policy_delay: int = flag(2, "the critics' gradient steps for each of the actor's", low=1)
-    target_policy_noise: float = flag(0.2, "the standard deviation of noise on the target actor's actions")
-    target_noise_clip: float = flag(0.5, "the limit of that noise")
-
-
 class TD3(Continuous[TD3Network, TD3Config]):
     saved_as = "TD3"
     network_kind = "td3"
-    defaults = {
-        "small": TD3Config(batch_size=128, learning_rate=1e-3, gamma=0.98, noise_std=0.1, learning_starts=5000),
-        "mujoco": TD3Config(hidden_size=256, learning_starts=25_000, noise_std=0.1),
-        "robotics": TD3Config(hidden_size=256, learning_rate=1e-3, gamma=0.95, noise_std=0.2, random_exploration=0.3),
-    }
+    defaults = TD3_DEFAULTS
 
     def __init__(self, network: TD3Network, config: TD3Config, world: World) -> None:
         super().__init__(network, config, world)

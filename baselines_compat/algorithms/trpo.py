@@ -1,7 +1,6 @@
 """Trust region policy optimisation (Schulman et al., 2015): a natural gradient step, and a line search along it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,8 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from baselines_compat.algorithms.base import Interrupt, Metrics
-from baselines_compat.algorithms.config import flag
-from baselines_compat.algorithms.minibatches import check_equal_shares
-from baselines_compat.algorithms.on_policy import OnPolicy, OnPolicyConfig, Rollout
+from baselines_compat.algorithms.config.on_policy import TRPO_DEFAULTS, TRPOConfig
+from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
 from baselines_compat.algorithms.statistics import standardized
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
@@ -22,22 +20,6 @@ from baselines_compat.parallel.world import World
 
 _FISHER_STRIDE = 5  # The curvature is estimated from every fifth step.
 _BACKTRACKS = 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class TRPOConfig(OnPolicyConfig):
-    max_kl: float = flag(0.01, "the size of the trust region, as a mean KL divergence", low=1e-12)
-    cg_iters: int = flag(10, "iterations of conjugate gradient", low=1)
-    cg_damping: float = flag(0.1, "what is added to the Fisher matrix's diagonal")
-    vf_stepsize: float = flag(1e-3, "Adam's step size for the value function")
-    vf_iters: int = flag(5, "passes of the value function over each rollout", low=1, high=1000)
-    nminibatches: int = flag(16, "minibatches in such a pass", low=1)
-    standardize_over_ranks: bool = True
-    fit_mean_return: bool = False  # Whether each value is fitted to its minibatch's mean return, and not to its own.
-    track_value_batches: bool = False  # Whether the values' minibatches join the network's statistics once more.
-
-    def check(self) -> None:
-        check_equal_shares(self.n_steps, self.nminibatches)
 
 
 class Losses(NamedTuple):
@@ -53,13 +35,7 @@ class Losses(NamedTuple):
 class TRPO(OnPolicy[TRPOConfig]):
     saved_as = "TRPO"
     long_iterations = True
-    defaults = {
-        "small": TRPOConfig(lam=0.98),
-        "atari": TRPOConfig(
-            n_steps=64, gamma=0.98, lam=1.0, max_kl=1e-3, cg_damping=1e-3, vf_stepsize=1e-4, vf_iters=3, nminibatches=8
-        ),
-        "robotics": TRPOConfig(gamma=0.9, lam=0.9),
-    }
+    defaults = TRPO_DEFAULTS
 
     def __init__(self, network: ActorCritic, config: TRPOConfig, world: World) -> None:
         super().__init__(network, config, world)

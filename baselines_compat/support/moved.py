@@ -41,6 +41,12 @@ MOVED = {
     "legacy.tf1.openai_policies": "legacy.tensorflow.baselines.policies",
     "legacy.tf1.stable_deepq": "legacy.tensorflow.stable_baselines.deepq",
 }
+# Each algorithm's Config has left its module.
+MOVED |= {
+    f"algorithms.{name}": f"algorithms.{name} algorithms.config.{family}"
+    for family, names in [("on_policy", "a2c acer acktr gail ppo trpo"), ("off_policy", "ddpg dqn sac td3")]
+    for name in (family, *names.split())
+}
 
 
 def successors(module: str) -> list[str]:

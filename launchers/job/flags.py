@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from baselines_compat.algorithms.config import Config, Flag
-from baselines_compat.algorithms.table import ALGORITHMS, algorithm_named
+from baselines_compat.algorithms.table import ALGORITHMS, defaults_of
 from baselines_compat.cmd_util import whole_number
 from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.exits import Exit
@@ -22,7 +22,7 @@ share an env's seed. --play, where there is one, plays five episodes."""
 
 
 def default_config(algo: str, preset: Preset) -> Config:
-    defaults = algorithm_named(algo).defaults
+    defaults = defaults_of(algo)
     return defaults.get(preset.domain, defaults["small"])
 
 

@@ -5,9 +5,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from baselines_compat.algorithms.acer import ACERConfig
-from baselines_compat.algorithms.off_policy import OffPolicyConfig
-from baselines_compat.algorithms.on_policy import OnPolicyConfig
+from baselines_compat.algorithms.config.off_policy import OffPolicyConfig
+from baselines_compat.algorithms.config.on_policy import ACERConfig, OnPolicyConfig
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
 from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.envs.spaces import Space

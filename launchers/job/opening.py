@@ -6,7 +6,8 @@ import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
-from baselines_compat.algorithms.gail import GAILConfig
+from baselines_compat.algorithms.config.on_policy import GAILConfig
+from baselines_compat.algorithms.gail import read_expert
 from baselines_compat.algorithms.table import ALGORITHMS
 from baselines_compat.checkpoints.folder_lock import Owner
 from baselines_compat.checkpoints.run_folder import RunFolder, library_versions, new_path, requeued_path
@@ -93,7 +94,7 @@ def try_out(chosen: Settings, workers: int, timeout: float) -> Needs:
     with make_envs(chosen.env_makers(range(1), lambda _: None), workers, timeout) as trial:
         _check_fits(chosen, trial.observation_space, trial.action_space)
         if isinstance(chosen.config, GAILConfig):
-            chosen.config.demonstrations(trial.observation_space, trial.action_space)
+            read_expert(chosen.config, trial.observation_space, trial.action_space)
         needs = limits.needs_of(chosen, trial.observation_space, trial.action_space)
         return dataclasses.replace(needs, envs_share=are_independent(trial))
 

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from baselines_compat.algorithms.acer import ACERConfig
 from baselines_compat.algorithms.base import Algorithm
 from baselines_compat.algorithms.config import Config
-from baselines_compat.algorithms.off_policy import OffPolicyConfig
+from baselines_compat.algorithms.config.off_policy import OffPolicyConfig
+from baselines_compat.algorithms.config.on_policy import ACERConfig
 from baselines_compat.algorithms.table import algorithm_named
 from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs import Env

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from typing import Any
 
-from baselines_compat.algorithms.acktr import ACKTRConfig
+from baselines_compat.algorithms.config.on_policy import ACKTRConfig
 from baselines_compat.legacy.baselines import early_policies, logger, variables
 from baselines_compat.legacy.baselines.actor_critic import Model, episode_means, prepare, prepare_early, write_row
 from baselines_compat.legacy.baselines.arguments import settings_for

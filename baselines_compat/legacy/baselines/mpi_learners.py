@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.algorithms.base import Metrics
-from baselines_compat.algorithms.ppo import PPOConfig
-from baselines_compat.algorithms.trpo import TRPOConfig
+from baselines_compat.algorithms.config.on_policy import PPOConfig, TRPOConfig
 from baselines_compat.envs.spaces import Space
 from baselines_compat.experience.progress import Progress
 from baselines_compat.experience.segment import Segment, Step

@@ -6,7 +6,8 @@ from typing import Any
 
 from baselines_compat.algorithms.base import Algorithm, Metrics
 from baselines_compat.algorithms.config import Schedule
-from baselines_compat.algorithms.ppo import PPO, PPOConfig
+from baselines_compat.algorithms.config.on_policy import PPOConfig
+from baselines_compat.algorithms.ppo import PPO
 from baselines_compat.legacy.common.schedules import SCHEDULES
 from baselines_compat.legacy.policies.general import Policy
 from baselines_compat.legacy.stable_baselines import constants

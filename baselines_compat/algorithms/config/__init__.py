@@ -1,4 +1,7 @@
-"""An algorithm's settings are the fields of a frozen Config. Those made with `flag` are the launchers' flags."""
+"""An algorithm's settings are the fields of a frozen Config. Those made with `flag` are the launchers' flags.
+
+Nothing here imports torch, so that a launcher can read its command line at once.
+"""
 
 import dataclasses
 from collections.abc import Callable
