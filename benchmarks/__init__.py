@@ -1,0 +1,1 @@
+"""Timings beside the peers. `benchmarks/run --help` lists the tables."""
