@@ -11,6 +11,8 @@ import time
 TOTAL, WARM_UP, TIMED = 1_000_000, 2000, 3000
 # Late in a run, DQN consults its network at nearly every step.
 GREEDY = dict(exploration_initial_eps=0.02, exploration_final_eps=0.02)
+# The old TD3 learns in rounds of 100 gradient steps, which SBX compiles as one loop. "TD3-1" has SBX's default of one.
+ROUNDS = {"TD3": dict(train_freq=100, gradient_steps=100), "TD3-1": dict(train_freq=1, gradient_steps=1)}
 
 
 def ours(name: str):
@@ -20,7 +22,7 @@ def ours(name: str):
     if name == "DQN":
         plain = dict(double_q=False, policy_kwargs={"dueling": False})
         return stable_baselines.DQN("MlpPolicy", "CartPole-v1", seed=0, **plain, **GREEDY)
-    return getattr(stable_baselines, name)("MlpPolicy", "Pendulum-v0", seed=0)
+    return getattr(stable_baselines, name[:3])("MlpPolicy", "Pendulum-v0", seed=0, **ROUNDS.get(name, {}))
 
 
 def sbx(name: str):
@@ -31,12 +33,12 @@ def sbx(name: str):
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     settings = {
         "SAC": dict(batch_size=64),
-        "TD3": dict(batch_size=128, train_freq=100, gradient_steps=100),
+        "TD3": dict(batch_size=128),
         "DQN": dict(GREEDY, learning_rate=5e-4, learning_starts=1000, train_freq=1, target_update_interval=500),
-    }[name]
+    }[name[:3]]
     env_id = "CartPole-v1" if name == "DQN" else "Pendulum-v1"
     shared = dict(buffer_size=50_000, policy_kwargs={"net_arch": [64, 64]}, seed=0)
-    return getattr(sbx, name)("MlpPolicy", env_id, **shared, **settings)
+    return getattr(sbx, name[:3])("MlpPolicy", env_id, **shared, **settings, **ROUNDS.get(name, {}))
 
 
 def speed(model) -> float:
