@@ -88,7 +88,7 @@ class PerEnvReplay:
     def sample(self, beta: float | None) -> Sample:
         slots = [buffer.draw(self._share) for buffer in self.buffers]
         shares = [buffer.ring.take(own) for buffer, own in zip(self.buffers, slots, strict=True)]
-        transitions = Transition(*map(np.concatenate, zip(*shares, strict=True)))
+        transitions = Transition(*map(np.concatenate, zip(*shares, strict=True))) if shares[1:] else shares[0]
         if not self._priorities:
             return Sample(transitions)
         probabilities = np.concatenate(list(map(Priorities.probabilities, self._priorities, slots)))

@@ -113,11 +113,12 @@ class Ring:
     def take(self, slots: np.ndarray) -> Transition:
         """The transitions in these slots, as a batch."""
         self._note_use()
-        batch = {name: self._columns[name][slots] for name in Transition._fields}
-        if self.frames is not None:
-            for name in ("observation", "next_observation"):
-                batch[name] = self.frames.observations(batch[name])
-        return Transition(**batch)
+        # `take` is several times as quick as indexing.
+        batch = Transition._make([self._columns[name].take(slots, 0) for name in Transition._fields])
+        if self.frames is None:
+            return batch
+        stacks = self.frames.observations
+        return batch._replace(observation=stacks(batch.observation), next_observation=stacks(batch.next_observation))
 
     def read(self, start: int, stop: int) -> dict[str, np.ndarray]:
         """All that it takes to restore the transitions with these numbers."""

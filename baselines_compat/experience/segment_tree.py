@@ -23,12 +23,19 @@ class SegmentTree:
         return self._nodes[self._capacity + np.asarray(index)]
 
     def __setitem__(self, index: ArrayLike, value: ArrayLike) -> None:
-        nodes = self._nodes
-        at = self._capacity + (index if isinstance(index, int) else np.asarray(index))
-        nodes[at] = value
-        for _ in range(self._capacity.bit_length() - 1):
-            nodes[at >> 1] = self._operation(nodes[at], nodes[at ^ 1])
-            at = at >> 1
+        nodes, operation = self._nodes, self._operation
+        leaves = self._capacity + np.asarray(index)
+        nodes[leaves] = value
+        # The nodes from the leaves up to the root, with a row for each level.
+        path = leaves >> np.arange(self._capacity.bit_length()).reshape(-1, *[1] * leaves.ndim)
+        siblings = path[:-1] ^ 1
+        if leaves.ndim:
+            values = nodes[leaves]
+            for parents, beside in zip(path[1:], siblings, strict=True):
+                nodes[parents] = values = operation(values, nodes[beside])
+        else:
+            # No sibling of a lone path changes, so one call does all levels.
+            nodes[path] = operation.accumulate(nodes[np.concatenate([path[:1], siblings])])
 
     def reduce(self, start: int = 0, end: int | None = None) -> float:
         start, end, _ = slice(start, end).indices(self._capacity)
@@ -57,10 +64,11 @@ class SumSegmentTree(SegmentTree):
         left_over = np.array(prefixsum, float)
         at = np.ones(left_over.shape, int)
         for _ in range(self._capacity.bit_length() - 1):
-            left = self._nodes[2 * at]
+            at = at + at
+            left = self._nodes[at]
             goes_right = left <= left_over
-            left_over = left_over - left * goes_right
-            at = 2 * at + goes_right
+            left_over -= left * goes_right
+            at += goes_right
         return at - self._capacity
 
 

@@ -123,6 +123,7 @@ class ContinuousNetwork(Network):
             name = architecture.kind.upper()
             advice = ", whose bounds are infinite. Give it limits" if is_box else ". Use PPO"
             raise FailedCheck(f"{name} needs a Box action space with finite bounds, not {action_space}{advice}.")
+        self._half_span = (self._high - self._low) * np.float32(0.5)
         self.actions = math.prod(action_space.shape)
         self._make_layers(architecture)
 
@@ -140,7 +141,7 @@ class ContinuousNetwork(Network):
         return self.actor(self.encode(observations)).cpu().numpy()
 
     def to_env(self, unit_actions: np.ndarray) -> np.ndarray:
-        return self._low + 0.5 * (unit_actions.reshape(-1, *self._low.shape) + 1) * (self._high - self._low)
+        return self._low + (unit_actions.reshape(-1, *self._low.shape) + 1) * self._half_span
 
     def from_env(self, action: np.ndarray) -> np.ndarray:
         span = self._high - self._low

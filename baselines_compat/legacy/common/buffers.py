@@ -1,5 +1,6 @@
 """The old replay buffers. Importing them does not load torch."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterable, MutableSequence, Sequence
 from typing import Any
@@ -67,7 +68,10 @@ class ReplayBuffer:
 
     def sample(self, batch_size: int, env: VecNormalize | None = None, **_kwargs: object) -> tuple:
         """Arrays of observations, actions, rewards, next observations and dones, normalised by any `env`."""
-        return self._encode_sample(random.choices(range(len(self)), k=batch_size), env)
+        # These are the indices that `random.choices` gives, without its loop in Python.
+        uniform = np.fromiter(itertools.starmap(random.random, itertools.repeat((), batch_size)), float)
+        slots = (uniform * len(self)).astype(int)
+        return self._encode_sample(slots if isinstance(self._storage, RingStorage) else slots.tolist(), env)
 
     def _encode_sample(self, idxes: Sequence[int] | np.ndarray, env: VecNormalize | None = None) -> tuple:
         if isinstance(self._storage, RingStorage):

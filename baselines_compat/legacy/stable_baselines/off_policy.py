@@ -270,11 +270,11 @@ class StepHook(Hook):
         call.chart(self.losses, "loss/")
         if info.get("is_success") is not None:
             self.successes.append(float(info["is_success"]))
-        mean = round(float(np.mean(returns[-100:])), 1)
         returns.append(0.0)
         call.view.after_episode(info)
         ended = len(returns) - 1
         if call.due(ended) and (row := self.episode_row()) is not None:
+            mean = round(float(np.mean(returns[-101:-1])), 1)
             call.log({"episodes": ended, "mean 100 episode reward": mean} | self.success_rate() | row)
 
     def success_rate(self) -> Metrics:
