@@ -10,7 +10,9 @@ from baselines_compat.checkpoints.users_env import replayable
 from baselines_compat.envs import Env
 from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.goals import RelabelledEnv
+from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.spaces import Space, kind_of
+from baselines_compat.envs.suites import mujoco_clock
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
@@ -51,6 +53,8 @@ class Gym(Preset):
         # Some envs draw from the global streams as they are made.
         cmd_util.set_global_seeds(seed % 2**32)
         env = envs.make(env_id)
+        if is_independent(env):
+            mujoco_clock.stop()
         return monitor(replayable(RelabelledEnv(env) if options.get("her") else self.flatten(env), seed))
 
     def has_images(self, observation_space: Space) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
+from baselines_compat.envs.suites import mujoco_clock
 from baselines_compat.envs.suites.mujoco_py import lookups, models
 from baselines_compat.envs.suites.mujoco_py.viewers import MjRenderContextOffscreen, MjViewer
 from baselines_compat.support.errors import UserError
@@ -87,6 +88,7 @@ class MjSim:
         if substep_callback or userdata_names:
             raise UserError("MjSim takes no substep_callback or userdata_names. Step it one substep at a time.")
         self.model, self.data = model, data or (PyMjData if model.nu else _WithoutControls)(model)
+        mujoco_clock.stop()
         self.nsubsteps, self.udd_callback, self.render_callback = nsubsteps, udd_callback, render_callback
         self.extras: dict[str, Any] = {}
         self.udd_state: dict[str, Any] = {}
