@@ -1,5 +1,6 @@
 """A rank's share of the envs."""
 
+import faulthandler
 import functools
 import math
 import threading
@@ -12,6 +13,7 @@ import numpy as np
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.state import Resumable
+from baselines_compat.experience.terse import Terse
 from baselines_compat.logs.monitor import Monitor
 from baselines_compat.parallel import failure, launch, timeouts
 from baselines_compat.parallel.timeouts import Stopwatch
@@ -76,7 +78,7 @@ def _make_one(preset: Preset, env_id: str, options: Options, seed: int, file: Pa
             monitored.results_writer.file.buffer.keep_for_launcher()
         return monitored
 
-    return Resumable(preset.make_env(env_id, options, seed, monitor))
+    return Resumable(Terse(preset.make_env(env_id, options, seed, monitor)))
 
 
 def env_maker(preset: Preset, env_id: str, options: Options, seed: int, file: Path | None) -> Callable[[], Env]:
@@ -87,10 +89,6 @@ def env_maker(preset: Preset, env_id: str, options: Options, seed: int, file: Pa
 def make_envs(makers: Sequence[Callable[[], Env]], workers: int, timeout: float) -> VecEnv:
     timeout = timeout or math.inf
     if workers == 0:
+        faulthandler.enable(file=2)  # A crash in an env's compiled code would end the rank without a word.
         return _TimedVecEnv(makers, timeout)
     return SubprocVecEnv(makers, workers=workers, timeout=timeout)
-
-
-def are_independent(env: Any) -> bool:
-    """Whether the envs from `make_envs` are built-in ones, which may share a process."""
-    return all(env.env_method("is_independent"))

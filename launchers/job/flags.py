@@ -64,8 +64,8 @@ def _add_job_flags(parser: argparse.ArgumentParser, preset: Preset) -> None:
     device = "cpu, cuda or cuda:N; auto deals out the GPUs, if the network has a CNN or a layer of over 50,000 weights"
     add("--device", default="auto", help=device)
     workers = (
-        "env processes per rank; 0 steps the envs in the rank, which is faster for cheap envs "
-        "(default: the rank's cores for built-in envs, and else one for each env)"
+        "env processes per rank; 0 steps the envs in the rank "
+        "(default: for built-in envs the fastest number, by a timing of one, and else one for each env)"
     )
     add("--workers", type=within(whole_number, 0, MAX_ENVS), metavar="N", help=workers)
     often = "seconds between checkpoints, or 0 for as often as possible"

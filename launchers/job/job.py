@@ -33,6 +33,7 @@ from launchers.job import limits, settings
 from launchers.job.envs import make_envs
 from launchers.job.flags import REPORT_STEPS
 from launchers.job.opening import Opening
+from launchers.job.workers import usual_workers
 from launchers.presets.base import Preset
 
 
@@ -55,7 +56,7 @@ class Job:
         self._needs = plan.needs
         count = plan.settings.num_envs // world.size
         self._envs = range(world.rank * count, (world.rank + 1) * count)
-        usual = whole_cores(world.core_share) if plan.needs.envs_share else count
+        usual = usual_workers(count, whole_cores(world.core_share), plan.needs.step_seconds)
         self._workers = min(count, usual if args.workers is None else args.workers)
         with together(world):
             limits.check_memory(plan.settings, plan.needs, self._workers, world)

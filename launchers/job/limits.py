@@ -33,7 +33,7 @@ class Needs:
     transition_bytes: int = 0
     transitions_per_step: int = 0
     transitions: int = 0  # The most that the buffer will hold in this run.
-    envs_share: bool = True  # Whether the envs are built in, so that several may have one worker.
+    step_seconds: float | None = None  # The time of one env's step, if the envs are built in.
 
     @property
     def replay_bytes(self) -> int:

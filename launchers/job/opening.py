@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,10 +17,11 @@ from baselines_compat.experience import demonstrations
 from baselines_compat.networks.kinds import build
 from baselines_compat.support.errors import UserError
 from launchers.job import limits, settings
-from launchers.job.envs import are_independent, make_envs
+from launchers.job.envs import make_envs
 from launchers.job.flags import default_config
 from launchers.job.limits import Needs
 from launchers.job.settings import Settings
+from launchers.job.workers import Trial
 
 
 @dataclasses.dataclass
@@ -90,13 +92,14 @@ class Opening:
 
 
 def try_out(chosen: Settings, workers: int, timeout: float) -> Needs:
-    """Refuse settings that do not fit the env. One env without a monitor file shows the spaces."""
-    with make_envs(chosen.env_makers(range(1), lambda _: None), workers, timeout) as trial:
+    """Refuse settings that do not fit the env. One env without a monitor file shows the spaces and a step's time."""
+    (make,) = chosen.env_makers(range(1), lambda _: None)
+    with make_envs([functools.partial(Trial, make)], workers, timeout) as trial:
         _check_fits(chosen, trial.observation_space, trial.action_space)
         if isinstance(chosen.config, GAILConfig):
             read_expert(chosen.config, trial.observation_space, trial.action_space)
         needs = limits.needs_of(chosen, trial.observation_space, trial.action_space)
-        return dataclasses.replace(needs, envs_share=are_independent(trial))
+        return dataclasses.replace(needs, step_seconds=trial.env_method("step_seconds")[0]) if workers else needs
 
 
 def _misfit(chosen: Settings, observation_space: Space, action_space: Space) -> str | None:

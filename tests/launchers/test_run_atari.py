@@ -38,7 +38,7 @@ def test_the_rank_count_does_not_change_the_experiment(tmp_path):
 
 
 def test_two_runs_agree_and_get_a_folder_each(tmp_path, mpi):
-    outputs = [run(*RUN, *TINY, *more, ranks=2, mpi=mpi, cwd=tmp_path) for more in ([], ["--workers", 0])]
+    outputs = [run(*RUN, *TINY, "--workers", n, ranks=2, mpi=mpi, cwd=tmp_path) for n in (1, 0)]
     first, second = sorted((tmp_path / "runs").iterdir())
     assert logs(first) == logs(second)
     assert (first / "model.zip").read_bytes() == (second / "model.zip").read_bytes()

@@ -16,6 +16,7 @@ RUN = ("-m", "launchers.run_atari")
 # Sticky actions, so that the state which ale-py does not save matters.
 SMALL = "--env BreakoutNoFrameskip-v0 --num-envs 2 --n-steps 16 --noptepochs 1 --nminibatches 2".split()
 SMALL += ["--size", 36, "--num-timesteps", 1440]
+IN_WORKERS = ("--workers", 1, "--env-timeout", 10)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ class Victim:
         self.trigger = folder.parent / "trigger"
         args = ("-m", "tests.launchers.faulty", *SMALL, "--log-dir", folder, "--checkpoint-every", every)
         env = {"TRIGGER": str(self.trigger)}
-        self.job = start(*args, "--env-timeout", 10, ranks=2, mpi=mpi, env=env, start_new_session=True)
+        self.job = start(*args, *IN_WORKERS, ranks=2, mpi=mpi, env=env, start_new_session=True)
         wait_until(lambda: self.job.poll() is not None or progress.exists() and len(rows(progress)) >= before + 2)
         self.family = psutil.Process(self.job.pid).children(recursive=True)
         self.ranks = [process for process in self.family if process.cmdline()[1] == "-m"]
