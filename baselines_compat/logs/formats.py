@@ -93,9 +93,10 @@ class CSVOutputFormat(KVWriter):
 
     def writekvs(self, kvs: Mapping[str, Any]) -> None:
         row = {str(key): value for key, value in kvs.items()}
-        self.keys = self.keys or next(self._rows(), [])  # Another writer that appends may have named the columns.
-        if new_keys := [key for key in row if key not in self.keys]:
-            self._widen(new_keys)
+        if row.keys() - self.keys:
+            self.keys = next(self._rows(), self.keys)  # Another writer may have added columns.
+            if new_keys := [key for key in row if key not in self.keys]:
+                self._widen(new_keys)
         if self.keys:
             self.file.write(tables.line(map(row.get, self.keys)))
             self.file.flush()

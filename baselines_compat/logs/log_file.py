@@ -131,6 +131,7 @@ class LogFile(io.FileIO):
     def write(self, data: Any) -> int:
         if os.getpid() != self._process:
             self._is_forked[0] = 1
+        self._follow_forks()
         began = time.monotonic()
         looks = began >= self._next_look or not self._has_name() or self._writer.heading is not None
         self._take_back()
@@ -153,6 +154,13 @@ class LogFile(io.FileIO):
             self._next_look = began + min(100 * took, 10) if took > _SLOW_LOOK_SECONDS else 0
         return len(data)
 
+    def _follow_forks(self) -> None:
+        """Another process that shares it may have put a new file in its place, as for a new column."""
+        if self._is_watched and not self.has_copy:
+            is_replaced = files.identity(self.path) != self._left.st_ino
+            if is_replaced and writers.is_held_by_this_job(self.path):
+                self._go_on_in(self.path)
+
     def _write_all(self, data: bytes) -> None:
         while data:
             data = data[self.send(self.fileno(), data) :]
@@ -164,11 +172,13 @@ class LogFile(io.FileIO):
 
     @property
     def has_copy(self) -> bool:
-        return self._is_watched and not (self.closed or self._is_forked[0])
+        """A fork has none, since its parent has gone on writing."""
+        return self._is_watched and not (self.closed or self._is_forked[0]) and os.getpid() == self._process
 
     def content(self, start: int = 0) -> bytes:
         """What has been written, whatever has become of the file."""
         if not self.has_copy:
+            self._follow_forks()
             return os.pread(self.fileno(), os.fstat(self.fileno()).st_size, start) if self._is_regular else b""
         self._copy.seek(start)
         return self._copy.read()
