@@ -95,6 +95,15 @@ class Loop:
         self._checkpoints = Checkpoints(folder, range(rank, rank + 1), self.point.world, FLAG)
 
     @property
+    def returned(self) -> tuple[Any, ...]:
+        """Holds the value of the `return` that ends it, if one does. That is saved with the variables."""
+        return getattr(self.source.root, "returned", ())
+
+    @returned.setter
+    def returned(self, value: tuple[Any, ...]) -> None:
+        self.source.root.returned = value
+
+    @property
     def age(self) -> float:
         return time.monotonic() - self.began
 

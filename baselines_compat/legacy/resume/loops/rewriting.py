@@ -4,6 +4,7 @@ import ast
 import collections
 import copy
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from baselines_compat.legacy.era import compiling
@@ -13,6 +14,8 @@ _ENDING = """\
     else:
         if not (SITE.loop and SITE.is_skipped()):
             ELSE
+        else:
+            SKIPPED
     if SITE.loop:
         SITE.finish()
 finally:
@@ -33,6 +36,12 @@ try:
     while (not SITE.alarm or SITE.turn()) and SOURCE:
         BODY
 {_ENDING}"""
+# A loop that had ended by a `return` is skipped with the same value.
+_RETURN = "return SITE.returning(SOURCE) if SITE.loop else SOURCE"
+_RETURN_AGAIN = """
+if SITE.loop.returned:
+    return SITE.loop.returned[0]
+"""
 _DEFINITION = "{} = __import__('baselines_compat.legacy.resume.loops.sites', fromlist=['named']).named({!r}, {!r})"
 earlier_modules = {"__main__", "__mp_main__"}  # Those that the script has not imported.
 
@@ -52,13 +61,21 @@ class _Filler(ast.NodeTransformer):
         return self._parts[node.value.id] if isinstance(node.value, ast.Name) else self.generic_visit(node)
 
 
-def _placed(source: str, at: ast.stmt) -> ast.Module:
-    """`source`, as if it all stood at the start of a statement."""
-    tree = ast.parse(source)
+def _filled(template: str, at: ast.stmt, **parts: Any) -> list[Any]:
+    """The template's own code stands as if at the start of a statement."""
+    tree = ast.parse(template)
     for node in ast.walk(tree):
         vars(node).update(lineno=at.lineno, end_lineno=at.lineno, col_offset=at.col_offset)
         vars(node).update(end_col_offset=at.col_offset)
-    return tree
+    return _Filler(**parts).visit(tree).body
+
+
+def _returns_in(node: ast.AST) -> Iterator[ast.Return]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return):
+            yield child
+        elif not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.expr):
+            yield from _returns_in(child)
 
 
 def _given_to_numba(tree: ast.Module) -> set[str]:
@@ -112,13 +129,19 @@ class _Rewriter(ast.NodeTransformer):
         name = f"{self._module}-{stem}.{self._uses[stem]}"
         variable = f"__loop_{stem.replace('.', '__')}_{self._uses[stem]}__"
         header = f"{opening} {ast.unparse(source)}"
-        self.definitions += _placed(_DEFINITION.format(variable, name, header), node).body
+        self.definitions += _filled(_DEFINITION.format(variable, name, header), node)
         return variable
 
     def _fill(self, template: str, node: ast.For | ast.While, **parts: Any) -> list[ast.stmt]:
         self.generic_visit(node)
-        filler = _Filler(BODY=node.body, ELSE=node.orelse or _placed("pass", node).body, **parts)
-        return filler.visit(_placed(template, node)).body
+        returns = list(_returns_in(node))
+        for statement in returns:
+            value = statement.value or ast.copy_location(ast.Constant(None), statement)
+            statement.value = _filled(_RETURN, statement, SITE=parts["SITE"], SOURCE=value)[0].value
+        skipped = _filled(_RETURN_AGAIN if returns else "pass", node, **parts)
+        return _filled(
+            template, node, BODY=node.body, ELSE=node.orelse or _filled("pass", node), SKIPPED=skipped, **parts
+        )
 
 
 def _is_preamble(statement: ast.stmt) -> bool:

@@ -85,6 +85,8 @@ class Saver:
     def _is_fit(self, loop: Loop, losses: list[LostState], has_ended: bool) -> bool:
         ledger, world = self._session.ledger, self._session.world
         lost = [loss.description for loss in losses if not loss.is_tentative]
+        if losses and world.any(bool(loop.returned)):
+            return False  # Rather than lose a part of the value, a resume repeats the last turns.
         if working := [loss.description for loss in losses if loss.is_concurrent]:
             loop.problem = f"its turns do not end the work of {listed(working)}"
         elif lost and ledger.inside(loop.key) and self._is_whole:

@@ -47,18 +47,31 @@ class Site:
         return watch.turn(loop) if watch and loop else True
 
     def is_skipped(self) -> bool:
-        loop = self._callers_loop()
+        """The loop has had its last turn, or had ended in an earlier job."""
+        if (loop := self._callers_loop()) and not loop.had_ended:
+            loop.returned = ()  # A `finally` within the loop may have undone a `return`.
         return loop is not None and loop.had_ended
 
     def finish(self) -> None:
         """The loop has come to its end or to a `break`."""
         if watch and (loop := self._callers_loop()):
+            loop.returned = ()
             watch.finish(loop)
+
+    def returning(self, value: Any) -> Any:
+        """The loop is saved only as it is left, since a `with` or a `finally` within it has yet to run."""
+        if loop := self._callers_loop():
+            loop.returned = (value,)
+        return value
 
     def leave(self) -> None:
         """It is over, which it may also be by a `return` or an exception."""
         if watch and (loop := self._callers_loop()):
-            watch.leave(loop)
+            try:
+                if loop.returned and sys.exc_info()[0] is None:
+                    watch.finish(loop)
+            finally:
+                watch.leave(loop)
 
 
 def named(name: str, header: str = "") -> Site:

@@ -42,6 +42,43 @@ def test_a_kill_goes_back_to_the_last_checkpoint(script, tmp_path):
     assert not steps_of(again.out) and again.out.split()[-1] == calm.out.split()[-1] and "had finished" in again.err
 
 
+RETURNING = """
+import contextlib, sqlite3
+def train(scores):
+    for episode in range(9):
+        while True:
+            with contextlib.ExitStack() as stack:
+                stack.callback(scores.append, random.random())
+                work(episode)
+                ENDING
+                if steps % 5 == 0:
+                    break
+scores = []
+value = train(scores)
+work(value[:2] if value else value, scores, value and value[1] is scores)
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "repeated"),
+    [
+        ("if steps == 18: return episode, scores", []),
+        ("if steps == 18: return", []),
+        ("if steps == 18: return episode, scores, sqlite3.connect(':memory:')", [*range(16, 19)]),
+        ("try:\n\t if steps == 18: return 1, 2\n\tfinally:\n\t if steps == 18: continue", []),
+    ],
+    ids=["a value", "nothing", "what cannot be saved", "undone"],
+)
+def test_a_loop_that_had_returned_gives_its_value_again(script, tmp_path, ending, repeated):
+    body = RETURNING.replace("ENDING", ending.replace("\t", " " * 16))
+    calm = script(write(tmp_path / "calm", body), "old.py")
+    script(write(tmp_path, body), *COMMAND, env={"AT": "15", "STOP": "SIGTERM"}, status=143)
+    resumed, again = script(tmp_path, *COMMAND), script(tmp_path, *COMMAND)
+    assert steps_of(again.out) == [*repeated, steps_of(calm.out)[-1]]
+    assert again.out.split()[-1] == resumed.out.split()[-1] == calm.out.split()[-1]
+    assert (tmp_path / "log.txt").read_text() == (tmp_path / "calm/log.txt").read_text()
+
+
 def test_an_outer_checkpoint_replaces_the_inner_ones(script, tmp_path):
     body = "for seed in range(3):\n    for turn in range(10):\n        work(seed, turn), time.sleep(0.04)\n"
     script(write(tmp_path, body), "--checkpoint-every", 0, *COMMAND)
