@@ -1,5 +1,6 @@
 """The colours behind the emulator's palette indices."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -31,9 +32,18 @@ class Palette:
 
     def learn(self, screen: np.ndarray) -> None:
         """From the indices of what is on screen now."""
-        state = self.state_dict()
-        state["colours"][screen] = self._read()
-        self.load_state_dict(state | {"known": np.union1d(state["known"], screen)})
+        indices, picture = screen.tobytes(), self._read()
+        if new := list(set(indices.translate(None, self._known))):
+            self._colours[new] = [picture[divmod(indices.index(index), screen.shape[1])] for index in new]
+            self._known = bytes(sorted([*self._known, *new]))
+            table, rows = self._of_pairs.reshape(256, 256, -1), self._pairs_with(new).reshape(len(new), 256, -1)
+            table[new], table[:, new] = rows, rows.swapaxes(0, 1)
+
+    def _pairs_with(self, indices: Sequence[int]) -> np.ndarray:
+        """The rows of `of_pairs` for these values of `a`."""
+        pairs = np.maximum(self._colours[indices, None], self._colours)
+        pairs = cv2.cvtColor(pairs, cv2.COLOR_RGB2GRAY) if self._to_grey else pairs
+        return pairs.reshape(-1, *pairs.shape[2:])
 
     def brighter(self, pair: Any) -> np.ndarray:
         """The pixels for the maximum of two rows of indices."""
@@ -43,7 +53,5 @@ class Palette:
         return {"known": np.frombuffer(self._known, np.uint8), "colours": self._colours.copy()}
 
     def load_state_dict(self, state: dict[str, np.ndarray]) -> None:
-        self._known, self._colours = state["known"].tobytes(), state["colours"]
-        pairs = np.maximum(self._colours[:, None], self._colours)
-        pairs = cv2.cvtColor(pairs, cv2.COLOR_RGB2GRAY) if self._to_grey else pairs
-        self._of_pairs = pairs.reshape(-1, *pairs.shape[2:])
+        self._known, self._colours = state["known"].tobytes(), state["colours"].copy()
+        self._of_pairs = self._pairs_with(range(256))

@@ -15,12 +15,14 @@ _TAPS = np.dtype([("first", np.int32), ("count", np.int32), ("weights", np.float
 def _along(length: int, size: int) -> np.ndarray:
     """Each small pixel covers a span of large ones, which count by how much of them lies in it."""
     scale, taps = length / size, np.zeros(size, _TAPS)
-    for index in range(size):
-        start = index * scale
-        shares = np.minimum(np.arange(1, length + 1), start + scale) - np.maximum(np.arange(length), start)
-        (covered,) = np.nonzero(shares > 1e-3)
-        taps["first"][index], taps["count"][index] = covered[0], len(covered)
-        taps["weights"][index, : len(covered)] = shares[covered] / min(scale, length - start)
+    starts = np.arange(size)[:, None] * scale
+    shares = np.minimum(np.arange(1, length + 1), starts + scale) - np.maximum(np.arange(length), starts)
+    is_covered = shares > 1e-3
+    weights = is_covered * shares / np.minimum(scale, length - starts)
+    # Spans of one length make a faster loop, and a weight of 0 changes no sum.
+    taps["count"] = count = is_covered.sum(axis=1).max()
+    taps["first"] = np.minimum(is_covered.argmax(axis=1), length - count)
+    taps["weights"][:, :count] = np.take_along_axis(weights, taps["first"][:, None] + np.arange(count), axis=1)
     return taps
 
 

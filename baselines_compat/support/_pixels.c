@@ -9,14 +9,20 @@
 #include <string.h>
 
 #define WORD 8        /* Screens are compared in words of this many pixels. */
+#define BLOCK 40      /* Most runs of this many words are unchanged. */
 #define MOST_ROWS 512
 #define TAPS 8        /* The most pixels, along one side, that make up a small pixel. */
 
-/* A small pixel's sources along one side: `count` pixels from `first` on. */
+/* A small pixel's sources along one side: `count` pixels from `first` on. A side's pixels all have the same count. */
 typedef struct {
     int32_t first, count;
     float weights[TAPS];
 } Taps;
+
+/* The bytes of a pixel, and the rows and columns that make up a small one. */
+typedef struct {
+    int channels, rows, columns;
+} Form;
 
 static PyObject *finish(Py_buffer *arrays, int count, int fits, PyObject *result) {
     while (count--) PyBuffer_Release(&arrays[count]);
@@ -36,22 +42,26 @@ static PyObject *capture(PyObject *module, PyObject *args) {
     if (a[0].len != words * WORD || a[1].len != words * WORD) return finish(a, 4, 0, NULL);
 
     for (Py_ssize_t i = 0; i < a[3].len; i++) is_known[known[i]] = 1;
-    for (Py_ssize_t word = 0; word < words; word++, screen += WORD, slot += WORD) {
-        if (!memcmp(screen, slot, WORD)) continue;
-        memcpy(slot, screen, WORD);
-        changed[word] = 1;
-        for (int i = 0; i < WORD; i++) all_known &= is_known[screen[i]];
+    for (Py_ssize_t first = 0; first < words; first += BLOCK) {
+        const Py_ssize_t last = Py_MIN(first + BLOCK, words);
+        if (!memcmp(screen + first * WORD, slot + first * WORD, (last - first) * WORD)) continue;
+        for (Py_ssize_t at = first * WORD; at < last * WORD; at += WORD) {
+            if (!memcmp(screen + at, slot + at, WORD)) continue;
+            memcpy(slot + at, screen + at, WORD);
+            changed[at / WORD] = 1;
+            for (int i = 0; i < WORD; i++) all_known &= is_known[screen[at + i]];
+        }
     }
     return finish(a, 4, 1, all_known ? Py_True : Py_False);
 }
 
 /* One small pixel. The order of these sums is OpenCV's, since it decides how a half is rounded. */
-static inline uint8_t average(const uint8_t *picture, int row_bytes, int channels, const Taps *down, const Taps *across) {
-    const uint8_t *row = picture + down->first * row_bytes + across->first * channels;
+static inline uint8_t average(const uint8_t *picture, int width, const Taps *down, const Taps *across, Form form) {
+    const uint8_t *row = picture + (down->first * width + across->first) * form.channels;
     float sum = 0;
-    for (int y = 0; y < down->count; y++, row += row_bytes) {
+    for (int y = 0; y < form.rows; y++, row += width * form.channels) {
         float row_sum = 0;
-        for (int x = 0; x < across->count; x++) row_sum += row[x * channels] * across->weights[x];
+        for (int x = 0; x < form.columns; x++) row_sum += row[x * form.channels] * across->weights[x];
         sum += row_sum * down->weights[y];
     }
     return (uint8_t)lrintf(sum);
@@ -59,8 +69,44 @@ static inline uint8_t average(const uint8_t *picture, int row_bytes, int channel
 
 static int taps_fit(const Taps *taps, int size, int length) {
     for (int i = 0; i < size; i++)
-        if (taps[i].first < 0 || taps[i].count > TAPS || taps[i].first + taps[i].count > length) return 0;
-    return 1;
+        if (taps[i].first < 0 || taps[i].count != taps->count || taps[i].first + taps[i].count > length) return 0;
+    return size > 0 && taps->count > 0 && taps->count <= TAPS;
+}
+
+/* The work of `redraw`, on its arrays. */
+static inline __attribute__((always_inline)) void paint(const Py_buffer *a, int width, Form form) {
+    const uint8_t *pair = a[0].buf, *colours = a[2].buf;
+    uint8_t *changed = a[1].buf, *end = changed + a[1].len, *picture = a[3].buf, *frame = a[4].buf;
+    const Taps *down = a[5].buf, *across = a[6].buf;
+    const int pixels = a[1].len * WORD, size = a[5].len / sizeof(Taps), row_words = width / WORD;
+
+    /* A bit for each word of a row. Sprites that only swap between the two screens change nothing. */
+    uint64_t repainted[MOST_ROWS] = {0};
+    for (uint8_t *flag = changed; (flag = memchr(flag, 1, end - flag));) {
+        for (; flag < end && *flag; *flag++ = 0) {
+            const int word = flag - changed;
+            int differs = 0;
+            for (int at = word * WORD; at < (word + 1) * WORD; at++) {
+                const uint8_t *colour = colours + (pair[at] << 8 | pair[pixels + at]) * form.channels;
+                for (int c = 0; c < form.channels; c++) {
+                    differs |= picture[at * form.channels + c] ^ colour[c];
+                    picture[at * form.channels + c] = colour[c];
+                }
+            }
+            repainted[word / row_words] |= (uint64_t)(differs != 0) << word % row_words;
+        }
+    }
+
+    uint64_t sources[MOST_ROWS]; /* The words of a row that each small column takes from. */
+    for (int x = 0; x < size; x++)
+        sources[x] = 1ull << across[x].first / WORD | 1ull << (across[x].first + form.columns - 1) / WORD;
+    for (int y = 0; y < size; y++) {
+        uint64_t words = 0;
+        for (int row = 0; row < form.rows; row++) words |= repainted[down[y].first + row];
+        for (int x = 0; words && x < size; x++)
+            for (int c = 0; words & sources[x] && c < form.channels; c++)
+                frame[(y * size + x) * form.channels + c] = average(picture + c, width, &down[y], &across[x], form);
+    }
 }
 
 /* redraw(pair, changed, colours, picture, frame, down, across, width): colour the changed words of the picture by the
@@ -69,40 +115,17 @@ static PyObject *redraw(PyObject *module, PyObject *args) {
     Py_buffer a[7];
     int width;
     if (!PyArg_ParseTuple(args, "y*w*y*w*w*y*y*i", &a[0], &a[1], &a[2], &a[3], &a[4], &a[5], &a[6], &width)) return NULL;
-    const uint8_t *pair = a[0].buf, *colours = a[2].buf;
-    uint8_t *changed = a[1].buf, *picture = a[3].buf, *frame = a[4].buf;
     const Taps *down = a[5].buf, *across = a[6].buf;
     const int pixels = a[1].len * WORD, channels = a[2].len >> 16, size = a[5].len / sizeof(Taps);
     const int row_words = width / WORD, height = row_words > 0 ? a[1].len / row_words : 0;
     int fits = row_words <= 64 && height <= MOST_ROWS && height * width == pixels && a[0].len == 2 * pixels;
     fits = fits && a[3].len == pixels * channels && a[4].len == size * size * channels && a[6].len == a[5].len;
-    if (!(fits && taps_fit(down, size, height) && taps_fit(across, size, width))) return finish(a, 7, 0, NULL);
+    fits = fits && size <= MOST_ROWS && taps_fit(down, size, height) && taps_fit(across, size, width);
+    if (!fits) return finish(a, 7, 0, NULL);
 
-    /* A bit for each word of a row. Sprites that only swap between the two screens change nothing. */
-    uint64_t repainted[MOST_ROWS] = {0};
-    for (uint8_t *flag = changed; (flag = memchr(flag, 1, changed + a[1].len - flag)); *flag++ = 0) {
-        const int word = flag - changed;
-        int differs = 0;
-        for (int at = word * WORD; at < (word + 1) * WORD; at++) {
-            const uint8_t *colour = colours + (pair[at] << 8 | pair[pixels + at]) * channels;
-            for (int c = 0; c < channels; c++) {
-                differs |= picture[at * channels + c] != colour[c];
-                picture[at * channels + c] = colour[c];
-            }
-        }
-        repainted[word / row_words] |= (uint64_t)differs << word % row_words;
-    }
-
-    for (int y = 0; y < size; y++) {
-        uint64_t words = 0;
-        for (int row = 0; row < down[y].count; row++) words |= repainted[down[y].first + row];
-        for (int x = 0; words && x < size; x++) {
-            const int left = across[x].first / WORD, right = (across[x].first + across[x].count - 1) / WORD;
-            if (!((words >> left | words >> right) & 1)) continue;
-            for (int c = 0; c < channels; c++)
-                frame[(y * size + x) * channels + c] = average(picture + c, width * channels, channels, &down[y], &across[x]);
-        }
-    }
+    /* With the usual form as constants, the compiler unrolls the loops. */
+    if (channels == 1 && down->count == 3 && across->count == 3) paint(a, width, (Form){1, 3, 3});
+    else paint(a, width, (Form){channels, down->count, across->count});
     return finish(a, 7, 1, Py_None);
 }
 
