@@ -1,7 +1,7 @@
 """What DQN, SAC, TD3 and DDPG share: remembering each step, sampling batches, and target networks."""
 
 import functools
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -53,10 +53,10 @@ class LossSums:
         return [float(loss) for loss in self._losses[name]]
 
     def means(self) -> Metrics:
-        means = {name: sum(losses) / len(losses) for name, losses in self._losses.items()}
+        means: dict[str, Any] = {name: sum(losses) / len(losses) for name, losses in self._losses.items()}
         if on_gpu := {name: mean for name, mean in means.items() if isinstance(mean, Tensor)}:
             means.update(zip(on_gpu, torch.stack(list(on_gpu.values())).tolist(), strict=True))
-        return {name: float(mean) for name, mean in means.items()}
+        return means
 
 
 class OffPolicy(Algorithm[NetworkT, ConfigT]):
@@ -176,7 +176,7 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
         """Standard normal noise for a batch. Each env's rows come from that env's stream."""
         shape = (len(like) // len(self.replay_streams), *like.shape[1:])
         draws = [stream.standard_normal(shape, np.float32) for stream in self.replay_streams]
-        return self.network.floats(np.concatenate(draws))
+        return self.network.floats(np.concatenate(draws) if draws[1:] else draws[0])
 
     @torch.no_grad()
     def update_targets(self, tau: float) -> None:

@@ -59,7 +59,7 @@ class _Hook(StepHook):
     def end_round(self, metrics: Metrics) -> None:
         if metrics:
             learner, names = self.model.learner, self.call.locals
-            assert isinstance(learner, sac.SAC | td3.TD3)
+            assert isinstance(learner, Continuous)
             self.losses = {name: value for name, value in metrics.items() if name not in self.model.UNLOGGED}
             names["current_lr"] = learner.learning_rate
             names["n_updates"] = names.get("n_updates", 0) + self.model.gradient_steps

@@ -233,8 +233,9 @@ class StepHook(Hook):
         obs, new_obs, reward, done, info = self.env.last_step
         count = self.progress.steps
         names = {"obs": obs, "new_obs": new_obs, "reward": reward, "rew": reward, "done": done, "info": info}
-        actions = {"action": step.decision.actions[0], "unscaled_action": step.decision.env_actions[0]}
-        self.call.step(step, 1, names | actions | {"step": count, "t": count, "_": count})
+        names["action"], names["unscaled_action"] = step.decision.actions[0], step.decision.env_actions[0]
+        names["step"] = names["t"] = names["_"] = count
+        self.call.step(step, 1, names)
 
     def on_segment(self, segment: Segment) -> None:
         if self._normalizer is None:
@@ -257,7 +258,8 @@ class StepHook(Hook):
         if self._rollout_ended:
             self.end_round(report.metrics)
             self.call.callback.on_rollout_start()
-        self.call.recent.extend(episode.row for episode in report.segment.episodes)
+        for episode in report.segment.episodes:
+            self.call.recent.append(episode.row)
         *_, done, info = self.env.last_step
         if done:
             self._collector.observe(self.env.start_episode(), self.progress.steps)
