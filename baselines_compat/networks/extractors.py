@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from baselines_compat.networks import patches
 from baselines_compat.networks.architecture import NATURE, Architecture
-from baselines_compat.networks.layers import Initialized, glorot, initialize, orthogonal
+from baselines_compat.networks.layers import Initialized, glorot, initialize, linear_layer, orthogonal
 from baselines_compat.networks.module import Module, hook_tables
 from baselines_compat.support.errors import UserError
 
@@ -75,7 +75,7 @@ class Cnn(Extractor, Initialized):
             advice = "Put their channels last" if shape[0] < shape[2] else "Enlarge them, or use MlpPolicy"
             raise UserError(f"Images of shape {shape} are too small for the CNN. {advice}.")
         self.width = dense or height * width * channels
-        self.dense = nn.Linear(height * width * channels, dense) if dense else None
+        self.dense = linear_layer(height * width * channels, dense) if dense else None
 
     def initialize_weights(self) -> None:
         for layer in self.modules():
@@ -114,7 +114,7 @@ class ImpalaCnn(Extractor, Initialized):
             height = math.ceil(height / 2)
             width = math.ceil(width / 2)
             channels = depth
-        self.dense = nn.Linear(height * width * channels, self.width)
+        self.dense = linear_layer(height * width * channels, self.width)
 
     def initialize_weights(self) -> None:
         for layer in self.modules():

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from baselines_compat.networks import products
+from baselines_compat.networks.architecture import SMALL_LAYER
 from baselines_compat.networks.module import Linear, Module
 
 Initializer = Callable[[Tensor], object]
@@ -60,6 +62,17 @@ class Initialized(Module):
         raise NotImplementedError
 
 
+class LargeLinear(Linear):
+    """A linear layer whose arithmetic outweighs torch's overhead."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return products.linear(x, self.weight, self.bias)
+
+
+def linear_layer(inputs: int, outputs: int) -> Linear:
+    return (LargeLinear if inputs * outputs > SMALL_LAYER else Linear)(inputs, outputs)
+
+
 class NormedLinear(Linear):
     """A linear layer, followed by layer normalisation."""
 
@@ -103,13 +116,13 @@ class Mlp(Initialized, nn.ModuleList):
         self._activation = ACTIVATIONS[activation]
         self._action_layer = min(action_layer, self._depth) if actions else None
         self._initializers: list[Initializer] = []
-        hidden_layer = NormedLinear if layer_norm else Linear
+        hidden_layer = NormedLinear if layer_norm else linear_layer
         for size in sizes:
             self._add(hidden_layer, size, initializer, actions)
         if head is not None:
-            self._add(Linear, head.outputs, head.initializer, actions)
+            self._add(linear_layer, head.outputs, head.initializer, actions)
 
-    def _add(self, layer: type[nn.Linear], outputs: int, initializer: Initializer, actions: int) -> None:
+    def _add(self, layer: Callable[[int, int], Linear], outputs: int, initializer: Initializer, actions: int) -> None:
         inputs = self.width + actions if len(self) == self._action_layer else self.width
         self.append(layer(inputs, outputs))
         self._initializers.append(initializer)

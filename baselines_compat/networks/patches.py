@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
-from torch.utils._python_dispatch import _get_current_dispatch_mode
 
+from baselines_compat.networks.products import is_traced, linear, usual_rows
 from baselines_compat.support import compiled
 
 # With more distinct patches than this share, gathering them costs more than it saves.
-_MOST_DISTINCT = 0.65
+_MOST_DISTINCT = 0.75
+# Gathering this many costs no more than the overhead of torch's convolution.
+_FEW = 256
 
 
 class Layer(NamedTuple):
@@ -35,7 +36,8 @@ def convolve_bytes(images: Tensor, scale: Callable[[Tensor], Tensor], layers: Se
 
     `scale` turns bytes into floats, and must treat every place and channel alike.
     """
-    is_possible = layers and compiled.pixels and images.is_cpu and images.dtype == torch.uint8 and not _is_traced()
+    # A trace sees only torch's operations, and would take this batch's patches for constants.
+    is_possible = layers and compiled.pixels and images.is_cpu and images.dtype == torch.uint8 and not is_traced()
     if not (is_possible and (found := _distinct(images.contiguous().numpy(), layers[0]))):
         return scale(images), 0
     patches, numbers = found
@@ -48,25 +50,25 @@ def convolve_bytes(images: Tensor, scale: Callable[[Tensor], Tensor], layers: Se
     return _rows(pixels, numbers).view(*numbers.shape, -1), done
 
 
-def _is_traced() -> bool:
-    """A trace or an export sees only torch's operations, and would take this batch's patches for constants."""
-    return torch.jit.is_tracing() or torch.compiler.is_compiling() or _get_current_dispatch_mode() is not None
-
-
 def _rows(table: Tensor, numbers: np.ndarray) -> Tensor:
-    return table.index_select(0, torch.from_numpy(numbers.ravel()).long())
+    return table.index_select(0, torch.from_numpy(numbers.ravel().astype(np.int64)))
 
 
 def _apply(layer: Layer, patches: Tensor) -> Tensor:
-    return layer.activation(functional.linear(patches, layer.weight.permute(0, 2, 3, 1).flatten(1), layer.bias))
+    return layer.activation(linear(patches, layer.weight.permute(0, 2, 3, 1).flatten(1), layer.bias))
 
 
 def _distinct(images: np.ndarray, layer: Layer) -> tuple[np.ndarray, np.ndarray] | None:
-    """The distinct patches as rows, and the row for each place of the layer's output."""
+    """The distinct patches as rows, then some unused ones, and the row for each place of the layer's output."""
     kernel, stride = layer.weight.shape[2], layer.stride
     count, height, width, channels = images.shape
     numbers = np.empty((count, (height - kernel) // stride + 1, (width - kernel) // stride + 1), np.int32)
-    patches = np.empty((int(_MOST_DISTINCT * numbers.size) + 1, kernel * kernel * channels), images.dtype)
+    room = max(int(_MOST_DISTINCT * numbers.size), _FEW) + 1
+    patches = np.empty((usual_rows(room), kernel * kernel * channels), images.dtype)
     depth = channels * images.itemsize
-    found = compiled.pixels.distinct_patches(images, numbers, patches, height, width, depth, kernel, stride)
-    return (patches[:found], numbers) if found > 0 else None
+    found = compiled.pixels.distinct_patches(images, numbers, patches[:room], height, width, depth, kernel, stride)
+    if found <= 0:
+        return None
+    patches = patches[: usual_rows(found)]
+    patches[found:] = 0
+    return patches, numbers

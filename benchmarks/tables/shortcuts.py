@@ -57,6 +57,7 @@ SHORTCUTS = {
     "pixels": (stepping, replacing("support.compiled", "pixels", None)),
     "tape": (partial(learning, "SAC", "Pendulum-v0", 1000), replacing("networks.base", "Network.wiring")),
     "patches": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.patches", "_distinct")),
+    "onednn": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.products", "_HAS_KERNELS", False)),
     "dispatch": (partial(learning, "TRPO", "CartPole-v1", 8192), use_torchs_dispatch),
     "operators": (
         partial(q_learning.learn, "float64", True),

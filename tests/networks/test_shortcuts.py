@@ -52,13 +52,13 @@ def test_hooks_and_substituted_weights_reach_every_layer():
     assert values.tolist() == [0]
 
 
-@pytest.mark.parametrize(("seed", "sprites", "layers"), [(0, 1, 3), (1, 8, 2), (2, 25, 1), (3, 3000, 0)])
+@pytest.mark.parametrize(("seed", "sprites", "layers"), [(0, 1, 3), (1, 8, 2), (2, 35, 1), (3, 3000, 0)])
 def test_convolving_distinct_patches_gives_the_values_and_gradients_of_all(monkeypatch, seed, sprites, layers):
     need(compiled.pixels, "the compiled loops")
     rng = np.random.default_rng(seed)
-    images = np.full((6, 84, 84, 4), 87, np.uint8)
-    images[tuple(rng.integers(length, size=6 * sprites) for length in images.shape)] = rng.integers(
-        256, size=6 * sprites
+    images = np.full((8, 84, 84, 4), 87, np.uint8)
+    images[tuple(rng.integers(length, size=8 * sprites) for length in images.shape)] = rng.integers(
+        256, size=8 * sprites
     )
     network = atari_network(seed)
 
