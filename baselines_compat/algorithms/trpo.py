@@ -127,7 +127,8 @@ class TRPO(OnPolicy[TRPOConfig]):
         return torch.cat([part.reshape(-1) for part in parts])
 
     def _mean(self, values: Tensor) -> np.ndarray:
-        return self.world.mean(values.detach().cpu().numpy())
+        # Single precision halves what the ranks send, but conjugate gradient needs double.
+        return self.world.sum(values.detach().cpu().numpy(), np.float32).astype(np.float64) / self.world.size
 
     def _move(self, origin: list[Tensor], step: np.ndarray) -> None:
         shifts = self.network.floats(step).split([part.numel() for part in origin])

@@ -1,20 +1,25 @@
-"""How ranks add up their gradients. Whichever way is taken, all ranks end with the very same weights."""
+"""How ranks add up their gradients. Whichever way is taken, all ranks end with the very same weights.
+
+Under MPI, those are also the same however the ranks lie on nodes of one make. So whether a network is cut into shards
+must not depend on that, since a norm that is taken shard by shard has other bits.
+"""
 
 import math
 import mmap
 import os
 import zlib
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, distributed
 
 from baselines_compat.optimization import group
-from baselines_compat.parallel import shared_memory
-from baselines_compat.parallel.world import World
+from baselines_compat.parallel import cores, shared_memory
+from baselines_compat.parallel.world import SMALL_ON_ONE_NODE, MpiWorld, World
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
-_SMALL_MESSAGE = 100_000  # Floats.
 STEPS_PER_CHECK = 100
 
 
@@ -48,13 +53,10 @@ class Exchange:
 
 
 class Gathered(Exchange):
-    """Every rank gets every gradient. For a small network, one message costs less than three smaller ones."""
+    """Every rank gets the whole sum, and updates every weight. For a small network, that takes the fewest messages."""
 
     def reduce(self, gradient: Tensor) -> Tensor:
-        gradients = gradient.new_empty(self.world.size, gradient.shape[1], device="cpu")
-        gradients[self.world.rank] = gradient[0]
-        self.world.share_shards(gradients.numpy())
-        return gradients.sum(0).to(gradient.device)
+        return gradient.new_tensor(self.world.sum(gradient[0].cpu().numpy(), np.float32))
 
 
 class Sharded(Exchange):
@@ -65,7 +67,10 @@ class Sharded(Exchange):
         self.shards, self.own = world.size, world.rank
 
     def reduce(self, gradient: Tensor) -> Tensor:
-        return torch.from_numpy(self.world.sum_shards(gradient.cpu().numpy())).to(gradient.device)
+        # torch aligns all its memory alike, and the bits of a dot product may depend on the alignment.
+        total = torch.empty_like(gradient[0], device="cpu")
+        self.world.sum_shards(gradient.cpu().numpy(), total.numpy())
+        return total.to(gradient.device)
 
     def total(self, values: Tensor) -> Tensor:
         return torch.from_numpy(self.world.sum(values.cpu().numpy())).to(values)
@@ -77,29 +82,35 @@ class Sharded(Exchange):
 
 
 class InOneMemory(Sharded):
-    """The ranks of one node use one copy of the weights, which then fits the cache, and read each other's gradients."""
+    """A node's ranks use one copy of the weights, which then fits the cache, and read each other's gradients."""
 
-    def __init__(self, world: World, memory: mmap.mmap) -> None:
+    world: MpiWorld
+
+    def __init__(self, world: MpiWorld, memory: mmap.mmap, count: int) -> None:
         super().__init__(world)
-        arrays = torch.frombuffer(memory, dtype=torch.float32).view(1 + world.size, world.size, -1)
+        arrays = torch.frombuffer(memory, dtype=torch.float32).view(1 + world.local_size, -1)
+        arrays = arrays[:, : count + -count % world.size].unflatten(1, (world.size, -1))
         self._weights, self._gradients = arrays[0], arrays[1:]
 
     @staticmethod
     def bytes_for(world: World, count: int) -> int:
-        return 4 * (1 + world.size) * world.size * math.ceil(count / world.size)
+        """Each array starts a page, so that its alignment does not depend on a rank's place in its node."""
+        return (1 + world.local_size) * mmap.PAGESIZE * math.ceil(4 * (count + world.size) / mmap.PAGESIZE)
 
     def allocate(self, like: Tensor, count: int) -> tuple[Tensor, Tensor]:
-        return self._weights, self._gradients[self.own]
+        return self._weights, self._gradients[self.world.local_rank]
 
     def reduce(self, gradient: Tensor) -> Tensor:
-        self.world.barrier()
-        return torch.from_numpy(self._gradients[:, self.own].numpy().sum(axis=0))
+        total = torch.empty_like(gradient[0])
+        with self.world.collective():
+            self.world.nodes.sum_in_memory(self._gradients.numpy(), total.numpy())
+        return total
 
     def share(self, weights: Tensor) -> None:
-        if weights is self._weights:
-            self.world.barrier()
-        else:
-            super().share(weights)
+        if weights is not self._weights:
+            return super().share(weights)
+        with self.world.collective():
+            self.world.nodes.share_in_memory(weights.numpy())
 
 
 class Distributed(Exchange):
@@ -134,19 +145,25 @@ def _tell(world: World, message: str) -> None:
         say_once(message)
 
 
+def _make(gpu: Any) -> tuple:
+    """All that decides how this rank rounds."""
+    cpu = cores.make(), torch.backends.cpu.get_cpu_capability(), torch.get_num_threads()
+    return gpu and gpu.name, cpu, str(torch.__version__)
+
+
 def choose_exchange(world: World, weights: int, device: torch.device, one_copy: bool = False) -> Exchange:
     """NCCL where each rank has a GPU of its own, and otherwise MPI. `BASELINES_COMPAT_REDUCE` overrides that.
 
     `one_copy` promises that nothing but the optimiser changes the weights, so that ranks may have them in common.
     """
-    if world.size == 1:
+    if not isinstance(world, MpiWorld):
         return Exchange(world)
     # Open MPI's mpirun does not pass the variable on to other nodes.
     asked = world.broadcast(os.environ.get("BASELINES_COMPAT_REDUCE"))
     if asked and asked not in ("mpi", "nccl", "gloo"):
         raise UserError(f"BASELINES_COMPAT_REDUCE is {asked!r}. Set it to mpi, nccl or gloo.")
     gpu = torch.cuda.get_device_properties(device) if device.type == "cuda" else None
-    makes, uuids = zip(*world.allgather((gpu.name, str(gpu.uuid)) if gpu else (None, None)), strict=True)
+    makes, uuids = zip(*world.allgather((_make(gpu), str(gpu.uuid) if gpu else None)), strict=True)
     fits_nccl = all(uuids) and len(set(uuids)) == world.size and distributed.is_nccl_available()
     if asked == "nccl" and gpu is None and distributed.is_initialized() and distributed.get_backend() == "nccl":
         asked = "mpi"  # These weights stay on the CPU beside a policy on the GPU, as GAIL's discriminator does.
@@ -161,10 +178,9 @@ def choose_exchange(world: World, weights: int, device: torch.device, one_copy: 
             return Distributed(world)
         _tell(world, f"Gradients go by MPI, and not by {backend.upper()}, since {problem.rstrip('.')}.")
     # Nodes or GPUs of different makes may round differently, and so must not each work out the same weight.
-    alike = world.local_size == world.size and len(set(makes)) == 1
-    if alike and weights * world.size <= _SMALL_MESSAGE:
+    if makes.count(makes[0]) == world.size and 4 * weights * world.size <= SMALL_ON_ONE_NODE:
         return Gathered(world)
-    if alike and one_copy and gpu is None and not asked:
+    if one_copy and not any(uuids) and not asked:
         memory = shared_memory.zeros(world, InOneMemory.bytes_for(world, weights))
-        return Sharded(world) if memory is None else InOneMemory(world, memory)
+        return Sharded(world) if memory is None else InOneMemory(world, memory, weights)
     return Sharded(world)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def core_share(node: Sequence[set[int]] | None = None) -> float:
     # Not every cluster binds a job to the cores that it was given.
     granted = min(_quota(), float(os.environ.get("SLURM_CPUS_ON_NODE", math.inf)))
     return min(share, granted / ranks)
+
+
+def make() -> set[str]:
+    """What kind of CPU this node has, in the words of x86, ARM or POWER."""
+    info = Path("/proc/cpuinfo")
+    return set(re.findall(r"^(?:model name|CPU part|cpu)\s*:(.*)", info.read_text() if info.exists() else "", re.M))
 
 
 def thread_limit() -> float:

@@ -5,19 +5,20 @@ import mmap
 import os
 import secrets
 
-from baselines_compat.parallel.world import World
+from baselines_compat.parallel.world import MpiWorld
 
 
-def zeros(world: World, size: int) -> mmap.mmap | None:
-    """That many bytes for all ranks, or for all None if one cannot reach them. The kernel frees them with the job."""
+def zeros(world: MpiWorld, size: int) -> mmap.mmap | None:
+    """That many bytes for each node, or for all None if a rank cannot reach its own. They are freed with the job."""
     with contextlib.ExitStack() as cleanup:
         offer = None
-        if world.rank == 0 and hasattr(os, "memfd_create"):
+        if world.local_rank == 0 and hasattr(os, "memfd_create"):
             descriptor, token = os.memfd_create("baselines-compat"), secrets.token_bytes(16)
             cleanup.callback(os.close, descriptor)
             os.pwrite(descriptor, token, size)
             offer = (f"/proc/{os.getpid()}/fd/{descriptor}", token)
-        offer = world.broadcast(offer)
+        world.barrier()  # It waits without spinning.
+        offer = world.nodes.local.bcast(offer)
         memory = None if offer is None else _open(*offer, size)
         return None if world.any(memory is None) else memory
 

@@ -1,21 +1,28 @@
 """The ranks of a job and their few collectives. One rank is a world of size one, and needs no MPI."""
 
+import contextlib
 import functools
 import os
 import time
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from baselines_compat.parallel import cores, launch, library, timeouts
 from baselines_compat.parallel.heartbeats import Heartbeats
+from baselines_compat.parallel.nodes import Nodes
 from baselines_compat.parallel.startup import meet, start_mpi
 from baselines_compat.support.errors import UserError
 
 T = TypeVar("T")
 # An mpi4py communicator. Its class cannot be named without loading MPI.
 Communicator = Any
+
+# Up to so many bytes from all ranks together, one message with every rank's array beats a sum by shards.
+SMALL_ON_ONE_NODE = 400_000
+_SMALL_ACROSS_NODES = 8_192
 
 _heartbeats: Heartbeats | None = None
 
@@ -34,9 +41,9 @@ class World:
         """A copy of a model lives among the same ranks."""
         return self
 
-    def sum(self, values: ArrayLike) -> np.ndarray:
-        """The sum of an array over all ranks, in double precision."""
-        return np.array(values, np.float64)
+    def sum(self, values: ArrayLike, dtype: DTypeLike = np.float64) -> np.ndarray:
+        """The sum of an array over all ranks. Its bits do not depend on the MPI library, or on the ranks' nodes."""
+        return np.array(values, dtype)
 
     def mean(self, values: ArrayLike) -> np.ndarray:
         return self.sum(values) / self.size
@@ -62,8 +69,8 @@ class World:
         """Rank 0's value."""
         return value
 
-    def sum_shards(self, shards: np.ndarray) -> np.ndarray:
-        """Of an array with a row for each rank, this rank's row summed over all ranks."""
+    def sum_shards(self, shards: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """Of an array with a row for each rank, this rank's row summed over all ranks, for which `out` is room."""
         return shards[0]
 
     def share_shards(self, shards: np.ndarray) -> None:
@@ -88,38 +95,58 @@ class MpiWorld(World):
             meet(comm)
             if is_whole and self._mpi.Query_thread() == self._mpi.THREAD_MULTIPLE:
                 self._heartbeats = _heartbeats = Heartbeats(comm.Dup())
-        node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
-        self.local_rank, self.local_size = node.Get_rank(), node.Get_size()
-        self.core_share = cores.core_share(node.allgather(cores.affinity()))
-        node.Free()
+        self.nodes = Nodes(comm, self._poll)
+        self.local_rank, self.local_size = self.nodes.local.Get_rank(), self.nodes.local.Get_size()
+        self.core_share = cores.core_share(self.nodes.local.allgather(cores.affinity()))
         self._spin_seconds = 0.05 if self.core_share >= 1 else 0.0
 
-    def _wait(self, request: Any) -> None:
+    @contextlib.contextmanager
+    def collective(self) -> Iterator[None]:
+        """All waits inside count as one, so that the heartbeats name only the ranks that have not come to it."""
         if self._heartbeats is None:
-            return self._poll(request)
+            yield
+            return
         self._heartbeats.collectives += 1
         self._heartbeats.is_waiting, timeouts.awaited = True, self._heartbeats.absent
         try:
-            self._poll(request)
+            yield
         finally:
             self._heartbeats.is_waiting, timeouts.awaited = False, None
 
-    def _poll(self, request: Any) -> None:
+    def _wait(self, request: Any) -> None:
+        with self.collective():
+            self._poll([request])
+
+    def _poll(self, requests: list[Any]) -> None:
         # MPI's own wait spins, which starves the working ranks wherever they share cores.
         sleep_after = time.monotonic() + self._spin_seconds
-        while not request.Test():
-            if time.monotonic() < sleep_after:
-                os.sched_yield()
-            else:
-                time.sleep(2e-4)
+        for request in requests:
+            while not request.Test():
+                if time.monotonic() < sleep_after:
+                    os.sched_yield()
+                else:
+                    time.sleep(2e-4)
 
     def barrier(self) -> None:
         self._wait(self.comm.Ibarrier())
 
-    def sum(self, values: ArrayLike) -> np.ndarray:
-        total = np.array(values, np.float64)
-        self._wait(self.comm.Iallreduce(self._mpi.IN_PLACE, total))
-        return total
+    def sum(self, values: ArrayLike, dtype: DTypeLike = np.float64) -> np.ndarray:
+        # MPI's all-reduce would add in an order of its own choosing.
+        own = np.asarray(values, dtype)
+        small = SMALL_ON_ONE_NODE if self.local_size == self.size else _SMALL_ACROSS_NODES
+        add_up = self._sum_of_gathered if own.nbytes * self.size <= small else self._sum_by_shards
+        return add_up(own.ravel()).reshape(own.shape)
+
+    def _sum_of_gathered(self, own: np.ndarray) -> np.ndarray:
+        everyones, tree = np.empty((self.size, len(own)), own.dtype), self.nodes.tree
+        self._wait(self.comm.Iallgather(own, everyones))
+        return tree.add(dict(zip(tree.leaves, everyones, strict=True)), tree.root)
+
+    def _sum_by_shards(self, own: np.ndarray) -> np.ndarray:
+        shards = np.concatenate([own, np.zeros(-len(own) % self.size, own.dtype)]).reshape(self.size, -1)
+        shards[self.rank] = self.sum_shards(shards)
+        self.share_shards(shards)
+        return shards.ravel()[: len(own)]
 
     def min(self, value: float) -> float:
         least = np.array([value], np.float64)
@@ -137,14 +164,13 @@ class MpiWorld(World):
         self.barrier()
         return self._objects.bcast(value)
 
-    def sum_shards(self, shards: np.ndarray) -> np.ndarray:
-        # Adding up here, in rank order, gives the same bits under every MPI library and node layout.
-        received = np.empty_like(shards)
-        self._wait(self.comm.Ialltoall(shards, received))
-        return received.sum(axis=0)
+    def sum_shards(self, shards: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        with self.collective():
+            return self.nodes.sum(shards, out)
 
     def share_shards(self, shards: np.ndarray) -> None:
-        self._wait(self.comm.Iallgather(self._mpi.IN_PLACE, shards))
+        with self.collective():
+            self.nodes.share(shards)
 
 
 @functools.cache
@@ -194,4 +220,15 @@ def of(comm: Communicator | None) -> World:
     """The world of an mpi4py communicator, or for None the current one."""
     if comm is None:
         return current()
-    return MpiWorld(comm) if comm.Get_size() > 1 else World()
+    if comm.Get_size() == 1:
+        return World()
+    if comm.Get_attr(_world_key()) is None:
+        comm.Set_attr(_world_key(), MpiWorld(comm))
+    return comm.Get_attr(_world_key())
+
+
+@functools.cache
+def _world_key() -> int:
+    """A communicator keeps its world until it is freed. A world has communicators too, and MPI has few to give."""
+    mpi = library.load()
+    return mpi.Comm.Create_keyval(delete_fn=lambda comm, key, world: None if mpi.Is_finalized() else world.nodes.free())

@@ -77,8 +77,7 @@ class MpiAdam:
     def update(self, localg: np.ndarray, stepsize: float) -> None:
         if self.t % _UPDATES_PER_CHECK == 0:
             self.check_synced()
-        combine = self._ranks.mean if self.scale_grad_by_procs else self._ranks.sum
-        gradient = combine(localg).astype(np.float32)
+        gradient = self._ranks.sum(localg, np.float32) / (self._ranks.size if self.scale_grad_by_procs else 1)
         self.t += 1
         self.m = self.beta1 * self.m + (1 - self.beta1) * gradient
         self.v = self.beta2 * self.v + (1 - self.beta2) * np.square(gradient)
@@ -139,7 +138,7 @@ class _Averaging:
         def average(gradient: np.ndarray, weights: np.ndarray) -> np.ndarray:
             if next(updates) % _UPDATES_PER_CHECK == 0:
                 _check_same(weights, ranks)
-            return (ranks.sum(self._clipped(gradient)) / total_weight).astype(np.float32)
+            return (ranks.sum(self._clipped(gradient), np.float32) / total_weight).astype(np.float32)
 
         mean = tf.py_func(average, [flatten(gradients) * self.mpi_rank_weight, variables[0]], tf.float32)
         return list(zip(unflatten(mean, variables), variables, strict=True))
