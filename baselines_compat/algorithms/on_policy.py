@@ -107,20 +107,18 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
     def _lstm_state(self, memory: Tensor | None, starts: np.ndarray) -> LstmState | None:
         return None if memory is None else LstmState(memory, self.network.floats(starts))
 
-    @torch.no_grad()
     def act(self, observations: np.ndarray, starts: np.ndarray, progress: Progress) -> Decision:
         if self.own_policy is not None:
-            return self._act_by(self.own_policy, observations, starts)
+            with torch.no_grad():
+                return self._act_by(self.own_policy, observations, starts)
         network = self.network
         lstm_inputs = () if self.memory is None else (self.memory, network.floats(starts))
-        inputs = (network.tensor(observations), next(self._noise), *lstm_inputs)
-        if inputs[0].is_cuda:
-            extras = {name: result.clone() for name, result in self.taped(self._choose, *inputs).items()}
-        else:
-            extras = self._choose(*inputs)
+        results = self.taped(self._choose, network.tensor(observations), next(self._noise), *lstm_inputs)
+        extras = {name: result.clone() for name, result in results.items()}
         self.memory = extras.get("memory")
         return self._decision(extras.pop("actions").cpu().numpy(), extras)
 
+    @torch.no_grad()
     def _choose(self, observations: Tensor, noise: Tensor, *lstm_inputs: Tensor) -> Results:
         """The actions, and what the network made of the observations."""
         network, results = self.network, {}
@@ -173,13 +171,7 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         else:
             actions = actions.float() if actions.is_floating_point() else actions
             log_probs = torch.cat([extras["log_probs"] for extras in segment.extras])
-        if "values" in segment.extras[0]:
-            seen = torch.cat([extras["values"] for extras in segment.extras])
-        else:
-            # The critic shares no work with the actor, so one large batch is quicker than one at each step.
-            _, seen = network(observations)
-        last = self.values_of(segment.observations[-1], self.memory, segment.starts[-1])
-        values = np.vstack([seen.cpu().numpy().reshape(segment.rewards.shape), last])
+        values = self._values(segment)
         self.latest_values, self.latest_log_probs = values, log_probs
         advantages = generalized_advantages(segment, values, self._cut_off_values(segment), config.gamma, config.lam)
         lstm_state = self._lstm_state(self.first_memory, segment.starts[:-1].ravel())
@@ -193,12 +185,27 @@ class OnPolicy(Algorithm[ActorCritic, ConfigT]):
         _, values = self.network(self.network.tensor(observations), self._lstm_state(memory, starts))
         return values.cpu().numpy()
 
+    def _values(self, segment: Segment) -> np.ndarray:
+        """Of all the segment's observations, by step and then by env."""
+        observations, starts = segment.observations, segment.starts
+        if "values" in segment.extras[0]:
+            seen = torch.stack([extras["values"] for extras in segment.extras]).cpu().numpy()
+            last = self.values_of(observations[-1], self.memory, starts[-1])
+            return np.vstack([seen.reshape(segment.rewards.shape), last])
+        # The critic shares no work with the actor, so one large batch is quicker than one at each step.
+        every = observations.reshape(starts.size, *observations.shape[2:])
+        return self.values_of(every, None, starts.ravel()).reshape(starts.shape)
+
     def _cut_off_values(self, segment: Segment) -> np.ndarray:
         values = np.zeros(segment.rewards.shape, np.float32)
-        cuts = np.argwhere(segment.truncated).tolist() if self.config.bootstrap else []
-        for step, env in cuts:
-            memory = None if self.memory is None else segment.extras[step]["memory"][env, None]
-            (values[step, env],) = self.values_of(segment.final_observations[step, env][None], memory, np.zeros(1))
+        if self.config.bootstrap and segment.truncated.any():
+            cuts = np.argwhere(segment.truncated).tolist()
+            shape = segment.observations.shape[2:]
+            observations = np.array([segment.final_observations[step, env].reshape(shape) for step, env in cuts])
+            memory = None
+            if self.memory is not None:
+                memory = torch.stack([segment.extras[step]["memory"][env] for step, env in cuts])
+            values[segment.truncated] = self.values_of(observations, memory, np.zeros(len(cuts)))
         return values
 
     def minibatches(self, rollout: Rollout, epochs: int, per_epoch: int) -> np.ndarray:

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from baselines import logger
 
 from baselines_compat.legacy.baselines import gail, variable_names, variables
-from baselines_compat.networks import distributions
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from tests.helpers import rows
+from tests.legacy.given_actions import take_actions
 from tests.legacy.recorded import openai_cases as cases
 from tests.legacy.stable_baselines.test_mathematics import spy
 
@@ -99,9 +98,7 @@ def test_training_follows_the_old_stack(name, monkeypatch, tmp_path):
     spy(monkeypatch, gail.TransitionClassifier, "__init__", note_adversary)
     if "inputs" in old:
         draw_as_recorded(monkeypatch, old)
-    taken = iter(torch.tensor(old["actions"])[:, None])
-    for cls in (distributions.Categorical, distributions.Gaussian):
-        monkeypatch.setattr(cls, "sample", lambda self, outputs, noise: next(taken).to(outputs.device))
+    take_actions(monkeypatch, old["actions"][:, None])
     logger.configure(str(tmp_path), ["csv"])
     cases.ACTIONS.clear()
     CASES[name][1](start)

@@ -20,11 +20,11 @@ from baselines_compat.experience.streams import Purpose, Streams
 from baselines_compat.experience.trajectories import Trajectory, TrajectoryRing
 from baselines_compat.legacy.model_files import models
 from baselines_compat.legacy.stable_baselines.training import LearnCall
-from baselines_compat.networks.distributions import Categorical
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.support.errors import UserError
 from tests.helpers import rows
+from tests.legacy.given_actions import take_actions
 from tests.legacy.model_files.test_model_files import MODELS
 from tests.legacy.recorded import acer_cases
 from tests.legacy.recorded.cases import CHOICE, Scripted, some
@@ -53,13 +53,13 @@ def _log_here(tmp_path):
 def old(name, monkeypatch):
     """A recording, whose actions and replays the test then repeats."""
     recorded = {key.partition("|")[2]: RECORDED[key] for key in RECORDED if key.startswith(f"{name}|")}
-    taken, per_env = iter(torch.tensor(recorded["actions"])), Streams.per_env
+    per_env = Streams.per_env
 
     def streams(self, purpose, update=0):
         return per_env(self, purpose, update) if purpose == Purpose.ACTIONS else [Oldest() for _ in self.envs]
 
     monkeypatch.setattr(Streams, "per_env", streams)
-    monkeypatch.setattr(Categorical, "sample", lambda self, outputs, noise: next(taken).to(outputs.device))
+    take_actions(monkeypatch, recorded["actions"])
     return recorded
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 from baselines_compat.algorithms import acktr, acktr_episodes
 from baselines_compat.legacy.stable_baselines.base import BaseRLModel
@@ -14,6 +13,7 @@ from baselines_compat.legacy.tensorflow import stand_in
 from baselines_compat.logs import logger
 from baselines_compat.networks.weights import load_weights, weights_of
 from baselines_compat.optimization.kfac import Kfac
+from tests.legacy.given_actions import take_actions
 from tests.legacy.recorded import acktr_cases as cases
 
 RECORDED = np.load(Path(cases.__file__).with_name("acktr.npz"))
@@ -37,7 +37,7 @@ def replay(name, old, monkeypatch):
     """Train on the old stack's weights, actions and noise, and return the same notes as it did."""
     seen, models = collections.defaultdict(list), []
     learn, natural_step = BaseRLModel.learn, Kfac.natural_step
-    actions = iter(torch.tensor(old.get("drawn", old["actions"])))
+    take_actions(monkeypatch, old.get("drawn", old["actions"]))
 
     def from_first_weights(model, *args, **kwargs):
         models.append(model)
@@ -45,8 +45,6 @@ def replay(name, old, monkeypatch):
         for key, view in by_common_name(model, weights).items():
             view[...] = cases.first_weights(key, view.shape)
         load_weights(model.network, weights)
-        dtype = torch.int64 if hasattr(model.action_space, "n") else torch.float32
-        model.network.distribution.sample = lambda outputs, noise: next(actions).to(dtype)
         return learn(model, *args, **kwargs)
 
     def noting_step(optimizer, *args):

@@ -10,7 +10,6 @@ from pathlib import Path
 import gym
 import numpy as np
 import pytest
-import torch
 from stable_baselines import A2C, DQN, GAIL, PPO2, TRPO, logger
 from stable_baselines.common.evaluation import evaluate_policy
 from stable_baselines.gail import ExpertDataset, generate_expert_traj
@@ -22,6 +21,7 @@ from baselines_compat.optimization.optimizer import Optimizer
 from baselines_compat.support import notices
 from baselines_compat.support.errors import UserError
 from tests.helpers import ROOT, rows
+from tests.legacy.given_actions import take_actions
 from tests.legacy.recorded import cases, expert_cases
 from tests.legacy.stable_baselines.test_mathematics import CLOSE, spy
 
@@ -76,8 +76,7 @@ def test_learning_from_an_expert_follows_the_old_stack(name, monkeypatch):
     for method in ("step", "validate"):
         spy(monkeypatch, cloning.Cloning, method, lambda loss, *args: numbers.append(loss))
     if "actions" in old:
-        taken = iter(torch.tensor(old["actions"]))
-        monkeypatch.setattr(model.network.distribution, "sample", lambda outputs, noise: next(taken))
+        take_actions(monkeypatch, old["actions"])
     train()
 
     assert list(before) == list(old["names"]) and model.num_timesteps == old["num_timesteps"]

@@ -12,6 +12,7 @@ from baselines_compat.algorithms.off_policy import OffPolicy
 from baselines_compat.algorithms.on_policy import OnPolicy
 from baselines_compat.networks.weights import weights_of
 from baselines_compat.optimization.optimizer import Optimizer
+from tests.legacy.given_actions import take_actions
 from tests.legacy.recorded import cases
 
 RECORDED = np.load(Path(cases.__file__).with_name("trainings.npz"))
@@ -71,8 +72,7 @@ def test_training_follows_the_old_stack(name, monkeypatch):
         spy(monkeypatch, algorithm, "gradient_step", note_losses)
     monkeypatch.setattr(OffPolicy, "normal", lambda self, like: torch.tensor(cases.noise()))
     if hasattr(model.network, "distribution"):
-        taken = iter(torch.tensor(old["actions"]).to(model.network.device))
-        monkeypatch.setattr(model.network.distribution, "sample", lambda outputs, noise: next(taken))
+        take_actions(monkeypatch, old["actions"])
     buffer = train()
 
     assert list(model.get_parameters()) == list(old["names"])
