@@ -6,14 +6,11 @@ python -m launchers.plot runs --output curve.png
 import argparse
 from pathlib import Path
 
-import matplotlib
-
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
-from launchers.report.output import curve_figure
 from launchers.report.reading.flags import add_reading_flags
 from launchers.report.reading.result import TRAINING
 from launchers.report.reading.selection import remarks, select
@@ -36,6 +33,10 @@ def _plot(args: argparse.Namespace) -> None:
     if not columns:
         raise UserError("\n- ".join(["There is nothing to draw.", *lines]))
     files.check_output(args.output, "--output")
+    import matplotlib
+
+    from launchers.report.output import curve_figure
+
     with matplotlib.rc_context(curve_figure.STYLE), files.output(args.output) as file:
         curve_figure.learning_curves(columns, args.window).savefig(file, format=kind)
     counts = (f"{label}: {len(results)} run{'s' * (len(results) > 1)}" for label, results in columns.items())

@@ -29,26 +29,26 @@ from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
 from baselines_compat.vec import VecEnv
 from launchers.cli.command import on_first_rank
-from launchers.job import limits, settings
+from launchers.job import limits
 from launchers.job.envs import make_envs
 from launchers.job.flags import REPORT_STEPS
 from launchers.job.opening import Opening
+from launchers.job.settings import Settings
 from launchers.job.workers import usual_workers
-from launchers.presets.base import Preset
 
 
 class Job:
     """All ranks call every method together. Whatever can be refused is refused before a folder is made."""
 
     def __init__(
-        self, preset: Preset, args: argparse.Namespace, world: World, console: Console, cleanup: contextlib.ExitStack
+        self, asked: Settings, args: argparse.Namespace, world: World, console: Console, cleanup: contextlib.ExitStack
     ) -> None:
         """The run folder is locked until `cleanup` is closed."""
         self._args = args
         self._world = world
         self._console = console
         with together(world):
-            self._opening = Opening(settings.from_arguments(preset, args), args, cleanup)
+            self._opening = Opening(asked, args, cleanup)
             if args.device != "auto":
                 choose_device(args.device, world.local_rank)
         plan = world.broadcast(on_first_rank(world, lambda: self._opening.plan(world.size)))

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from baselines_compat.parallel import failure, timeouts
+from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.training import requeue
 from baselines_compat.training.console import Console
 from baselines_compat.training.signals import Signals, Stopped
 from launchers.cli import command
+from launchers.job import flags, settings
 from launchers.presets.base import Preset
 
 
@@ -22,17 +24,18 @@ def main(preset: Preset, argv: Sequence[str] | None = None) -> None:
 
 
 def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: World, cleanup: ExitStack) -> None:
-    # These load torch, which takes seconds. A signal in that time must already find its handler.
-    from launchers.job import flags
-    from launchers.job.job import Job
-
     args = flags.parse(preset, argv, world)
     requeue.apply_array_task(args)
     console = Console(speaks=world.rank == 0)
     timeouts.choose(args.env_timeout, "--env-timeout")
     try:
         with signals.hangs.watching(failure.abort):
-            job = Job(preset, args, world, console, cleanup)
+            with together(world):
+                asked = settings.from_arguments(preset, args)
+                asked.config.check()
+            from launchers.job.job import Job  # It loads torch, for which a mistake need not wait.
+
+            job = Job(asked, args, world, console, cleanup)
             job.train(signals)
     except Stopped as stopped:
         if stopped.cause == signal.SIGUSR1:

@@ -5,8 +5,8 @@ import dataclasses
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from baselines_compat.algorithms.base import Algorithm
 from baselines_compat.algorithms.config import Config
 from baselines_compat.algorithms.config.off_policy import OffPolicyConfig
 from baselines_compat.algorithms.config.on_policy import ACERConfig
@@ -20,6 +20,9 @@ from launchers.cli.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
 from launchers.presets.base import Options, Preset
+
+if TYPE_CHECKING:
+    from baselines_compat.algorithms.base import Algorithm
 
 _NOT_FLAGS = {
     "launcher": "the launcher",
@@ -43,7 +46,7 @@ class Settings:
     expert_digest: str | None = None  # That of GAIL's data, once it has been read.
 
     @property
-    def algorithm(self) -> type[Algorithm]:
+    def algorithm(self) -> "type[Algorithm]":
         return algorithm_named(self.algo)
 
     @property

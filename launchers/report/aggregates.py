@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats`, which takes half a second, at the first use.
 
 NAMES = ("median", "mean", "iqm")
 CONFIDENCE = 0.95
@@ -22,7 +22,7 @@ def _iqm(games: tuple[np.ndarray, ...], axis: int) -> np.ndarray:
     """The mean of the middle half of all runs. A game with fewer runs weighs as much as the others."""
     scores, counts = np.concatenate(games, axis), [runs.shape[axis] for runs in games]
     if len(set(counts)) == 1:
-        return stats.trim_mean(scores, 0.25, axis)
+        return scipy.stats.trim_mean(scores, 0.25, axis)
     order = scores.argsort(axis)
     quantiles = np.repeat(1 / np.array(counts) / len(games), counts)[order].cumsum(axis)
     weights = np.diff(quantiles.clip(0.25, 0.75), axis=axis, prepend=0.25)
@@ -41,7 +41,7 @@ def _estimates(games: list[np.ndarray], statistic: Callable[..., np.ndarray], re
     if min(map(len, games)) < 2:
         return [Estimate(value, None, None) for value in values]
     options = {"n_resamples": resamples, "batch": 1000, "confidence_level": CONFIDENCE, "method": "percentile"}
-    low, high = stats.bootstrap(games, statistic, vectorized=True, axis=-1, rng=0, **options).confidence_interval
+    low, high = scipy.stats.bootstrap(games, statistic, vectorized=True, axis=-1, rng=0, **options).confidence_interval
     return list(map(Estimate, values, low.tolist(), high.tolist()))
 
 

@@ -9,7 +9,6 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from baselines_compat.checkpoints.folder_lock import FolderLock
 from baselines_compat.parallel.exits import FAILED, Exit, together
@@ -21,14 +20,12 @@ from launchers.cli.arguments import within
 from launchers.presets.games import SETS
 from launchers.presets.table import PRESETS
 from launchers.sweep import edits, grid, local, sbatch, status
+from launchers.sweep.checks.of_launcher import LauncherSweep
 from launchers.sweep.checks.of_script import ScriptSweep
 from launchers.sweep.placing import place
 from launchers.sweep.queue import OWN_FOLDER
 from launchers.sweep.request import Request
 from launchers.sweep.run import OVERWRITES, Run, runs_in
-
-if TYPE_CHECKING:
-    from launchers.sweep.checks.of_launcher import LauncherSweep
 
 _USAGE = "%(prog)s (LAUNCHER | SCRIPT.py | -m MODULE) --over NAME=V,... --log-dir FOLDER [FLAGS] [-- FLAGS]"
 _EPILOG = f"""The launchers are {", ".join(PRESETS)}. Any other flag, and all that follows --, goes to every run. In a
@@ -79,13 +76,11 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return args, others + words[end + 1 :]
 
 
-def _subject(args: argparse.Namespace, words: list[str]) -> "LauncherSweep | ScriptSweep":
+def _subject(args: argparse.Namespace, words: list[str]) -> LauncherSweep | ScriptSweep:
     name = words[0].removeprefix("launchers.")
     if name in PRESETS:
         if args.cwd or args.no_check or args.allow_overwrites:
             raise UserError("--cwd, --no-check and --allow-overwrites are for scripts, and not for a launcher.")
-        from launchers.sweep.checks.of_launcher import LauncherSweep  # It loads torch, which --status does without.
-
         return LauncherSweep(PRESETS[name](), words[1:])
     runner_flags = ("-m", "--every-rank", "--spread", "--checkpoint-every", "--accept-losses")
     if not (os.path.exists(words[0]) or words[0].partition("=")[0] in runner_flags):

@@ -21,6 +21,7 @@ from baselines_compat.training.console import Console
 from baselines_compat.training.signals import Signals
 from launchers.job import flags
 from launchers.job.job import Job
+from launchers.job.settings import from_arguments
 from launchers.presets.table import PRESETS
 from tests.launchers.test_run_atari import spy
 from tests.optimization.test_exchange import SMALL, assert_same_first_update
@@ -47,7 +48,7 @@ def launch(tmp_path):
         more = ["--device", "cuda", "--num-envs", "2", "--workers", "0", "--log-dir", str(tmp_path / folder)]
         args = flags.parse(PRESETS[name](), given + more, World())
         with contextlib.ExitStack() as cleanup:
-            Job(PRESETS[name](), args, World(), Console(speaks=False), cleanup).train(signals)
+            Job(from_arguments(PRESETS[name](), args), args, World(), Console(speaks=False), cleanup).train(signals)
         return (tmp_path / folder / "model.zip").read_bytes()
 
     yield launch

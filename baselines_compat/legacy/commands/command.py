@@ -1,4 +1,7 @@
-"""What the old commands have in common: their log, `--play`, and the form of modules such as `run_atari`."""
+"""What the old commands have in common: their log, `--play`, and the form of modules such as `run_atari`.
+
+A command imports its learner, and torch with it, only once its flags are read.
+"""
 
 import argparse
 import dataclasses
@@ -9,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from baselines_compat import cmd_util
-from baselines_compat.legacy.baselines import logger, variables
+from baselines_compat.legacy.baselines import logger
 from baselines_compat.legacy.stable_baselines import envs
 from baselines_compat.logs.logger import log
 from baselines_compat.parallel import launch
@@ -73,6 +76,8 @@ class Command:
 
     def train(self, env_id: str, num_timesteps: float, seed: int | None, *further: Any, **options: Any) -> tuple:
         """The model and its env."""
+        from baselines_compat.legacy.baselines import variables
+
         if unknown := options.keys() - self.options.keys() or further[len(self.options) :]:
             raise TypeError(f"train() does not take {unknown}. After the seed, it takes {list(self.options)}.")
         options = {**self.options, **dict(zip(self.options, further, strict=False)), **options}
@@ -102,6 +107,8 @@ class Command:
 
     def main(self) -> None:
         args = self.parse()
+        from baselines_compat.legacy.baselines import variables
+
         start_log(vars(args).get("logdir"))
         options = {name: value for name, value in vars(args).items() if name in self.options}
         plays = vars(args).get("play", False)

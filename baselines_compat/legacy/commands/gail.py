@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat import cmd_util, envs
-from baselines_compat.legacy.baselines import gail, logger, variables
+from baselines_compat.legacy.baselines import logger
 from baselines_compat.legacy.baselines.gail_data import Mujoco_Dset
 from baselines_compat.legacy.commands import recipes
 from baselines_compat.legacy.commands.command import start_log
@@ -80,6 +80,8 @@ def runner(
     stochastic_policy: bool, save: bool = False, reuse: bool = False,
 ) -> tuple[float, float]:  # fmt: skip
     """The mean length and the mean return of a saved policy. With `save`, its episodes become expert data."""
+    from baselines_compat.legacy.baselines import variables
+
     pi = policy_func("pi", env.observation_space, env.action_space, reuse=reuse)
     variables.load_state(load_model_path)
     episodes = [_episode(pi, env, timesteps_per_batch, stochastic_policy) for _ in range(number_trajs)]
@@ -98,6 +100,8 @@ def runner(
 
 
 def _train(env: Any, policy_fn: Callable[..., Any], args: argparse.Namespace) -> None:
+    from baselines_compat.legacy.baselines import gail
+
     dataset = Mujoco_Dset(args.expert_path, traj_limitation=args.traj_limitation)
     adversary = gail.TransitionClassifier(env, args.adversary_hidden_size, args.adversary_entcoeff)
     weights = gail.clone(env, policy_fn, dataset, max_iters=args.BC_max_iter) if args.pretrained else None
@@ -117,6 +121,8 @@ def main(args: argparse.Namespace | None = None) -> None:
     args = args or argsparser()
     if (args.task == "evaluate") != (args.load_model_path is not None):
         raise UserError("--task evaluate and --load_model_path go together.")
+    from baselines_compat.legacy.baselines import gail
+
     start_log()
     seeds.set_global_seeds(args.seed)
     env: Any = envs.make(args.env_id)

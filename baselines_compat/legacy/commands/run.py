@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from baselines_compat import envs
-from baselines_compat.legacy.baselines import logger, networks
+from baselines_compat.legacy.baselines import logger
 from baselines_compat.legacy.baselines.cmd_util import common_arg_parser, make_env, make_vec_env, parse_unknown_args
 from baselines_compat.legacy.baselines.vec_envs import VecFrameStack, VecNormalize
 from baselines_compat.legacy.commands import recipes
@@ -36,8 +36,7 @@ _DEFAULTS: dict[tuple[str, str], recipes.Settings] = {
     ("acer", "atari"): {"lrschedule": "constant"},
     ("acktr", "mujoco"): {"nsteps": 2500, "value_network": "copy"},
     ("trpo_mpi", "atari"): recipes.TRPO_ATARI | {"network": "cnn_small", "ent_coef": 0.0},
-    ("trpo_mpi", "mujoco"): recipes.TRPO_MUJOCO
-    | {"network": networks.mlp(num_hidden=32, num_layers=2), "normalize_observations": True},
+    ("trpo_mpi", "mujoco"): recipes.TRPO_MUJOCO | {"normalize_observations": True},
     ("deepq", "atari"): _DEEPQ_ATARI | {"network": "conv_only"},
 }
 _DEFAULTS |= {(alg, "retro"): _DEFAULTS[alg, "atari"] for alg in ("ppo2", "deepq")}
@@ -90,7 +89,12 @@ def get_learn_function(alg: str) -> Callable[..., Any]:
 
 
 def get_learn_function_defaults(alg: str, env_type: str) -> recipes.Settings:
-    return dict(_DEFAULTS.get((alg, env_type), {}))
+    from baselines_compat.legacy.baselines import networks
+
+    defaults = dict(_DEFAULTS.get((alg, env_type), {}))
+    if (alg, env_type) == ("trpo_mpi", "mujoco"):
+        defaults["network"] = networks.mlp(num_hidden=32, num_layers=2)
+    return defaults
 
 
 def get_default_network(env_type: str) -> str:
@@ -120,8 +124,8 @@ def build_env(args: Namespace) -> Any:
 
 def train(args: Namespace, extra_args: dict[str, Any]) -> tuple[Any, Any]:
     """The model and its env."""
-    learn = get_learn_function(args.alg)
     env_type, env_id = get_env_type(args)
+    learn = get_learn_function(args.alg)
     settings = get_learn_function_defaults(args.alg, env_type) | extra_args
     settings["network"] = args.network or settings.get("network") or get_default_network(env_type)
     env = build_env(args)

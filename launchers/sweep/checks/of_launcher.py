@@ -14,7 +14,6 @@ from baselines_compat.support.notices import say_once
 from baselines_compat.swept_run import code_record
 from launchers.cli import command
 from launchers.job import flags, limits, settings
-from launchers.job.opening import try_out
 from launchers.presets.base import Preset
 from launchers.presets.gym import Gym
 from launchers.sweep import grid
@@ -95,6 +94,8 @@ class LauncherSweep:
         return chosen, args.env_timeout
 
     def _bytes_needed(self, chosen: settings.Settings, timeout: float) -> int:
+        from launchers.job.opening import try_out  # It loads torch, for which a mistyped flag need not wait.
+
         if not _is_own(chosen.env):
             return limits.comfortable_bytes(try_out(chosen, 0, timeout))
         try:
