@@ -127,8 +127,9 @@ class TRPO(OnPolicy[TRPOConfig]):
         return torch.cat([part.reshape(-1) for part in parts])
 
     def _mean(self, values: Tensor) -> np.ndarray:
-        # Single precision halves what the ranks send, but conjugate gradient needs double.
-        return self.world.sum(values.detach().cpu().numpy(), np.float32).astype(np.float64) / self.world.size
+        """The ranks send the network's own precision, but conjugate gradient needs double."""
+        own = values.detach().cpu().numpy()
+        return self.world.sum(own, own.dtype).astype(np.float64) / self.world.size
 
     def _move(self, origin: list[Tensor], step: np.ndarray) -> None:
         shifts = self.network.floats(step).split([part.numel() for part in origin])

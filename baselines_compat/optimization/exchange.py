@@ -10,7 +10,6 @@ import os
 import zlib
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, distributed
 
@@ -56,7 +55,8 @@ class Gathered(Exchange):
     """Every rank gets the whole sum, and updates every weight. For a small network, that takes the fewest messages."""
 
     def reduce(self, gradient: Tensor) -> Tensor:
-        return gradient.new_tensor(self.world.sum(gradient[0].cpu().numpy(), np.float32))
+        own = gradient[0].cpu().numpy()
+        return gradient.new_tensor(self.world.sum(own, own.dtype))
 
 
 class Sharded(Exchange):

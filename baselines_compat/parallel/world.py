@@ -23,6 +23,8 @@ Communicator = Any
 # Up to so many bytes from all ranks together, one message with every rank's array beats a sum by shards.
 SMALL_ON_ONE_NODE = 400_000
 _SMALL_ACROSS_NODES = 8_192
+# MPICH takes in about one message for each test, so a rank would otherwise sleep while others lie ready.
+_TESTS_IN_A_ROW = 16
 
 _heartbeats: Heartbeats | None = None
 
@@ -121,7 +123,7 @@ class MpiWorld(World):
         # MPI's own wait spins, which starves the working ranks wherever they share cores.
         sleep_after = time.monotonic() + self._spin_seconds
         for request in requests:
-            while not request.Test():
+            while not any(request.Test() for _ in range(_TESTS_IN_A_ROW)):
                 if time.monotonic() < sleep_after:
                     os.sched_yield()
                 else:
