@@ -25,6 +25,7 @@ from baselines_compat.vec.process import set_up_worker
 
 Reply = tuple[Any, Sequence[np.ndarray]]
 _SIGN_OF_LIFE_SECONDS = 0.5
+_POLLING_SECONDS = 0.0005  # Beside a longer wait, sleeping and waking cost little.
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Worker:
         self._may_draw: dict[int, bool] = {}
         self._index: int | None = None  # The env at work, for error reports.
         self._heard_at = 0.0  # When the parent last heard from this worker, or spoke to it.
+        self._may_poll = self._polls = False
 
     def run(self, function: Callable[[], Any]) -> Reply:
         return function(), ()
@@ -84,6 +86,11 @@ class Worker:
         """Whether the env is alone, or all are independent and still have the `constants` that they were made with."""
         now = (constants.get(index) == independence.constants(env) for index, env in self._envs.items())
         return len(self._envs) == 1 or (not any(self._may_draw.values()) and all(now))
+
+    def allow_polling(self) -> Reply:
+        """There is a core for each worker, so this one need not sleep between requests that come close together."""
+        self._may_poll = True
+        return None, ()
 
     def reset(self) -> Reply:
         observations = [batch.reset(self._turn_to(index)) for index in self._envs]
@@ -132,7 +139,9 @@ class Worker:
                 env.close()
 
     def _answer(self, channel: Channel) -> bool:
-        self._index = None
+        self._index, deadline = None, time.monotonic() + _POLLING_SECONDS
+        if self._polls:
+            channel.poll_until(deadline)
         try:
             (request, *arguments), arrays = channel.receive()
         except EOFError:
@@ -143,6 +152,7 @@ class Worker:
         if request == "close":
             return False
         self._heard_at = time.monotonic()
+        self._polls = self._may_poll and self._heard_at < deadline
         held = []
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))

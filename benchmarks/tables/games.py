@@ -5,7 +5,7 @@ from benchmarks.measure import CORES, ours, theirs
 from benchmarks.table import Row, Table
 
 GAMES = "Alien Amidar Assault Boxing Centipede Enduro Frostbite Krull Riverraid UpNDown".split()
-STEPS = 200
+STEPS = 100
 
 
 def make_atari_env(game: str, steps: int, envs: int = work.ENVS) -> None:
@@ -24,4 +24,4 @@ def envpool(game: str, steps: int) -> None:
 
 def tables():
     rows = [Row(game, ours(make_atari_env, game, STEPS), theirs(envpool, game, STEPS)) for game in GAMES]
-    yield Table("Stepping eight envs", "EnvPool", rows, rounds=9, mean_at_least=1.2)
+    yield Table("Stepping eight envs", "EnvPool", rows, rounds=20, mean_at_least=1.2)

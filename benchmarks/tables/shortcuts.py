@@ -54,6 +54,7 @@ def replacing(module: str, name: str, value: object = lambda *_: None):
 # The work that each shortcut is for, and what turns it off.
 SHORTCUTS = {
     "openings": (stepping, replacing("atari.openings", "is_exact")),
+    "polling": (stepping, replacing("vec.worker", "_POLLING_SECONDS", 0)),
     "pixels": (stepping, replacing("support.compiled", "pixels", None)),
     "tape": (partial(learning, "SAC", "Pendulum-v0", 1000), replacing("networks.base", "Network.wiring")),
     "patches": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.patches", "_distinct")),
