@@ -7,7 +7,7 @@ import time
 from functools import partial
 
 from benchmarks import work
-from benchmarks.measure import has_gpu, ours
+from benchmarks.measure import hand_in, has_gpu, ours, seconds
 from benchmarks.table import Row, Table
 from benchmarks.tables import q_learning
 
@@ -29,6 +29,16 @@ def learning(algorithm: str, env_id: str, steps: int, on_gpu: bool = False) -> N
     policy, env = ("CnnPolicy", breakouts(on_gpu)) if env_id == work.BREAKOUT else ("MlpPolicy", env_id)
     model = getattr(stable_baselines, algorithm)(policy, env, seed=0, n_cpu_tf_sess=1)
     work.learning(model, steps, 1024, time.perf_counter if on_gpu else time.process_time)
+
+
+def swimming() -> None:
+    from baselines_compat import envs
+
+    env = envs.make("Swimmer-v2")
+    action = env.action_space.high / 2
+    while True:
+        env.reset()
+        hand_in(1 / seconds(lambda: env.step(action), 1000, clock=time.process_time))
 
 
 def use_torchs_dispatch() -> None:
@@ -56,6 +66,7 @@ SHORTCUTS = {
     "openings": (stepping, replacing("atari.openings", "is_exact")),
     "polling": (stepping, replacing("vec.worker", "_POLLING_SECONDS", 0)),
     "pixels": (stepping, replacing("support.compiled", "pixels", None)),
+    "mujoco-clock": (swimming, replacing("envs.suites.mujoco_clock", "stop")),
     "tape": (partial(learning, "SAC", "Pendulum-v0", 1000), replacing("networks.base", "Network.wiring")),
     "patches": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.patches", "_distinct")),
     "onednn": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.products", "_HAS_KERNELS", False)),
