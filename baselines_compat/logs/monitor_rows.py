@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 import os
 import re
@@ -17,6 +18,7 @@ from baselines_compat.support.errors import UserError
 MAX_BYTES = 2**30
 _UNTOUCHED_TOP = re.compile(rb"#(\{.*\})[ \r]*\nr,l,t\r?\n")
 _WRITERS_LINE_ENDS = re.compile(rb"[^\r\n]*\n[^\r\n]*\r\n")  # No editor or spreadsheet keeps both kinds.
+_EPISODE = np.dtype([("r", float), ("l", int), ("t", float)])
 _MOST_JOBS = 10  # Where the time goes back more often in rows that are in order, they have been sorted.
 _TOUCHED_ROW = re.compile(rb"\n(?![-+.e\d]+,\d+,[-+.e\d]+\r?\n|\Z)")
 
@@ -42,7 +44,7 @@ def _header(title: str) -> dict[str, Any]:
 def _value(text: str) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    for kind in () if "_" in text else (int, float):
+    for kind in () if "_" in text else (float,) if "." in text else (int, float):
         with contextlib.suppress(ValueError):
             return kind(text)
     return tables.original(text) or None
@@ -94,15 +96,23 @@ def read_monitor(path: str | os.PathLike) -> tuple[dict[str, Any] | None, list[d
         raise LoadMonitorResultsError(f"{path} cannot be read: {error}.") from None
 
 
-def read_episodes(path: str | os.PathLike) -> tuple[dict[str, Any] | None, np.ndarray]:
-    """As `read_monitor`, with the columns r, l and t as an array. A file as it was written is read much faster."""
+def read_columns(path: str | os.PathLike) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+    """As `read_monitor`, with a list or an array for each column. A file as it was written is read much faster."""
     content = Path(path).read_bytes() if os.path.getsize(path) <= MAX_BYTES else b""
     top = _UNTOUCHED_TOP.match(content)
     if top and top.end() < len(content) and not _TOUCHED_ROW.search(content, top.end() - 1):
         with contextlib.suppress(ValueError):
-            return _header(top[1].decode()), np.loadtxt(io.BytesIO(content), delimiter=",", skiprows=2, ndmin=2)
+            episodes = np.loadtxt(io.BytesIO(content), _EPISODE, delimiter=",", skiprows=2, ndmin=1)
+            return _header(top[1].decode()), {name: episodes[name] for name in "rlt"}
     header, rows = read_monitor(path)
-    return header, np.array([[row[name] for name in "rlt"] for row in rows], float).reshape(-1, 3)
+    names = dict.fromkeys(itertools.chain.from_iterable(rows))
+    return header, {name: [row.get(name, np.nan) for row in rows] for name in names}
+
+
+def read_episodes(path: str | os.PathLike) -> tuple[dict[str, Any] | None, np.ndarray]:
+    """A file's header, and the columns r, l and t as one array."""
+    header, columns = read_columns(path)
+    return header, np.array([columns[name] if columns else [] for name in "rlt"], float).T
 
 
 def _is_in_order(values: list[Any]) -> bool:

@@ -1,6 +1,7 @@
 """The episodes of a folder's latest run."""
 
 import glob
+import itertools
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from baselines_compat.logs import leftovers
 from baselines_compat.logs.monitor_names import EXTENSION
-from baselines_compat.logs.monitor_rows import LoadMonitorResultsError, read_episodes, read_monitor, times_of
+from baselines_compat.logs.monitor_rows import LoadMonitorResultsError, read_columns, read_episodes, times_of
 from baselines_compat.support.notices import say_once
 
 if TYPE_CHECKING:
@@ -55,6 +56,16 @@ def of_latest_run(spans: list[leftovers.Span]) -> list[leftovers.Span]:
     return [span for span in spans if span.path not in earlier]
 
 
+def _joined(parts: list[dict[str, Any]]) -> dict[str, Any]:
+    """The columns of several files, end to end. A list may hold anything, so its type is left for pandas to find."""
+    joined = {}
+    for name in dict.fromkeys(itertools.chain.from_iterable(parts)):
+        pieces = [part[name] if name in part else [np.nan] * len(part["t"]) for part in parts]
+        is_numeric = all(isinstance(piece, np.ndarray) for piece in pieces)
+        joined[name] = np.concatenate(pieces) if is_numeric else list(itertools.chain.from_iterable(pieces))
+    return joined
+
+
 def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
     """All the episodes in a folder, in the order that they ended. `t` counts from the first monitor's start.
 
@@ -67,20 +78,21 @@ def load_results(path: str | os.PathLike) -> "pandas.DataFrame":
     files = monitor_files(path)
     if not files:
         raise LoadMonitorResultsError(f"There are no *{EXTENSION} files in {path}.")
-    rows, times, spans = {}, {}, []
+    columns, spans = {}, []
     for file in files:
-        header, rows[file] = read_monitor(file)
+        header, own = read_columns(file)
         if header is not None:
-            times[file] = times_of(file, np.array([row["t"] for row in rows[file]]))
-            spans.append(span_of(file, header, times[file]))
+            times = times_of(file, np.array(own.get("t", [])))
+            columns[file] = {"index": np.arange(len(times)), **own, "t": times}
+            spans.append(span_of(file, header, times))
     spans = of_latest_run(spans)
     origin = min((span.start for span in spans), default=0)
-    episodes = [
-        {"index": index, **row, "t": seconds + (span.start - origin)}
+    parts = [
+        columns[span.path] | {"t": columns[span.path]["t"] + (span.start - origin)}
         for span in spans
-        for index, (row, seconds) in enumerate(zip(rows[span.path], times[span.path].tolist(), strict=True))
+        if span.end is not None
     ]
-    episodes.sort(key=lambda episode: episode["t"])
-    frame = pandas.DataFrame(episodes, columns=None if episodes else ["index", "r", "l", "t"])
+    frame = pandas.DataFrame(_joined(parts), columns=None if parts else ["index", "r", "l", "t"])
+    frame = frame.sort_values("t", kind="stable", ignore_index=True)
     object.__setattr__(frame, "headers", [span.header for span in spans])
     return frame

@@ -45,3 +45,13 @@ def test_a_file_cut_anywhere_gives_only_true_returns_and_lengths(tmp_path):
 def test_damage_is_named(tmp_path, text, cause):
     with pytest.raises(LoadMonitorResultsError, match=f"0.monitor.csv.*{cause}"):
         read(tmp_path, text)
+
+
+def test_untouched_files_and_ones_with_more_columns_make_one_table(tmp_path):
+    (tmp_path / "0.monitor.csv").write_text(WHOLE, newline="")
+    (tmp_path / "1.monitor.csv").write_text(HEADER + "r,l,t,lives\r\n1,2,10.25,3\r\n4,5,25,6\r\n", newline="")
+    (tmp_path / "2.monitor.csv").write_text(HEADER + "r,l,t,unused\r\n", newline="")
+    frame = load_results(tmp_path)
+    assert frame.dtypes.to_dict() == {"index": int, "r": float, "l": int, "t": float, "lives": float}
+    assert frame["l"].tolist() == [21, 2, 104, 5, 7] and frame["index"].tolist() == [0, 0, 1, 1, 2]
+    assert frame["lives"].dropna().to_dict() == {1: 3, 3: 6}

@@ -51,7 +51,14 @@ def _plain_csv(path: str | os.PathLike) -> str:
     except ValueError as error:
         raise UserError(f"{path} cannot be read: {error}.") from None
     rows = [table.names, *table.rows.values()] if table.names else []
-    return "".join(tables.line(map(tables.original, cells[: len(table.names)])) for cells in rows)
+    return "".join(_line(cells[: len(table.names)]) for cells in rows)
+
+
+def _line(cells: list[str]) -> str:
+    """Most rows have nothing to quote or unquote, and looking at each cell would take ten times as long."""
+    text = ",".join(cells)
+    is_plain = text.count(",") < len(cells) and not any(mark in text for mark in "'\"\r\n")
+    return text + "\n" if is_plain else tables.line(map(tables.original, cells))
 
 
 def read_json(fname: str | os.PathLike) -> Any:

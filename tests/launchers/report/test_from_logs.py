@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from baselines_compat.atari import PROTOCOLS
-from baselines_compat.logs import curves, results
+from baselines_compat.logs import curves, monitor_rows
 from tests.launchers.sweep.commands import report
 
 PONG, BOXING = "PongNoFrameskip-v4", "BoxingNoFrameskip-v4"
@@ -191,12 +191,12 @@ def test_the_fast_reader_agrees_with_the_careful_one():
     def outcome(read):
         try:
             return repr(read())
-        except results.LoadMonitorResultsError as error:
+        except monitor_rows.LoadMonitorResultsError as error:
             return str(error)
 
     for _ in range(300):
         rows = [",".join(row) for row in stream.choice(cells, (3, 3), p=weights / weights.sum())]
         end = stream.choice(["\n", "\r\n", "\r\r\n"])
         path.write_bytes(('#{"t_start": 1}\n' + end.join(["r,l,t", *rows]) + stream.choice([end, end, ""])).encode())
-        careful = outcome(lambda: [[float(row[name]) for name in "rlt"] for row in results.read_monitor(path)[1]])
-        assert outcome(lambda: results.read_episodes(path)[1].tolist()) == careful
+        careful = outcome(lambda: [[float(row[name]) for name in "rlt"] for row in monitor_rows.read_monitor(path)[1]])
+        assert outcome(lambda: monitor_rows.read_episodes(path)[1].tolist()) == careful
