@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from benchmarks.measure import Process
+from benchmarks.measure import Process, close_all
 
 
 class Row(NamedTuple):
@@ -19,6 +19,11 @@ class Row(NamedTuple):
     peer: Callable[[], float] | None = None
     at_least: float | None = None
     at_most: float | None = None
+
+
+def task_rows(tasks: Iterable[str], ours: Process, peer: Process | None) -> list[Row]:
+    """For two processes that each `serve` these tasks."""
+    return [Row(task, ours.doing(task), peer and peer.doing(task)) for task in tasks]
 
 
 class Table(NamedTuple):
@@ -35,7 +40,7 @@ class Table(NamedTuple):
         rows, rounds = [row for row in self.rows if re.search(pattern, row.name)], rounds or self.rounds
         if not rows:
             return
-        _line(f"\n| {self.title}, {rounds} rounds", self.unit, self.peer, "Ratio", "Must")
+        _line(f"\n| {self.title}, {rounds} round{'s' * (rounds > 1)}", self.unit, self.peer, "Ratio", "Must")
         print("|---|--:|--:|--:|---|")
         every_ratio = []
         for row, own, peer in _in_turn(rows, rounds):
@@ -43,6 +48,7 @@ class Table(NamedTuple):
             verdict = _verdict(ratios or own, row.at_least, row.at_most)
             _line(f"| {row.name}", _summary(own), _summary(peer), _summary(ratios), verdict)
             every_ratio.append(ratios)
+        close_all()
         if self.mean_at_least is not None:
             means = [statistics.geometric_mean(ratios) for ratios in zip(*every_ratio, strict=True)]
             _line("| Geometric mean", "", "", _summary(means), _verdict(means, self.mean_at_least, None))
@@ -53,13 +59,11 @@ def _in_turn(rows: Iterable[Row], rounds: int) -> Iterator[tuple[Row, list[float
     for peer, group in itertools.groupby(rows, lambda row: row.peer):
         neighbours = list(group)
         figures = {measure: [] for measure in (peer, *(row.ours for row in neighbours)) if measure}
-        try:
-            for _, measure in itertools.product(range(rounds), figures):
-                figures[measure].append(measure())
-        finally:
-            for measure in figures:
-                if isinstance(measure, Process):
-                    measure.close()
+        for _, measure in itertools.product(range(rounds), figures):
+            figures[measure].append(measure())
+        for measure in figures:
+            if isinstance(measure, Process):
+                measure.close()
         for row in neighbours:
             yield row, figures[row.ours], figures.get(peer, [])
 
@@ -73,7 +77,7 @@ def _summary(values: Sequence[float]) -> str:
         return ""
     median = statistics.median(values)
     form = ",.0f" if median >= 100 else ".2f" if median >= 0.1 else ".2g"
-    return f"{median:{form}} ({min(values):{form}}–{max(values):{form}})"
+    return f"{median:{form}}" + (f" ({min(values):{form}}–{max(values):{form}})" if len(values) > 1 else "")
 
 
 def _verdict(values: Sequence[float], at_least: float | None, at_most: float | None) -> str:

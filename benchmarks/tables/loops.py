@@ -1,14 +1,12 @@
-"""What it costs a tabular Q-learning script to have its loops watched: `python benchmarks/loops.py [ROUNDS]`.
+"""What it costs a tabular Q-learning script to have its loops watched, with the first checkpoint and the last."""
 
-Each round runs the script with and without --checkpoint-dir, and compares the CPU time of its training. That includes
-the first checkpoint and the last.
-"""
-
-import statistics
-import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+
+from benchmarks.measure import figure
+from benchmarks.table import Row, Table
 
 OPENING = """
 import time, gym, numpy as np
@@ -33,12 +31,12 @@ LOOPS = {
 def seconds(loop: str, *flags: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "old.py").write_text(f"{OPENING}{loop}print(time.thread_time() - began)")
-        command = [sys.executable, "-m", "baselines_compat", *flags, "old.py"]
-        return float(subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
+        return figure(sys.executable, "-m", "baselines_compat", *flags, "old.py", cwd=folder)
 
 
-if __name__ == "__main__":
-    for name, loop in LOOPS.items():
-        rounds = range(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
-        ratios = [seconds(loop, "--checkpoint-dir", "state") / seconds(loop) for _ in rounds]
-        print(f"{name}: {statistics.median(ratios):.3f} ({min(ratios):.3f}–{max(ratios):.3f})")
+def tables():
+    rows = [
+        Row(name, partial(seconds, loop, "--checkpoint-dir", "state"), partial(seconds, loop))
+        for name, loop in LOOPS.items()
+    ]
+    yield Table("Q-learning with `--checkpoint-dir`", "Without it", rows, "seconds of CPU", rounds=5)

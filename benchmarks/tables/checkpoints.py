@@ -1,10 +1,7 @@
-"""What a checkpoint of a script's replay costs, beside `pickle` on the same data.
+"""A checkpoint of a script's replay, beside `pickle` on the same data."""
 
-Run `python -m benchmarks.checkpoints`. Times are seconds of CPU. Each case runs in a process of its own.
-"""
-
-import argparse
 import collections
+import functools
 import gc
 import multiprocessing
 import pickle
@@ -17,11 +14,8 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import torch
 
-from baselines_compat.atari.wrappers import LazyFrames
-from baselines_compat.checkpoints.objects.chunks import Chunks
-from baselines_compat.checkpoints.objects.tracker import Tracker
+from benchmarks.table import Row, Table
 
 Transition = collections.namedtuple("Transition", "state action reward next_state done")
 
@@ -33,14 +27,22 @@ def arrays(stream: np.random.Generator) -> Iterator[Any]:
 
 def stacks(stream: np.random.Generator) -> Iterator[Any]:
     """The frames are small, so that a million fit in 2 GB."""
+    from baselines_compat.atari.wrappers import LazyFrames
+
     frames: collections.deque[np.ndarray] = collections.deque(maxlen=4)
     while True:
         frames.append(stream.integers(0, 256, (32, 32, 1), np.uint8))
         yield LazyFrames(list(frames))
 
 
+def tensor(values: Any) -> Any:
+    import torch
+
+    return torch.tensor(values)
+
+
 def with_tensors(state: Any, action: int, reward: float, next_state: Any, done: bool) -> Transition:
-    return Transition(state, torch.tensor([[action]]), torch.tensor([reward]), next_state, done)
+    return Transition(state, tensor([[action]]), tensor([reward]), next_state, done)
 
 
 CASES: dict[str, tuple[Callable[[np.random.Generator], Iterator[Any]], Callable[..., Any]]] = {
@@ -49,7 +51,7 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], Iterator[Any]], Callable[
     "dicts": (arrays, lambda *parts: Transition(*parts)._asdict()),
     "objects": (arrays, lambda *parts: SimpleNamespace(**Transition(*parts)._asdict())),
     "frames": (stacks, lambda *parts: parts),
-    "tensors": (lambda stream: map(torch.tensor, arrays(stream)), with_tensors),
+    "tensors": (lambda stream: map(tensor, arrays(stream)), with_tensors),
 }
 
 
@@ -62,7 +64,10 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def measure(name: str, count: int) -> None:
+def measure(name: str, count: int) -> dict[str, float]:
+    from baselines_compat.checkpoints.objects.chunks import Chunks
+    from baselines_compat.checkpoints.objects.tracker import Tracker
+
     script = SimpleNamespace(replay=collections.deque(maxlen=count))
     tracker, (observations, transition) = Tracker({"script": script}), CASES[name]
     gc.disable()
@@ -74,32 +79,32 @@ def measure(name: str, count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         (saved, losses), saving = timed(lambda: tracker.capture(Chunks(Path(folder))))
         growth = peak_memory() / before
-        size = sum(path.stat().st_size for path in Path(folder).iterdir())
-        _, entering = timed(lambda: Tracker({"script": script}))
         # `pickle` needs minutes and many gigabytes for millions of tensors, so it gets a tenth of the data.
         tenth = list(script.replay)[: count // 10]
-        pickling = 10 * timed(lambda: pickle.dumps(tenth, pickle.HIGHEST_PROTOCOL))[1]
+        pickled, pickling = timed(lambda: pickle.dumps(tenth, pickle.HIGHEST_PROTOCOL))
+        _, unpickling = timed(lambda: pickle.loads(pickled))
         script.replay.clear()
         failed, restoring = timed(lambda: tracker.restore(saved, Chunks(Path(folder))))
     assert not losses and not failed and len(script.replay) == count
-    print(
-        f"{name:8} save {saving:5.1f} s ({saving / pickling:.2f} of pickle), memory {growth:.2f} times, "
-        f"disk {size / 1e6:5.0f} MB, restore {restoring:5.1f} s, entry {entering * 1000:3.0f} ms"
-    )
+    return {"save": saving, "restore": restoring, "memory": growth, "dumps": 10 * pickling, "loads": 10 * unpickling}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
-    parser.add_argument("--transitions", type=int, default=10**6)
-    arguments = parser.parse_args()
-    for name in arguments.cases:
-        process = multiprocessing.get_context("fork").Process(target=measure, args=(name, arguments.transitions))
-        process.start()
-        process.join()
-        if process.exitcode:
-            raise SystemExit(f"The case {name} failed.")
+@functools.cache
+def figures(name: str, count: int) -> dict[str, float]:
+    """From one round, in a process of its own."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(measure, (name, count))
 
 
-if __name__ == "__main__":
-    main()
+def rows(count: int, *keys: str) -> list[Row]:
+    def figure(name: str, key: str) -> float:
+        return figures(name, count)[key]
+
+    return [Row(f"{count:,} {name}", *(functools.partial(figure, name, key) for key in keys)) for name in CASES]
+
+
+def tables():
+    for count in (10**4, 10**6):
+        yield Table("Saving transitions", "`pickle`", rows(count, "save", "dumps"), "seconds of CPU", rounds=1)
+        yield Table("Restoring them", "`pickle`", rows(count, "restore", "loads"), "seconds of CPU", rounds=1)
+    yield Table("The peak of memory while saving", "", rows(10**6, "memory"), "times that before", rounds=1)
