@@ -8,11 +8,21 @@ from functools import partial
 from benchmarks.measure import ROOT, seconds
 from benchmarks.table import Row, Table
 
-COMMANDS = ("run_atari --help", "run_atari --no-such-flag", "run_mujoco --help")
+COMMANDS = (
+    "launchers.run_atari --help",
+    "launchers.run_atari --no-such-flag",
+    "launchers.run_atari --env NoSuchGame-v4",
+    "launchers.run_mujoco --algo sac --help",
+    "launchers.sweep --help",
+    "launchers.report --help",
+    "baselines_compat --help",
+    "baselines.run --help",
+    "stable_baselines.ppo2.run_atari --help",
+)
 
 
 def run(command: str, *options: str) -> str:
-    words = [sys.executable, *options, "-m", *f"launchers.{command}".split()]
+    words = [sys.executable, *options, "-m", *command.split()]
     return subprocess.run(words, cwd=ROOT, capture_output=True, text=True).stderr
 
 
@@ -21,6 +31,8 @@ def imports_of_torch(command: str) -> float:
 
 
 def tables():
-    yield Table("Start-up", "", [Row(line, partial(seconds, partial(run, line))) for line in COMMANDS], "seconds")
+    yield Table(
+        "Help and mistakes", "", [Row(line, partial(seconds, partial(run, line))) for line in COMMANDS], "seconds"
+    )
     rows = [Row(line, partial(imports_of_torch, line), at_most=0) for line in COMMANDS]
-    yield Table("Start-up", "", rows, "imports of torch", rounds=1)
+    yield Table("Help and mistakes", "", rows, "imports of torch", rounds=1)
