@@ -1,10 +1,11 @@
 """What a script with a loop of its own waits for. It runs unchanged on the old stack and here.
 
-For each name of a case that it reads, it prints the CPU microseconds of one call, or nan if this stack lacks the case.
+It lists the cases that its stack has. Then, for each name that it reads, it prints the calls in a CPU millisecond.
 With --today it imports gymnasium and no old library, so it has neither this project nor the era.
 """
 
 import collections
+import contextlib
 import functools
 import importlib
 import random  # noqa: F401
@@ -20,7 +21,7 @@ TODAY = "--today" in sys.argv
 gym = importlib.import_module("gymnasium" if TODAY else "gym")
 if TODAY:
     import ale_py  # noqa: F401
-SECONDS = 0.04
+SECONDS = 0.025
 FOLDER = tempfile.TemporaryDirectory()
 BREAKOUT = "BreakoutNoFrameskip-v4"
 SUCCESSORS = {
@@ -194,25 +195,21 @@ CASES = {
 }
 
 
-@functools.lru_cache(maxsize=1)
-def timer(name):
-    """A timer, and how many calls take about `SECONDS`."""
-    clock, calls = timeit.Timer(CASES[name](), timer=time.thread_time), 1
-    while clock.timeit(calls) < SECONDS / 8 or calls < 4:
-        calls *= 2
-    return clock, max(1, int(calls * SECONDS / clock.timeit(calls)))
-
-
-def microseconds(name):
-    try:
-        clock, calls = timer(name)
-    except Missing:
-        return float("nan")
-    return clock.timeit(calls) / calls * 1e6
+def speed(call):
+    timer, calls, seconds, batch = timeit.Timer(call, timer=time.thread_time), 0, 0.0, 1
+    call()
+    while seconds < SECONDS:
+        seconds += timer.timeit(batch)
+        calls, batch = calls + batch, batch + batch // 4 + 1
+    return calls / seconds / 1000
 
 
 if __name__ == "__main__":
     answers, sys.stdout = sys.stdout, sys.stderr  # The libraries print too.
-    print(*CASES, sep="\t", file=answers, flush=True)
+    ready = {}
+    for name, prepare in CASES.items():
+        with contextlib.suppress(Missing):
+            ready[name] = prepare()
+    print(*ready, sep="\t", file=answers, flush=True)
     for line in sys.stdin:
-        print(microseconds(line.strip()), file=answers, flush=True)
+        print(speed(ready[line.strip()]), file=answers, flush=True)
