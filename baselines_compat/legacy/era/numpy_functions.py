@@ -122,9 +122,11 @@ stack, vstack, hstack, dstack, column_stack = map(_of_any_iterable, "stack vstac
 
 
 def _of_abstract_type(name: str) -> Callable[..., np.ndarray]:
+    todays = getattr(_TODAY, name)
+
     def make(shape: Any, dtype: Any = float, *args: Any, **options: Any) -> np.ndarray:
         dtype = int if dtype is np.integer else float if dtype is np.floating else dtype
-        return getattr(_TODAY, name)(shape, dtype, *args, **options)
+        return todays(shape, dtype, *args, **options) if args or options else todays(shape, dtype)
 
     make.__name__ = make.__qualname__ = name
     return make

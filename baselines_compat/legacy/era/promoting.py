@@ -14,10 +14,11 @@ class _Ufunc:
 
     def __init__(self, name: str) -> None:
         self._name, self.__wrapped__ = name, getattr(_TODAY, name)
+        self.__name__ = self.__wrapped__.__name__
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        if len(args) >= 2 and not options.get("dtype"):
-            args = (*(as_before(self.__wrapped__.__name__, *args[:2]) or args[:2]), *args[2:])
+        if len(args) >= 2 and (old := as_before(self.__name__, args[0], args[1])) and not options.get("dtype"):
+            args = old + args[2:]
         return self.__wrapped__(*args, **options)
 
     def __getattr__(self, name: str) -> Any:
@@ -39,12 +40,12 @@ def __getattr__(name: str) -> _Ufunc:
 
 
 def clip(*args: Any, **options: Any) -> Any:
-    if options.keys() == set(names := ("a", "a_min", "a_max")[len(args) :]):
+    if options and options.keys() == set(names := ("a", "a_min", "a_max")[len(args) :]):
         args += tuple(options.pop(name) for name in names)
     if len(args) == 3 and not options:
         # Today's makes an array of a plain number to clip.
         args = (_TODAY.asarray(args[0]) if type(args[0]) in (int, float) else args[0], *args[1:])
-        if old := as_before("clip", *(arg for arg in args if arg is not None)):
+        if old := as_before("clip", *[arg for arg in args if arg is not None]):
             given = iter(old)
             args = tuple(None if arg is None else next(given) for arg in args)
     return _TODAY.clip(*args, **options)

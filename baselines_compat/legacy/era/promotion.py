@@ -6,6 +6,8 @@ script that is already running when it imports gym, nor the additions inside Pyt
 
 import functools
 import importlib
+import math
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -14,7 +16,8 @@ import numpy as np
 from baselines_compat.legacy.era import own
 
 _SCALARS = (np.float64, np.int64, *(np.dtype(code).type for code in "bhiBHILefF"))
-_NUMBERS = frozenset((bool, int, float, complex, np.ndarray, np.bool_, np.complex128, *_SCALARS))
+_FLOATS = frozenset((float, np.float16, np.float32, np.float64))
+_WHOLES = frozenset((bool, int, np.bool_, *_SCALARS)) - _FLOATS
 # These took the first of their loops that fitted, and a signed one came before the unsigned one of its size.
 _SIGNED_FIRST = frozenset(
     "floordiv mod divmod pow lshift rshift and or xor "
@@ -22,7 +25,7 @@ _SIGNED_FIRST = frozenset(
 )
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
 _library_files: set[str] = set()
-_asarray, _min_scalar_type, _result_type = np.asarray, np.min_scalar_type, np.result_type
+_asarray, _min_scalar_type, _ndarray, _result_type = np.asarray, np.min_scalar_type, np.ndarray, np.result_type
 
 
 def restore() -> None:
@@ -52,30 +55,45 @@ def _old_operands(caller: FrameType, name: str, left: Any, right: Any, in_place:
 
 def as_before(operation: str, *operands: Any) -> tuple[Any, ...] | None:
     """Operands for which today's rules give the old result, or None if these do."""
-    types = tuple(map(type, operands))
-    if not _NUMBERS.issuperset(types):
-        return None
-    if np.ndarray not in types and all(abs(operand) < 2**63 for operand in operands if type(operand) is int):
-        wider = _old_scalar_type(types)
-        return wider and tuple(map(wider, operands))
+    cast = _cast(operation, *map(_example, operands))
+    return cast and tuple(map(cast, operands))
 
-    values = [_asarray(operand) for operand in operands]
-    if any(value.dtype.kind not in _RANKS for value, cls in zip(values, types, strict=True) if cls is np.ndarray):
+
+def _example(operand: Any) -> tuple[type, Any] | None:
+    """The class and the argument of a number that the old rules treat alike. An array is known by its dtype.
+
+    Few examples stand for all numbers, so that their verdicts can be cached.
+    """
+    cls = type(operand)
+    if cls is _ndarray:
+        if operand.ndim:
+            return cls, operand.dtype
+        return _example(operand[()]) or (operand.dtype.type, operand[()]) if operand.dtype.kind in _RANKS else None
+    if cls in _FLOATS:
+        size = math.fabs(operand)
+        return cls, 0.0 if size < 65000 else 65000.0 if size < 3.4e38 else size  # numpy's limits for 16 and 32 bits.
+    if cls in _WHOLES:
+        whole = int(operand)
+        return cls, -1 << (~whole).bit_length() if whole < 0 else (1 << whole.bit_length()) - 1
+    return (cls, operand) if cls is complex or cls is np.complex128 else None
+
+
+@functools.lru_cache(4096)
+def _cast(operation: str, *examples: Any) -> Callable[[Any], Any] | None:
+    """What must be done to each operand, if anything."""
+    if None in examples:
         return None
-    arrays, scalars = [value.dtype for value in values if value.ndim], [value for value in values if not value.ndim]
-    dtype = _old_dtype(operation, arrays, scalars)
-    if dtype == _result_type(*operands):
+    arrays = [dtype for cls, dtype in examples if cls is _ndarray]
+    if any(dtype.kind not in _RANKS for dtype in arrays):
         return None
+    scalars = [cls(value) for cls, value in examples if cls is not _ndarray]
+    dtype = _old_dtype(operation, arrays, list(map(_asarray, scalars)))
+    if dtype == _result_type(*arrays, *scalars):
+        return None
+    if not arrays:
+        return (lambda value: _asarray(value).item()) if dtype.kind == "O" else dtype.type
     # The operator comes here again with these. A scalar must not then count by its value a second time.
-    shape = (1,) if arrays else ()
-    return tuple(value if value.ndim else value.astype(dtype).reshape(shape)[()] for value in values)
-
-
-@functools.cache
-def _old_scalar_type(types: tuple[type, ...]) -> Any:
-    """Among scalars, Python's numbers counted as 64 bits wide. Today they take the width of numpy's."""
-    dtype = _result_type(*types)
-    return None if dtype == _result_type(*(cls() for cls in types)) else dtype.type
+    return lambda value: value if type(value) is _ndarray and value.ndim else _asarray((value,)).astype(dtype)
 
 
 def _old_dtype(operation: str, arrays: list[np.dtype], scalars: list[np.ndarray]) -> np.dtype:

@@ -44,7 +44,7 @@ def _seed(a: Any) -> Any:
 
 
 def _whole(number: Any) -> Any:
-    return int(number) if number is not None and number == int(number) else number
+    return number if type(number) is int or number is None or number != int(number) else int(number)
 
 
 def sample(population: Any, k: int, **options: Any) -> list[Any]:

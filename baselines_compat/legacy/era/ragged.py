@@ -6,6 +6,8 @@ from typing import Any
 from baselines_compat.legacy.era.today import today
 
 _TODAY = today("numpy")
+# Given one plain array, these only pass it on to its method, and that detour is most of their time.
+_METHODS = ("argmax", "argmin", "max", "min", "mean", "sum")
 
 
 def _converted(value: Any) -> Any:
@@ -22,8 +24,11 @@ class Lenient:
 
     def __init__(self, name: str) -> None:
         self.__name__, self.__wrapped__ = name, getattr(_TODAY, name)
+        self._method = getattr(_TODAY.ndarray, name) if name in _METHODS else None
 
     def __call__(self, *args: Any, **options: Any) -> Any:
+        if self._method and len(args) == 1 and type(args[0]) is _TODAY.ndarray and not options:
+            return self._method(args[0])
         try:
             return self.__wrapped__(*args, **options)
         except ValueError as error:

@@ -1,6 +1,5 @@
 """torch 0.2 to 1.x. `names` and `algebra` serve the table's rows, and this module the rules that have no name."""
 
-import contextlib
 import dis
 import functools
 import sys
@@ -14,7 +13,8 @@ from baselines_compat.legacy.era import own
 from baselines_compat.support.user_code import package_of
 
 _COUNTING = ("Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSprop")
-_PRESERVES_MANY = torch.__version__ >= "2.7"  # Earlier, each tensor needs a context of its own.
+_NUMBER = int | float
+_PRESERVES_MANY = torch.__version__ >= "2.7"  # Earlier, each tensor needs a call of its own.
 
 
 def restore() -> None:
@@ -87,11 +87,13 @@ def _unnoticed_by_autograd(step: Callable[..., Any]) -> Callable[..., Any]:
         # A closure builds graphs in the middle of the step.
         if any(map(callable, (*args, *options.values()))) or not _is_called_by_script():
             return step(optimizer, *args, **options)
-        weights = tuple(weight for group in optimizer.param_groups for weight in group["params"])
-        with contextlib.ExitStack() as stack:
-            for part in [weights] if _PRESERVES_MANY else weights:
-                stack.enter_context(torch.autograd._unsafe_preserve_version_counter(part))
+        weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+        versions = [weight._version for weight in weights]
+        try:
             return step(optimizer, *args, **options)
+        finally:
+            for part in [(weights, versions)] if _PRESERVES_MANY else zip(weights, versions, strict=True):
+                torch._C._autograd._unsafe_set_version_counter(*part)
 
     return unnoticed_step
 
@@ -102,7 +104,7 @@ def _counting_in_tensors(gather: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(gather)
     def gather_with_tensors(optimizer: Any, *args: Any, **options: Any) -> Any:
         for state in optimizer.state.values():
-            if isinstance(state.get("step"), int | float):
+            if isinstance(state.get("step"), _NUMBER):
                 state["step"] = torch.tensor(float(state["step"]))
         return gather(optimizer, *args, **options)
 
