@@ -1,5 +1,6 @@
 """The classic Atari wrappers, one idea each. The fused pipeline is tested against them."""
 
+import contextlib
 from collections import deque
 from typing import Any
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 
 from baselines_compat import envs
+from baselines_compat.atari import canvas
 from baselines_compat.atari.ids import frame_by_frame_spec
 from baselines_compat.envs import ObservationWrapper, RewardWrapper, Wrapper, spaces
 from baselines_compat.envs.core import Env, Step
@@ -121,7 +123,7 @@ class WarpFrame(ObservationWrapper):
         frame = observation if self._key is None else observation[self._key]
         if self._grayscale:
             frame = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-        frame = np.atleast_3d(cv2.resize(frame, (self.width, self.height), interpolation=cv2.INTER_AREA))
+        frame = canvas.shrunk(self, frame, self.width, self.height)
         return frame if self._key is None else {**observation, self._key: frame}
 
 
@@ -152,6 +154,10 @@ class LazyFrames:
         self._frames = frames
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        first = self._frames[0]
+        if type(first) is np.ndarray and first.shape[2:] == (1,) and first.dtype.char in "Bf" and len(self._frames) > 1:
+            with contextlib.suppress(cv2.error):  # It refuses frames of unlike types, and too many.
+                return np.asarray(cv2.merge(self._frames), dtype)  # numpy would copy one pixel at a time.
         return np.concatenate(self._frames, axis=-1, dtype=dtype, casting="unsafe")
 
     _force = __array__

@@ -91,7 +91,8 @@ class FromGymnasium(Env):
         return [self._next_seed]
 
     def reset(self, **kwargs: Any) -> Any:
-        seed, self._next_seed = self._next_seed, None
+        if (seed := self._next_seed) is not None:
+            self._next_seed = None
         result = self._inner.reset(**{"seed": seed} | kwargs if self._takes_seed else kwargs)
         return self._observe(result[0] if has_info(result, self.observation_space) else result)
 

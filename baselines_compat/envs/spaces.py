@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -155,6 +156,9 @@ class Box(Space):
     def sample(self) -> np.ndarray:
         whole = self.dtype.kind != "f"
         low, high = self.low, self.high + np.float64(1) if whole else self.high
+        # The usual case needs no masks.
+        if not whole and self.shape and math.isfinite((span := np.subtract(high, low, dtype=float)).sum()):
+            return (low + span * self.np_random.random_sample(self.shape)).astype(self.dtype)
         below, above = self.bounded_below, self.bounded_above
         free, floored, capped, boxed = ~below & ~above, below & ~above, ~below & above, below & above
         draw, sample = self.np_random, np.empty(self.shape)

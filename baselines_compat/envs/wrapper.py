@@ -10,10 +10,10 @@ class _Inherited:
     """An attribute that a wrapper reads from its env until it is given its own."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.default = name, getattr(Env, name)
 
     def __get__(self, wrapper: Any, owner: type | None = None) -> Any:
-        return getattr(Env if wrapper is None else wrapper.env, self.name, getattr(Env, self.name))
+        return getattr(Env if wrapper is None else wrapper.env, self.name, self.default)
 
 
 class Wrapper(Env):

@@ -21,6 +21,12 @@ class _Stream(np.random.RandomState):
 
     integers = np.random.RandomState.randint
 
+    def choice(self, a: Any, *args: Any, **options: Any) -> Any:
+        """One item of a list is the same draw, without the checks that take most of a step of Blackjack."""
+        if type(a) is list and a and not (args or options) and (items := np.array(a)).ndim == 1:
+            return items[self.randint(len(a))]
+        return super().choice(a, *args, **options)
+
     def __reduce__(self) -> Any:
         return _Stream, (), self.get_state()
 
@@ -96,6 +102,9 @@ class Revived(FromGymnasium):
     def seed(self, seed: int | None = None) -> list[int]:
         self._bare.np_random, seed = seeding.np_random(seed, _kind=_Stream)
         return [seed]
+
+    def reset(self, **kwargs: Any) -> Any:
+        return self._observe(self._inner.reset(**kwargs)[0])
 
     def _render_as(self, mode: str) -> Any:
         if mode == "rgb_array":

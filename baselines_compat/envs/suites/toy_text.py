@@ -1,5 +1,6 @@
 """The toy text envs. Those that gymnasium dropped are written out."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,11 @@ class _Tabular(Revived):
         self._bare.reset()  # These could be drawn and stepped before their first reset.
 
     def step(self, action: Any) -> Step:
-        state, reward, done, info = super().step(np.asarray(action).item())
+        bare, action = self._bare, action if type(action) is int else np.asarray(action).item()
+        if bare.render_mode != "human" and not getattr(bare, "fickle_passenger", False):
+            state, reward, done, info = DiscreteEnv.step(bare, action)  # The successor's does no more, but slowly.
+            return int(state), reward, bool(done), info
+        state, reward, done, info = super().step(action)
         return state, reward, done, {"prob": info["prob"]}
 
 
@@ -51,7 +56,12 @@ class _Seeded(Env):
 
 
 def categorical_sample(prob_n: Any, np_random: np.random.RandomState) -> int:
-    return int(np.argmax(np.cumsum(prob_n) > np_random.rand()))
+    draw = np_random.random()
+    if type(prob_n) is list and len(prob_n) < 20:  # numpy would take longer to make its array.
+        for index, total in enumerate(itertools.accumulate(prob_n)):
+            if total > draw:
+                return index
+    return int((np.asarray(prob_n).cumsum() > draw).argmax())
 
 
 class DiscreteEnv(_Seeded):
