@@ -41,6 +41,20 @@ def swimming() -> None:
         hand_in(1 / seconds(lambda: env.step(action), 1000, clock=time.process_time))
 
 
+def own_loop(case: str) -> None:
+    from benchmarks import own_loop_script as script
+
+    call = script.CASES[case]()
+    while True:
+        hand_in(1000 * script.speed(call))
+
+
+def use_successors_tables() -> None:
+    from baselines_compat.envs.suites import toy_text
+
+    del toy_text._Tabular.step
+
+
 def use_torchs_dispatch() -> None:
     from baselines_compat.networks import module
 
@@ -75,6 +89,12 @@ SHORTCUTS = {
         partial(q_learning.learn, "float64", True),
         partial(sys.modules.update, {"baselines_compat.legacy.era._operators": None}),
     ),
+    "cartpole": (
+        partial(own_loop, "CartPole-v1 step"),
+        replacing("envs.suites.classic_control", "CartPoleEnv._plain_step"),
+    ),
+    "tables": (partial(own_loop, "Taxi-v3 step"), use_successors_tables),
+    "canvas": (partial(own_loop, "WarpFrame"), replacing("atari.canvas", "area_taps")),
     "one-copy": (
         partial(work.launcher, "run_atari", 8, 1024, 3072),
         partial(os.environ.update, BASELINES_COMPAT_REDUCE="mpi"),
