@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from baselines_compat.algorithms.compiling import compiles, constants_of
 from baselines_compat.algorithms.config import Config
 from baselines_compat.algorithms.state import StateByName, Stateful
 from baselines_compat.experience.progress import Progress
@@ -42,6 +43,9 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
     # The attributes that a checkpoint holds beside the network: parts with a state of their own, and plain numbers.
     shared_parts: ClassVar[tuple[str, ...]] = ()
     shared_numbers: ClassVar[tuple[str, ...]] = ("updates",)
+    # The settings with which a long training began, and the latest Config that was found to have them.
+    _compiled_for: list | None = None
+    _compiled_config: Config | None = None
 
     def __init__(self, network: NetworkT, config: ConfigT, world: World) -> None:
         self.network = network
@@ -65,6 +69,16 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
         """Make whatever belongs to each env. This comes before the first `act`."""
         self.streams = streams
 
+    def gradient_steps_in(self, progress: Progress) -> float:
+        """About how many the whole training takes."""
+        return progress.total / (progress.stride * self.steps_per_iteration)
+
+    def plan(self, progress: Progress) -> None:
+        """A training starts. This comes before any checkpoint is restored, and so is the same for a resumed one."""
+        is_compiled = compiles(self.gradient_steps_in(progress)) and self.network.device.type == "cpu"
+        self._compiled_for = constants_of(self.config) if is_compiled else None
+        self._compiled_config = None
+
     def begin_segment(self) -> None:
         """An iteration's first `act` comes next."""
 
@@ -83,7 +97,13 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
         """
         if (wiring := self.network.wiring()) is None:
             return method(*arguments)
-        return self._tapes[method.__name__].play(method, arguments, (self.config, wiring))
+        return self._tapes[method.__name__].play(method, arguments, (self.config, wiring), self._compiles())
+
+    def _compiles(self) -> bool:
+        """Not once a callback has changed a setting, since it may do so at every step."""
+        if self._compiled_for is not None and self._compiled_config is not self.config:
+            self._compiled_config = self.config if constants_of(self.config) == self._compiled_for else None
+        return self._compiled_config is not None
 
     def mean_over_ranks(self, metrics: Metrics) -> Metrics:
         if self.world.size == 1 or not metrics:

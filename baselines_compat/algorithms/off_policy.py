@@ -112,6 +112,9 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
         ring = Ring(capacity, env.observation_space, env.action_space)
         return EnvBuffer(ring, stream, self.make_priorities(capacity), hindsight)
 
+    def gradient_steps_in(self, progress: Progress) -> float:
+        return progress.total * self.config.gradient_steps / self.config.train_freq
+
     def make_priorities(self, capacity: int) -> Priorities | None:
         return None
 

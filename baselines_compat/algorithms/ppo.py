@@ -58,6 +58,12 @@ class PPO(OnPolicy[PPOConfig]):
         super().__init__(network, config, world)
         self.optimizer = Adam(network.parameters(), world, config.adam_epsilon, config.one_copy)
 
+    def gradient_steps_in(self, progress: Progress) -> float:
+        config = self.config
+        if config.minibatch_size is not None:
+            return config.noptepochs * progress.total / config.minibatch_size
+        return config.noptepochs * config.nminibatches * super().gradient_steps_in(progress)
+
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         network, config = self.network, self.config
         learning_rate, clip, value_clip = self._schedules(progress.remaining)

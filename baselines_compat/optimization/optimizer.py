@@ -55,12 +55,12 @@ class Optimizer:
 
     def backward(self, loss: Tensor) -> None:
         """Leave this rank's gradient in `gradients`."""
-        self.gradient.zero_()
-        for parameter, gradient in zip(self.parameters, self.gradients, strict=True):
+        found = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+        for parameter, gradient, values in zip(self.parameters, self.gradients, found, strict=True):
+            gradient.copy_(values)
             # A script's own `zero_grad` may have cut this link.
             if parameter.grad is not gradient:
                 parameter.grad = gradient
-        loss.backward(inputs=self.parameters)
 
     def clip_before_averaging(self, max_tensor_norm: float) -> None:
         """Clip the norm of each tensor's gradient on this rank alone."""

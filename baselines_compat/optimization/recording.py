@@ -31,7 +31,7 @@ class CannotRecord(Exception):
     """The function looks at its tensors' values, so another call might take other steps."""
 
 
-class _Operation(NamedTuple):
+class Operation(NamedTuple):
     function: Any
     args: tuple
     kwargs: dict[str, Any]
@@ -45,11 +45,16 @@ class _Operation(NamedTuple):
     def is_in_place(self) -> bool:
         return self.name.endswith("_")
 
+    @property
+    def makes_memory(self) -> bool:
+        """A view does not, and nor does an operation in place."""
+        return not memory_of(self.result) <= memory_of([self.args, [*self.kwargs.values()]])
+
 
 class _Recorder(TorchDispatchMode):
     def __init__(self) -> None:
         super().__init__()
-        self.operations: list[_Operation] = []
+        self.operations: list[Operation] = []
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -57,7 +62,7 @@ class _Recorder(TorchDispatchMode):
 
     def __torch_dispatch__(self, function: Any, types: Any, args: tuple = (), kwargs: Any = None) -> Any:
         result = function(*args, **(kwargs or {}))
-        self.operations.append(_Operation(function, args, kwargs or {}, result))
+        self.operations.append(Operation(function, args, kwargs or {}, result))
         return result
 
 
@@ -65,19 +70,20 @@ class Recording:
     """`inputs` are copied. The function must change nothing but tensors, and give the same result if it is repeated."""
 
     def __init__(self, function: Callable[[list[Tensor]], Results], inputs: Sequence[Tensor]) -> None:
-        self._inputs = [tensor.clone() for tensor in inputs]
+        self.inputs = [tensor.clone(memory_format=torch.contiguous_format) for tensor in inputs]
         with _Recorder() as recorder:
-            results = function(self._inputs)
-        self._results = {name: result.detach() for name, result in results.items()}
-        operations = [operation for operation in recorder.operations if not _is_view(operation)]
+            results = function(self.inputs)
+            self.results = {name: result.detach() for name, result in results.items()}
+        self.operations = recorder.operations
+        operations = [operation for operation in self.operations if not _is_view(operation)]
         # What the function leaves behind, such as gradients, is among these.
         self.changed = [operation.args[0] for operation in operations if operation.is_in_place]
         with torch.inference_mode():
             self._calls = [_quickest_call(operation) for operation in _without_constants(operations)]
-        self._graph = self._capture(recorder.operations) if self._inputs[0].is_cuda else None
+        self._graph = self._capture() if self.inputs[0].is_cuda else None
 
-    def _capture(self, operations: list[_Operation]) -> torch.cuda.CUDAGraph:
-        for operation in operations:
+    def _capture(self) -> torch.cuda.CUDAGraph:
+        for operation in self.operations:
             # A graph cannot hold a copy from the host, and `lift_fresh` marks a tensor that was made by one.
             if operation.name == "lift_fresh" or any(part.is_cpu and part.ndim for part in _tensors(operation[1:])):
                 raise CannotRecord(operation.name)
@@ -97,12 +103,12 @@ class Recording:
 
     def play(self, inputs: Sequence[Tensor]) -> Results:
         """The results are overwritten by the next call."""
-        torch._foreach_copy_(self._inputs, list(inputs))
+        torch._foreach_copy_(self.inputs, list(inputs))
         if self._graph is None:
             self._perform()
         else:
             self._graph.replay()
-        return self._results
+        return self.results
 
 
 def _tensors(values: Any) -> Iterator[Tensor]:
@@ -113,29 +119,31 @@ def _tensors(values: Any) -> Iterator[Tensor]:
             yield from _tensors(value)
 
 
-def _memory(values: Any) -> set[int]:
+def memory_of(values: Any) -> set[int]:
     return {tensor.untyped_storage().data_ptr() for tensor in _tensors(values)}
 
 
-def _is_view(operation: _Operation) -> bool:
-    if not _memory(operation.result) and not operation.is_in_place:
+def _is_view(operation: Operation) -> bool:
+    if not memory_of(operation.result) and not operation.is_in_place:
         raise CannotRecord(operation.name)
-    return not operation.is_in_place and _memory(operation.result) <= _memory(operation.args)
+    return not operation.is_in_place and memory_of(operation.result) <= memory_of(operation.args)
 
 
-def _without_constants(operations: list[_Operation]) -> Iterator[_Operation]:
+def _without_constants(operations: list[Operation]) -> Iterator[Operation]:
     """Backward passes start from a 1, and divide it by sizes. Such results stay as they are."""
-    overwritten = _memory([operation.args[0] for operation in operations if operation.is_in_place])
+    overwritten = memory_of([operation.args[0] for operation in operations if operation.is_in_place])
     constants: set[int] = set()
     for operation in operations:
-        is_constant = operation.name in _BLANKS or _memory([operation.args, [*operation.kwargs.values()]]) <= constants
-        if is_constant and not operation.is_in_place and overwritten.isdisjoint(_memory(operation.result)):
-            constants |= _memory(operation.result)
+        is_constant = (
+            operation.name in _BLANKS or memory_of([operation.args, [*operation.kwargs.values()]]) <= constants
+        )
+        if is_constant and not operation.is_in_place and overwritten.isdisjoint(memory_of(operation.result)):
+            constants |= memory_of(operation.result)
         else:
             yield operation
 
 
-def _quickest_call(operation: _Operation) -> Callable[[], object]:
+def _quickest_call(operation: Operation) -> Callable[[], object]:
     function, args, kwargs, result = operation
     has_number = operation.name in _ARITHMETIC and isinstance(args[1], int | float)
     # A GPU divides by a number otherwise than by a tensor, and its graph has no overhead to save.

@@ -16,6 +16,9 @@ class Trainer:
     progress: Progress
     hooks: list[Hook] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.algorithm.plan(self.progress)
+
     def run(self) -> None:
         """Train until `progress` is finished, or until a hook raises `Stop`."""
         for hook in self.hooks:
