@@ -11,6 +11,8 @@ from tests.helpers import find_mpi
 own._LIBRARIES.add("tests")
 # pytest-xdist's `__main__` is an `exec`, which could change any module. Every test would get forks for workers.
 sys.modules["__main__"].__package__ = "pytest"
+# Many tests stop a long training early. Compiling has tests of its own.
+os.environ.setdefault("BASELINES_COMPAT_COMPILE", "never")
 
 
 @pytest.fixture(params=["openmpi", "mpich"])

@@ -8,7 +8,9 @@ from baselines_compat.algorithms.config.on_policy import A2C_DEFAULTS, A2CConfig
 from baselines_compat.algorithms.on_policy import OnPolicy, Rollout
 from baselines_compat.experience.progress import Progress
 from baselines_compat.networks.actor_critic import ActorCritic
+from baselines_compat.networks.lstm import LstmState
 from baselines_compat.optimization.optimizer import RMSProp
+from baselines_compat.optimization.tape import Results
 from baselines_compat.parallel.world import World
 
 
@@ -26,6 +28,7 @@ def actor_critic_loss(
 class A2C(OnPolicy[A2CConfig]):
     saved_as = "A2C"
     defaults = A2C_DEFAULTS
+    uses_cuda_graphs = False
 
     def __init__(self, network: ActorCritic, config: A2CConfig, world: World) -> None:
         super().__init__(network, config, world)
@@ -34,12 +37,18 @@ class A2C(OnPolicy[A2CConfig]):
         )
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
-        network, config = self.network, self.config
-        outputs, values = network(rollout.observations, rollout.lstm_state)
-        log_probs, entropies = network.distribution.log_prob_and_entropy(outputs, rollout.actions)
-        advantages = network.floats(rollout.advantages)
-        loss, terms = actor_critic_loss(
-            config, log_probs, entropies, values, advantages, network.floats(rollout.returns)
-        )
-        self.optimizer.minimize(loss, config.learning_rate_at(progress), config.max_grad_norm)
+        floats, config, lstm_state = self.network.floats, self.config, rollout.lstm_state
+        lstm_inputs = () if lstm_state is None else (lstm_state.state, lstm_state.starts)
+        batch = (rollout.observations, rollout.actions, floats(rollout.advantages), floats(rollout.returns))
+        terms = self.taped(self.backward, *batch, *lstm_inputs)
+        self.optimizer.step(config.learning_rate_at(progress), config.max_grad_norm)
         return {name: term.item() for name, term in terms.items()}
+
+    def backward(
+        self, observations: Tensor, actions: Tensor, advantages: Tensor, returns: Tensor, *lstm_inputs: Tensor
+    ) -> Results:
+        outputs, values = self.network(observations, LstmState(*lstm_inputs) if lstm_inputs else None)
+        log_probs, entropies = self.network.distribution.log_prob_and_entropy(outputs, actions)
+        loss, terms = actor_critic_loss(self.config, log_probs, entropies, values, advantages, returns)
+        self.optimizer.backward(loss)
+        return terms

@@ -152,6 +152,9 @@ class ACER(OnPolicy[ACERConfig]):
         for _ in range(first_stream.poisson(self.config.replay_ratio)):
             yield side_by_side([ring.draw(steps, stream) for ring, stream in zip(self._rings, streams, strict=True)])
 
+    def gradient_steps_in(self, progress: Progress) -> float:
+        return (1 + self.config.replay_ratio) * super().gradient_steps_in(progress)
+
     def batch(self, trajectory: Trajectory) -> Batch:
         network = self.network
         observations, actions, rewards, dones, mu = trajectory

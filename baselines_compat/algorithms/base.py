@@ -40,6 +40,8 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
     saved_as: ClassVar[str]
     # Whether an iteration takes so long that each is logged, and that a stop must not wait for its end.
     long_iterations: ClassVar[bool] = False
+    # Whether `taped` records on a GPU too. That is off where it has never been tried.
+    uses_cuda_graphs: ClassVar[bool] = True
     # The attributes that a checkpoint holds beside the network: parts with a state of their own, and plain numbers.
     shared_parts: ClassVar[tuple[str, ...]] = ()
     shared_numbers: ClassVar[tuple[str, ...]] = ("updates",)
@@ -95,7 +97,8 @@ class Algorithm(Stateful, Generic[NetworkT, ConfigT]):
 
         The method may read the network and the Config, and write gradients. It must draw no random numbers.
         """
-        if (wiring := self.network.wiring()) is None:
+        wiring = self.network.wiring()
+        if wiring is None or not (self.uses_cuda_graphs or self.network.device.type == "cpu"):
             return method(*arguments)
         return self._tapes[method.__name__].play(method, arguments, (self.config, wiring), self._compiles())
 

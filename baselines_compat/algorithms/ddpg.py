@@ -26,6 +26,7 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
     saved_as = "DDPG"
     network_kind = "ddpg"
     defaults = DDPG_DEFAULTS
+    uses_cuda_graphs = False
 
     def __init__(self, network: DDPGNetwork, config: DDPGConfig, world: World) -> None:
         super().__init__(network, config, world)
@@ -140,20 +141,26 @@ class DDPG(Continuous[DDPGNetwork, DDPGConfig]):
             loss = loss + self.config.action_l2 * actions.square().mean()
         return loss
 
+    def backward(self, batch: Batch) -> Losses:
+        critic_loss = self.critic_loss(batch)
+        actor_loss = self.actor_loss(batch)
+        self.actor_optimizer.backward(actor_loss)
+        self.critic_optimizer.backward(critic_loss)
+        return {"policy_loss": actor_loss, "qf_loss": critic_loss}
+
     def gradient_step(self, progress: Progress, index: int) -> Losses:
         config = self.config
         count = index if config.old_cadence else self.updates
         if self.noise is not None and count % config.param_noise_adaption_interval == 0:
             self._adapt_noise(self.noise)
         batch = self.sample()
-        critic_loss = self.critic_loss(batch)
-        actor_loss = self.actor_loss(batch)
-        for optimizer, loss in ((self.actor_optimizer, actor_loss), (self.critic_optimizer, critic_loss)):
-            optimizer.backward(loss)
-            if config.clip_norm is not None:
-                optimizer.clip_before_averaging(config.clip_norm)
+        # Pop-Art changes the weights on the way, which a recording may not.
+        losses = self.backward(batch) if config.popart else self.taped(self.backward, batch)
+        if config.clip_norm is not None:
+            self.actor_optimizer.clip_before_averaging(config.clip_norm)
+            self.critic_optimizer.clip_before_averaging(config.clip_norm)
         self.actor_optimizer.step(config.actor_lr)
         self.critic_optimizer.step(config.critic_lr)
         if not config.moves_targets_once or index == config.gradient_steps - 1:
             self.update_targets(config.tau)
-        return {"policy_loss": actor_loss, "qf_loss": critic_loss}
+        return losses

@@ -17,6 +17,7 @@ from filelock import FileLock
 OPTIONS = {
     "compile_threads": 1,
     "cpp.threads": 1,
+    "cpp.enable_tiling_heuristics": False,  # They would leave a layer with few inputs without vector instructions.
     # These two only shorten the compiling.
     "cpp.vec_isa_ok": True,
     "aot_inductor.precompile_headers": False,

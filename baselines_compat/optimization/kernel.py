@@ -20,7 +20,6 @@ from baselines_compat.optimization.graph import Graph
 from baselines_compat.optimization.recording import Recording, Results
 from baselines_compat.support.notices import say_once
 
-_COMPILING_SECONDS = 600
 _runners: dict[Path, Any] = {}  # None stands for a failure, which is not tried again.
 
 
@@ -50,7 +49,7 @@ def kernel_for(recording: Recording) -> Kernel | None:
             if not os.path.exists(library):
                 _compile(library, pickle.dumps((graph.module, layouts)))
             _runners[library] = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
-        except (CannotCompile, subprocess.TimeoutExpired, RuntimeError) as problem:
+        except (CannotCompile, RuntimeError) as problem:
             _runners[library] = None
             cause = str(problem).rstrip(".")
             say_once(f"The network's steps are not compiled, which is slower and rounds otherwise: {cause}.")
@@ -77,7 +76,7 @@ def _compile(library: Path, graph: bytes) -> None:
         raise CannotCompile(f"there is no {program}. Load a C++ compiler, or name one in CXX")
     say_once(f"Compiling the network's steps. Later runs will find them in {library.parent}.")
     command = [sys.executable, compiler.__file__, str(library)]
-    child = subprocess.run(command, input=graph, capture_output=True, timeout=_COMPILING_SECONDS)
+    child = subprocess.run(command, input=graph, capture_output=True)
     if child.returncode:
         lines = child.stderr.decode(errors="replace").strip().splitlines()
         errors = [line for line in lines if "error" in line.lower()] or lines or [f"status {child.returncode}"]

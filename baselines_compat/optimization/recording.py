@@ -46,9 +46,13 @@ class Operation(NamedTuple):
         return self.name.endswith("_")
 
     @property
+    def reads(self) -> set[int]:
+        return memory_of([self.args, [*self.kwargs.values()]])
+
+    @property
     def makes_memory(self) -> bool:
         """A view does not, and nor does an operation in place."""
-        return not memory_of(self.result) <= memory_of([self.args, [*self.kwargs.values()]])
+        return not memory_of(self.result) <= self.reads
 
 
 class _Recorder(TorchDispatchMode):
@@ -134,9 +138,7 @@ def _without_constants(operations: list[Operation]) -> Iterator[Operation]:
     overwritten = memory_of([operation.args[0] for operation in operations if operation.is_in_place])
     constants: set[int] = set()
     for operation in operations:
-        is_constant = (
-            operation.name in _BLANKS or memory_of([operation.args, [*operation.kwargs.values()]]) <= constants
-        )
+        is_constant = operation.name in _BLANKS or operation.reads <= constants
         if is_constant and not operation.is_in_place and overwritten.isdisjoint(memory_of(operation.result)):
             constants |= memory_of(operation.result)
         else:

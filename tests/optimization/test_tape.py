@@ -23,6 +23,8 @@ SMALL = [
     ("PPO2", "MlpLstmPolicy", "CartPole-v1", {"n_steps": 4, "nminibatches": 1, "policy_kwargs": {"n_lstm": 4}}),
     ("PPO1", "MlpPolicy", "Pendulum-v0", {"timesteps_per_actorbatch": 16, "optim_batchsize": 8}),
     ("DQN", "LnMlpPolicy", "CartPole-v1", REPLAY | {"prioritized_replay": True, "target_network_update_freq": 7}),
+    ("A2C", "MlpLstmPolicy", "CartPole-v1", {"n_steps": 4, "policy_kwargs": {"n_lstm": 4}}),
+    ("DDPG", "MlpPolicy", "Pendulum-v0", {"batch_size": 8, "nb_rollout_steps": 12, "nb_train_steps": 4}),
     ("SAC", "MlpPolicy", "Pendulum-v0", REPLAY),
     ("TD3", "MlpPolicy", "Pendulum-v0", REPLAY | {"train_freq": 4, "gradient_steps": 4}),
 ]
@@ -93,7 +95,9 @@ def test_a_tape_follows_values_shapes_and_settings():
             assert torch.equal(tape.play(function, [x], settings)["y"], function(x)["y"])
 
 
-@pytest.mark.parametrize(("name", "policy", "env", "settings"), [case for case in SMALL if case[0] != "DQN"])
+@pytest.mark.parametrize(
+    ("name", "policy", "env", "settings"), [case for case in SMALL if case[0] not in ("DQN", "A2C")]
+)
 def test_the_host_reads_no_number_between_the_gradient_steps_of_an_update(monkeypatch, name, policy, env, settings):
     """On a GPU, each read would be a wait. Tensors are told that they are not on the CPU, where reads are free."""
     reads, steps = [], []
