@@ -146,9 +146,8 @@ def _tell(world: World, message: str) -> None:
 
 
 def _make(gpu: Any) -> tuple:
-    """All that decides how this rank rounds."""
-    cpu = cores.make(), torch.backends.cpu.get_cpu_capability(), torch.get_num_threads()
-    return gpu and gpu.name, cpu, str(torch.__version__)
+    """The hardware and the kernels that decide how this rank rounds."""
+    return gpu and gpu.name, cores.make(), torch.backends.cpu.get_cpu_capability(), str(torch.__version__)
 
 
 def choose_exchange(world: World, weights: int, device: torch.device, one_copy: bool = False) -> Exchange:
