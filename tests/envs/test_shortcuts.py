@@ -10,7 +10,7 @@ from baselines_compat.atari.wrappers import LazyFrames, WarpFrame, make_atari
 from baselines_compat.envs import spaces
 from baselines_compat.envs.from_gymnasium import FromGymnasium
 from baselines_compat.envs.suites.toy_text import categorical_sample
-from baselines_compat.legacy.era import ragged
+from baselines_compat.legacy.era import promoting, ragged
 
 
 def twins(env_id, **settings):
@@ -117,3 +117,11 @@ def test_reductions_are_numpys(name):
     values = np.random.rand(3, 50).astype(np.float32)
     for args in [(values,), (values.T,), (values > 0.5,), (values, 1), (np.ma.masked_less(values, 0.5),)]:
         assert repr(getattr(ragged, name)(*args)) == repr(getattr(np, name)(*args))
+
+
+def test_cached_verdicts_keep_numpy_1s_limits_apart():
+    types = {127: "b", 128: "h", -128: "b", -129: "h", 32767: "h", 32768: "i", 2**31: "l"}
+    assert {number: promoting.add(np.ones(1, "b"), number).dtype.char for number in types} == types
+    types = {64999.0: "e", 65000.0: "f", -3.39e38: "f", 3.4e38: "d", np.inf: "e"}
+    assert {number: promoting.add(np.ones(1, "e"), number).dtype.char for number in types} == types
+    assert promoting.clip(np.uint16(127), np.int16(0), np.float32(0.1)).dtype == np.float64
