@@ -1,5 +1,6 @@
 """Each shortcut of docs/architecture.md, with it on and off."""
 
+import gc
 import importlib
 import os
 import sys
@@ -55,6 +56,12 @@ def use_successors_tables() -> None:
     del toy_text._Tabular.step
 
 
+def loading() -> float:
+    from launchers.cli.loading import load_torch
+
+    return 1 / seconds(load_torch, clock=time.process_time)
+
+
 def use_torchs_dispatch() -> None:
     from baselines_compat.networks import module
 
@@ -95,6 +102,7 @@ SHORTCUTS = {
     ),
     "tables": (partial(own_loop, "Taxi-v3 step"), use_successors_tables),
     "canvas": (partial(own_loop, "WarpFrame"), replacing("atari.canvas", "area_taps")),
+    "loading": (loading, partial(setattr, gc, "disable", gc.enable)),
     "one-copy": (
         partial(work.launcher, "run_atari", 8, 1024, 3072),
         partial(os.environ.update, BASELINES_COMPAT_REDUCE="mpi"),

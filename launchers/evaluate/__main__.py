@@ -19,6 +19,7 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
+from launchers.cli.loading import load_torch
 from launchers.evaluate import modules, summary
 from launchers.evaluate.flags import add_playing_flags
 
@@ -81,7 +82,8 @@ def _open(args: argparse.Namespace) -> "Subject":
 
 def main(world: World) -> None:
     args = command.parse(make_parser(), None, world)
-    from launchers.evaluate.player import Player, in_rounds  # It loads torch, which --help does without.
+    load_torch()  # Only now, since --help does without it.
+    from launchers.evaluate.player import Player, in_rounds
 
     with together(world):
         subject = _open(args)

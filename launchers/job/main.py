@@ -13,6 +13,7 @@ from baselines_compat.training import requeue
 from baselines_compat.training.console import Console
 from baselines_compat.training.signals import Signals, Stopped
 from launchers.cli import command
+from launchers.cli.loading import load_torch
 from launchers.job import flags, settings
 from launchers.presets.base import Preset
 
@@ -33,7 +34,8 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
             with together(world):
                 asked = settings.from_arguments(preset, args)
                 asked.config.check()
-            from launchers.job.job import Job  # It loads torch, for which a mistake need not wait.
+            load_torch()  # Only now, so that a mistake need not wait for it.
+            from launchers.job.job import Job
 
             job = Job(asked, args, world, console, cleanup)
             job.train(signals)

@@ -65,3 +65,23 @@ def test_a_mistake_is_refused_before_torch_loads(tmp_path):
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_the_flags_are_made_from_the_algorithms_own_defaults(name):
     assert defaults_of(name) is algorithm_named(name).defaults
+
+
+COLLECTS = """
+import gc, sys, weakref
+from launchers.cli.loading import load_torch
+class Cycle:
+    def __init__(self):
+        self.own = self
+gc.collect()
+earlier, collections = weakref.ref(Cycle()), []
+gc.callbacks.append(lambda phase, _: collections.append(phase))
+load_torch()
+print("torch" in sys.modules, len(collections), gc.isenabled())
+gc.collect()
+print(earlier())
+"""
+
+
+def test_torch_loads_without_collections_and_all_garbage_is_collected_afterwards():
+    assert helpers.run("-c", COLLECTS).split() == ["True", "0", "True", "None"]
