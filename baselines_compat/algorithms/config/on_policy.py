@@ -1,5 +1,6 @@
 """The settings of the algorithms that learn from rollouts, and the launchers' defaults for them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from baselines_compat.algorithms.config import Config, Schedule, flag, value_at
@@ -159,7 +160,7 @@ class TRPOConfig(OnPolicyConfig):
         check_equal_shares(self.n_steps, self.nminibatches)
 
 
-TRPO_DEFAULTS = {
+TRPO_DEFAULTS: Mapping[str, TRPOConfig] = {
     "small": TRPOConfig(lam=0.98),
     "atari": TRPOConfig(
         n_steps=64, gamma=0.98, lam=1.0, max_kl=1e-3, cg_damping=1e-3, vf_stepsize=1e-4, vf_iters=3, nminibatches=8
