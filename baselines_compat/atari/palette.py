@@ -11,6 +11,9 @@ class Palette:
     """ale-py does not tell its palette, so each colour is learnt from the first screen that shows it."""
 
     _STATE_KEYS = "_to_grey channels _known _colours _of_pairs"
+    _known: bytes
+    _colours: np.ndarray
+    _of_pairs: np.ndarray
 
     def __init__(self, ale: Any, color: str) -> None:
         self._read = ale.getScreenGrayscale if color == "emulator-grey" else ale.getScreenRGB2
