@@ -25,7 +25,8 @@ from baselines_compat.vec.process import set_up_worker
 
 Reply = tuple[Any, Sequence[np.ndarray]]
 _SIGN_OF_LIFE_SECONDS = 0.5
-_POLLING_SECONDS = 0.0005  # Beside a longer wait, sleeping and waking cost little.
+_POLLING_SECONDS = 0.001  # Beside a longer wait, sleeping and waking cost little.
+_LONG_WAITS = 3  # One may be for another worker's reset. So many in a row mean that the parent needs the cores.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Worker:
         self._may_draw: dict[int, bool] = {}
         self._index: int | None = None  # The env at work, for error reports.
         self._heard_at = 0.0  # When the parent last heard from this worker, or spoke to it.
-        self._may_poll = self._polls = False
+        self._may_poll = False
+        self._long_waits = 0
 
     def run(self, function: Callable[[], Any]) -> Reply:
         return function(), ()
@@ -139,9 +141,9 @@ class Worker:
                 env.close()
 
     def _answer(self, channel: Channel) -> bool:
-        self._index, deadline = None, time.monotonic() + _POLLING_SECONDS
-        if self._polls:
-            channel.poll_until(deadline)
+        self._index, idle_since = None, time.monotonic()
+        if self._may_poll and self._long_waits < _LONG_WAITS:
+            channel.poll_until(idle_since + _POLLING_SECONDS)
         try:
             (request, *arguments), arrays = channel.receive()
         except EOFError:
@@ -152,7 +154,7 @@ class Worker:
         if request == "close":
             return False
         self._heard_at = time.monotonic()
-        self._polls = self._may_poll and self._heard_at < deadline
+        self._long_waits = self._long_waits + 1 if self._heard_at - idle_since > _POLLING_SECONDS / 2 else 0
         held = []
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))
