@@ -97,8 +97,11 @@ def hand_in(figure: float) -> str:
 
 def serve(tasks: dict[str, Callable[[], object]]) -> None:
     """Hand in the milliseconds of CPU that a call takes, for each task that is asked for. Quick ones are repeated."""
-    task = hand_in(0)
+    task, warm = hand_in(0), set()
     while True:
+        if task not in warm:
+            warm.add(task)
+            tasks[task]()  # It may import a library.
         once = seconds(tasks[task], clock=time.process_time)
         times = int(0.1 / once)
         task = hand_in(1000 * (seconds(tasks[task], times, time.process_time) if times else once))
