@@ -5,12 +5,12 @@ Of its arrays and containers there are only digests.
 """
 
 import collections
-import hashlib
 from typing import Any
 
 import numpy as np
 
 from baselines_compat.envs.independence import layers
+from baselines_compat.support import digests
 from baselines_compat.support.user_code import package_of
 
 _CONTAINERS = (list, dict, set, collections.deque, np.ndarray)
@@ -44,6 +44,6 @@ def _digest(value: Any) -> str | None:
     if not isinstance(value, _CONTAINERS):
         return None
     if isinstance(value, np.ndarray) and value.dtype != object:
-        return hashlib.sha1(value.tobytes(), usedforsecurity=False).hexdigest()
+        return digests.sha1(value.tobytes())
     items = value.values() if isinstance(value, dict) else value.flat if isinstance(value, np.ndarray) else value
     return repr((len(value), sum(float(item) for item in items if isinstance(item, int | float | np.number))))

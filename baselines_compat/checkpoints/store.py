@@ -14,7 +14,7 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -204,7 +204,7 @@ class Checkpoints:
     def save(
         self,
         snapshot: Snapshot,
-        rings: list[Ring],
+        rings: Sequence[Ring],
         logs: Iterable[LogCopy] = (),
         settings: dict[str, Any] | None = None,
     ) -> None:

@@ -4,14 +4,20 @@ import contextlib
 import ctypes
 import gc
 import sys
-import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import CellType, FrameType
 from typing import Any
 
 from baselines_compat.support.user_code import is_users_file
 
 _UNBOUND = object()
+
+
+def outwards(frame: FrameType | None, until: Callable[[FrameType], bool] = lambda _: False) -> Iterator[FrameType]:
+    """A frame and its callers, short of the first of which `until` holds."""
+    while frame and not until(frame):
+        yield frame
+        frame = frame.f_back
 
 
 def assign(frame: FrameType, variables: Mapping[str, Any]) -> None:
@@ -47,8 +53,7 @@ def cell_of(depth: int, name: str) -> CellType:
 
 
 def _users_frames() -> list[FrameType]:
-    frames = [frame for frame, _ in traceback.walk_stack(None)]
-    return [frame for frame in reversed(frames) if is_users_file(frame.f_code.co_filename)]
+    return [frame for frame in outwards(sys._getframe()) if is_users_file(frame.f_code.co_filename)][::-1]
 
 
 def _contents(cell: CellType) -> Any:

@@ -6,6 +6,7 @@ import os
 import sys
 from types import ModuleType
 
+_MOST_NAMED = 8
 _said: set[str] = set()
 _held: list[str] | None = None
 
@@ -29,6 +30,11 @@ def say_once(message: str) -> None:
         say(message)
     else:
         _held.append(message)
+
+
+def listed(items: list[str]) -> str:
+    more = f"; and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
+    return "; ".join(items[:_MOST_NAMED]) + more
 
 
 def hold() -> None:

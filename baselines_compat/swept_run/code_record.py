@@ -6,11 +6,11 @@ Python imports this as it starts, so it imports no library.
 
 import contextlib
 import functools
-import hashlib
 import json
 import os
 import sys
 
+from baselines_compat.support import digests
 from baselines_compat.support.audit import listen, unseen
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.user_code import is_users_file
@@ -29,7 +29,7 @@ def loaded_modules() -> list[str]:
 def digest(path: str) -> str | None:
     """None where there is no such file."""
     with contextlib.suppress(OSError), open(path, "rb") as file:
-        return hashlib.sha256(file.read()).hexdigest()[:12]
+        return digests.sha256(file.read(), 12)
     return None
 
 

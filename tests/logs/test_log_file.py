@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from baselines_compat.logs import log_file, writers
+from baselines_compat.logs import whole_file, writers
 from baselines_compat.logs.formats import CSVOutputFormat
 from baselines_compat.logs.monitor import ResultsWriter
 from tests.helpers import rows
@@ -36,8 +36,8 @@ def numbers(path):
 
 @pytest.fixture(params=["progress.csv", "0.monitor.csv"])
 def log(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(log_file, "_SLOW_LOOK_SECONDS", 1e9)
-    monkeypatch.setattr(log_file, "_MISSING_SECONDS", 0)
+    monkeypatch.setattr(whole_file, "_SLOW_LOOK_SECONDS", 1e9)
+    monkeypatch.setattr(whole_file, "_MISSING_SECONDS", 0)
     return Log(tmp_path / "logs", request.param).write(1, 2)
 
 
@@ -54,7 +54,7 @@ def test_a_stale_save_is_kept_aside_and_costs_no_row(log, edit, by_rename, capsy
 
 
 def test_a_slow_file_system_is_looked_at_seldom_and_at_the_end(log, monkeypatch):
-    monkeypatch.setattr(log_file, "_SLOW_LOOK_SECONDS", 0)
+    monkeypatch.setattr(whole_file, "_SLOW_LOOK_SECONDS", 0)
     log.write(3)
     save(log.path, "notes\n", by_rename=True)
     log.write(4, 5).writer.close()
@@ -121,7 +121,7 @@ def test_writers_that_append_share_a_file(tmp_path, kind):
 
 @pytest.mark.parametrize("slow_seconds", [0, 1e9])
 def test_a_folder_that_is_removed_after_the_last_row_is_not_rescued(log, tmp_path, monkeypatch, slow_seconds):
-    monkeypatch.setattr(log_file, "_SLOW_LOOK_SECONDS", slow_seconds)
+    monkeypatch.setattr(whole_file, "_SLOW_LOOK_SECONDS", slow_seconds)
     shutil.rmtree(log.write(3, 4).path.parent)
     log.writer.close()
     assert not list(tmp_path.iterdir())

@@ -5,13 +5,13 @@ import multiprocessing
 import os
 import sys
 import threading
-import traceback
 from collections.abc import Iterator
 from typing import Any
 
 import psutil
 
 from baselines_compat.checkpoints.objects import pipes
+from baselines_compat.support.frames import outwards
 from baselines_compat.support.user_code import is_our_file, is_users_file
 from baselines_compat.vec import process
 
@@ -36,7 +36,7 @@ def _threads() -> Iterator[str]:
     for thread in threading.enumerate():
         if thread is threading.main_thread() or thread.ident not in frames:
             continue
-        stack = [frame.f_code for frame, _ in traceback.walk_stack(frames[thread.ident])]
+        stack = [frame.f_code for frame in outwards(frames[thread.ident])]
         # A thread that has only just started has not reached its target yet.
         first = [getattr(start, "__code__", None) for start in (getattr(thread, "_target", None), thread.run)]
         codes = [code for code in (*first, *reversed(stack)) if code and not code.co_filename.startswith("<")]

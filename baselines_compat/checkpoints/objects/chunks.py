@@ -1,7 +1,6 @@
 """Large data on the disk, in files that are named after their content. So what has not changed is not written again."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.support import files
+from baselines_compat.support import digests, files
 from baselines_compat.support.archive import DamagedFile
 
 CHUNK_BYTES = 2**24
@@ -18,10 +17,6 @@ _ZEROS = ""  # The name of a chunk of zeros, which needs no file.
 _KEPT = 2  # As many as there are checkpoints.
 # Where this process last had each chunk. Later resume points link to the file, so a data set is on the disk once.
 _places: dict[str, Path] = {}
-
-
-def _name_of(data: Any) -> str:
-    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
 
 
 def _is_zero(data: np.ndarray) -> bool:
@@ -49,7 +44,7 @@ class Chunks:
         """Store a flat array of at most `CHUNK_BYTES` bytes. Returns its name."""
         if _is_zero(data):
             return _ZEROS
-        path = self.folder / _name_of(data)
+        path = self.folder / digests.sha1(data)
         if not _has_size(path, len(data)):
             self.folder.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(KeyError, OSError):
@@ -76,7 +71,7 @@ class Chunks:
             path = self.folder / name
             if not path.is_file() or path.parent != self.folder:
                 raise DamagedFile(f"{path} is missing.")
-            if _name_of(path.read_bytes()) != name:
+            if digests.sha1(path.read_bytes()) != name:
                 path.replace(path.with_suffix(".damaged"))  # Or the next checkpoint would count on it.
                 raise DamagedFile(f"{path} is cut off or damaged.")
             self._verified.add(name)

@@ -8,7 +8,6 @@ Large data has no fingerprint, and is always saved.
 import contextlib
 import functools
 import gc
-import hashlib
 import marshal
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -24,6 +23,7 @@ from baselines_compat.checkpoints.objects.memory import arrays
 from baselines_compat.checkpoints.objects.memory.blobs import Blobs
 from baselines_compat.checkpoints.objects.packing import pack, unpack
 from baselines_compat.checkpoints.objects.walk import FirstWalk, LaterWalk, Node
+from baselines_compat.support import digests
 
 GraphState = dict[str, Any]
 _LONGEST_TEXT = 500
@@ -52,7 +52,7 @@ def _fingerprint(value: Any) -> str:
     if isinstance(value, dict) and value.keys() & {"datetime", "date", "path"}:
         return repr(next(iter(value.values()))[0])
     # Later versions of this format vary with which objects happen to be shared.
-    return "#" + hashlib.sha1(marshal.dumps(value, 2), usedforsecurity=False).hexdigest()[:16]
+    return "#" + digests.sha1(marshal.dumps(value, 2), 16)
 
 
 @contextlib.contextmanager

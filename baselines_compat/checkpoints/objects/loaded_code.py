@@ -2,7 +2,6 @@
 
 import functools
 import gc
-import hashlib
 import inspect
 import sys
 import traceback
@@ -11,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from baselines_compat.checkpoints.objects import classes
+from baselines_compat.support import digests
 
 # Where things that name no module are defined, such as ufuncs.
 _USUAL_HOMES = ("builtins", "numpy", "os", "scipy.special", "torch")
@@ -74,7 +74,7 @@ def digest(code: types.CodeType) -> str:
     """Of what the code does, wherever it stands in its file."""
     arguments = (code.co_argcount, code.co_kwonlyargcount, code.co_flags, code.co_varnames, code.co_freevars)
     content = (code.co_name, code.co_code, code.co_names, arguments, list(map(_describe, code.co_consts)))
-    return hashlib.sha1(repr(content).encode(), usedforsecurity=False).hexdigest()[:16]
+    return digests.sha1(repr(content), 16)
 
 
 def _describe(constant: Any) -> Any:

@@ -25,6 +25,7 @@ from typing import Any, NamedTuple, Protocol
 
 from baselines_compat.checkpoints.objects import answers
 from baselines_compat.support import audit
+from baselines_compat.support.frames import outwards
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
 _PATIENCE_SECONDS = 60  # For a worker to start, or to end its work. It is spent only once on one that does neither.
@@ -221,7 +222,7 @@ class _Inside:
             os._exit(1)  # The main process is gone. A fork may hold both ends of its pipe, and would wait for ever.
         if request is None:
             return self._line.close()
-        frames = list(_scripts_frames(sys._getframe(3)))
+        frames = list(outwards(sys._getframe(3), until=_is_start_of_worker))
         if request:
             answer: tuple = self._serve(frames, *request)
         else:
@@ -240,11 +241,9 @@ class _Inside:
             return None, RuntimeError(f"In a worker:\n{traceback.format_exc()}")
 
 
-def _scripts_frames(frame: FrameType | None) -> Iterator[FrameType]:
-    """Above these, a fork has the frames of its parent."""
-    while frame and frame.f_globals.get("__name__") != BaseProcess.__module__:
-        yield frame
-        frame = frame.f_back
+def _is_start_of_worker(frame: FrameType) -> bool:
+    """Above it, a fork has the frames of its parent."""
+    return frame.f_globals.get("__name__") == BaseProcess.__module__
 
 
 def _ends_in(values: Iterable[Any], depth: int = 3) -> Iterator[Connection]:

@@ -5,7 +5,6 @@
 
 import argparse
 import getpass
-import hashlib
 import importlib.util
 import json
 import os
@@ -17,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from baselines_compat.support import files
+from baselines_compat.support import digests, files
 from baselines_compat.support.notices import say
 
 VARIABLE = "BASELINES_COMPAT_NOTEBOOK"  # It is `sys.prefix`, so that the pip of any other environment is left alone.
@@ -54,7 +53,7 @@ def put_on_path() -> None:
         return
     scripts = _scripts()
     cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    folder = Path(cache, "baselines-compat", hashlib.sha256(repr(scripts).encode()).hexdigest()[:12])
+    folder = Path(cache, "baselines-compat", digests.sha256(repr(scripts), 12))
     try:
         _write(scripts, folder)
     except OSError:  # A compute node's home may be read-only.

@@ -6,21 +6,20 @@ import time
 from pathlib import Path
 
 from baselines_compat.checkpoints.finished_replays import FinishedReplays
-from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
-from baselines_compat.checkpoints.objects.tracker import State, Tracker
+from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.objects.walk import TRAINING_ENV
 from baselines_compat.checkpoints.replay_chunks import UNSAVED_BYTES
-from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
+from baselines_compat.checkpoints.store import Snapshot, writing
 from baselines_compat.legacy.common.buffers import RingStorage
 from baselines_compat.legacy.resume import learn_settings, restoring
 from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.current_logger import forget_later_charts
-from baselines_compat.legacy.resume.folder import FLAG, Notes
-from baselines_compat.legacy.resume.point import MEND, listed
+from baselines_compat.legacy.resume.folder import Notes
+from baselines_compat.legacy.resume.point import MEND
 from baselines_compat.logs import logger
 from baselines_compat.parallel.exits import together
-from baselines_compat.support.notices import say_once
+from baselines_compat.support.notices import listed, say_once
 from baselines_compat.training.checkpointer import Checkpointer
 from baselines_compat.training.saving import require_finite
 from baselines_compat.training.snapshot import capture_parts
@@ -43,11 +42,7 @@ class ScriptCheckpointer(Checkpointer):
         self._edits = 0 if self._storage is None else self._storage.edits
         steps = min((UNSAVED_BYTES / ring.row_bytes(stack=1) for ring in self._rings), default=math.inf)
         super().__init__(trainer, self._session.folder.watch, self._session.signals, self._session.seconds, steps)
-        # Each rank's objects take the place that an env has in a launcher's checkpoint.
-        self._rank = self._world.rank
-        own = range(self._rank, self._rank + 1)
-        self._checkpoints = Checkpoints(learn.folder, own, self._world, FLAG, rings_per_env=len(self._rings))
-        self._chunks = Chunks(learn.folder / f"chunks-{self._rank}")
+        learn.open(len(self._rings))
         self._has_ended = self._end_is_saved = False
         self._has_trained = False
 
@@ -55,9 +50,6 @@ class ScriptCheckpointer(Checkpointer):
         buffer = getattr(self._call.model, "replay_buffer", None)
         storage = getattr(getattr(buffer, "replay_buffer", buffer), "_storage", None)
         return storage if isinstance(storage, RingStorage) else None
-
-    def _objects_in(self, snapshot: Snapshot) -> State:
-        return snapshot.envs[self._rank]["objects"]
 
     def on_start(self) -> None:
         session, trainer, model, call = self._session, self._trainer, self._call.model, self._call
@@ -73,12 +65,10 @@ class ScriptCheckpointer(Checkpointer):
             "logger": logger.Logger.CURRENT,
         }
         self._tracker = Tracker(roots, ignored=[model.network, *self._rings])
-        checkpoint, warnings = self._checkpoints.load(lambda found: self._chunks.verify(self._objects_in(found)))
-        session.replays.begin(self._rings, self._checkpoints, has_checkpoint=checkpoint is not None)
-        for warning in warnings:
-            self._session.say(warning)
-        if checkpoint is not None:
-            self._resume(checkpoint.snapshot)
+        snapshot = self._learn.load()
+        session.replays.begin(self._rings, self._learn.checkpoints, has_checkpoint=snapshot is not None)
+        if snapshot is not None:
+            self._resume(snapshot)
         with together(self._world):
             self._notes = Notes(call.board_number, self._start["weights"])
             session.folder.write_notes(self._learn.folder, self._notes)
@@ -86,7 +76,7 @@ class ScriptCheckpointer(Checkpointer):
             raise Stop
         self._has_trained = True
         session.caught_up()
-        if checkpoint is not None:
+        if snapshot is not None:
             self._forget_later_charts()
         super().on_start()
         self._iteration_began = time.monotonic()
@@ -94,9 +84,8 @@ class ScriptCheckpointer(Checkpointer):
     def _resume(self, snapshot: Snapshot) -> None:
         restoring.check_continues(self._learn, self._start, self._tracker, snapshot)
         with together(self._world):
-            self._checkpoints.restore_replay(self._rings)
-        restoring.restore(self._learn, self._trainer, self._tracker, snapshot, self._chunks)
-        self._chunks.take_up(snapshot.steps, self._objects_in(snapshot))
+            self._learn.checkpoints.restore_replay(self._rings)
+        restoring.restore(self._learn, self._trainer, self._tracker, snapshot)
         self.saved_steps, self._end_is_saved = snapshot.steps, snapshot.shared["ended"]
 
     def _forget_later_charts(self) -> None:
@@ -113,19 +102,15 @@ class ScriptCheckpointer(Checkpointer):
         began = time.monotonic()
         shared, envs = capture_parts(self._trainer)
         require_finite(shared["network"], shared["progress"]["steps"])
-        with writing(self._world):
-            objects, losses = self._tracker.capture(self._chunks)
+        own, losses = self._learn.capture(self._tracker)
         # Most snapshots are never saved. A folder that another job has taken over is left alone.
-        if self._chunks.folder.exists() and self._session.folder.watch.check() is None:
-            self._chunks.drop_unsaved(pending=objects)
+        if self._learn.chunks.folder.exists() and self._session.folder.watch.check() is None:
+            self._learn.chunks.drop_unsaved(pending=own["objects"])
         storage = self._ring_storage()
         if storage is not self._storage or (storage is not None and storage.edits != self._edits):
             losses.append(LostState("model.replay_buffer (it was replaced or edited during learn)", False))
         seed = self._trainer.algorithm.streams.seed
-        outside, lost_files = self._session.capture()
-        losses += [LostState(description, False) for description in lost_files]
-        own = {"envs": envs, "objects": objects, "losses": losses, "start": self._start, "seed": seed}
-        own["outside"] = outside
+        own |= {"envs": envs, "losses": losses, "start": self._start, "seed": seed}
         ended = self._has_ended or self._trainer.progress.finished
         self._snapshot_seconds = time.monotonic() - began
         if self._snapshot_seconds > _SLOW_SECONDS:
@@ -133,16 +118,14 @@ class ScriptCheckpointer(Checkpointer):
                 f"Reading the script's objects for a checkpoint takes over {_SLOW_SECONDS} s, which a stop may not "
                 "allow. Large data is quicker in arrays than in many small objects."
             )
-        return Snapshot(shared | {"ended": ended}, {self._rank: own})
+        return Snapshot(shared | {"ended": ended}, {self._world.rank: own})
 
     def _write_snapshot(self) -> None:
         learn, snapshot = self._learn, self._snapshot
-        own = snapshot.envs[self._rank]
+        own = learn.own(snapshot)
         lost = [loss.description for loss in own["losses"] if not (loss.ends_episode or loss.is_tentative)]
         is_whole = not (snapshot.steps and self._world.any(bool(lost)))
-        with self._session.saving(self._world, learn.folder.name, own["outside"], is_whole):
-            self._checkpoints.save(snapshot, self._rings)
-        self._chunks.keep(snapshot.steps, own["objects"])
+        learn.write(snapshot, is_whole, self._rings)
         with writing(self._world):
             self._session.replays.drop_unneeded()
         self._end_is_saved = snapshot.shared["ended"]
@@ -151,14 +134,10 @@ class ScriptCheckpointer(Checkpointer):
             learn.tell(f"A checkpoint cannot restore {listed(unsaved)}, so a resume will start new episodes. {MEND}")
 
     def _move_to(self, folder: Path) -> None:
-        learn = folder / self._learn.folder.name
-        self._checkpoints.move_to(learn)
-        self._chunks.move_to(learn / self._chunks.folder.name, self._objects_in(self._snapshot))
+        self._learn.move_to(folder, self._snapshot)
         self._session.replays = FinishedReplays()  # The earlier calls' folders are no longer this job's.
         with together(self._world):
-            self._session.folder.move_to(folder)
-            self._session.files.move_to(folder)
-            self._session.folder.write_notes(learn, self._notes)
+            self._session.folder.write_notes(self._learn.folder, self._notes)
 
     def finish(self) -> None:
         """The training is over, at its last step or because a callback said so."""
@@ -166,7 +145,7 @@ class ScriptCheckpointer(Checkpointer):
             self._has_ended = True
             self.saved_steps = -1  # A checkpoint at these steps does not yet say that the call has ended.
             self._save(is_taken=False)
-        self._session.replays.end(self._rings, self._checkpoints)
+        self._session.replays.end(self._rings, self._learn.checkpoints)
         # A loop of short calls must stop somewhere, but a script that is only catching up has nothing to save.
         if self._has_trained and (cause := self._signals.vote(self._world, urgent_only=False)):
             self._stop(cause)

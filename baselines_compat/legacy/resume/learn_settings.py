@@ -1,7 +1,6 @@
 """The settings that a call of `learn` has beyond those of any resume point: the model's, and its own."""
 
 import dataclasses
-import hashlib
 import json
 from typing import Any
 
@@ -15,6 +14,7 @@ from baselines_compat.legacy.resume.call import Call
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.weights import digest_of
+from baselines_compat.support import digests
 
 _FREE = ("verbose", "n_cpu_tf_sess", "full_tensorboard_log", "render", "render_eval", "policy_kwargs")
 
@@ -43,7 +43,7 @@ def _graph_digest(architecture: Architecture) -> dict[str, str] | None:
     if architecture.blueprint is None:
         return None
     text = json.dumps(architecture.blueprint.to_json(), default=lambda array: array.shape)
-    return {"$digest": hashlib.sha256(text.encode()).hexdigest()}
+    return {"$digest": digests.sha256(text)}
 
 
 def _expert_digest(model: Any) -> str | None:

@@ -2,22 +2,21 @@
 
 import dataclasses
 
-from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.tracker import Tracker
 from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.legacy.resume import learn_settings, settings
 from baselines_compat.legacy.resume.call import NumberedCall
 from baselines_compat.legacy.resume.folder import FLAG
-from baselines_compat.legacy.resume.point import listed
 from baselines_compat.parallel.exits import Exit, together
+from baselines_compat.support.notices import listed
 from baselines_compat.training.snapshot import restore_parts
 from baselines_compat.training.trainer import Trainer
 
 
 def check_continues(learn: NumberedCall, start: learn_settings.Start, tracker: Tracker, snapshot: Snapshot) -> None:
     """Raises `Exit` if this start of the script is not of the run that the snapshot is of."""
-    saved = snapshot.envs[learn.call.world.rank]
+    saved = learn.own(snapshot)
     _refuse_another_call(learn, saved["start"]["weights"], start["weights"])
     differences = tracker.compare(saved["objects"])
     settings.enforce(learn, learn_settings.judge(saved["start"], start, differences, learn.session))
@@ -34,18 +33,17 @@ def _refuse_another_call(learn: NumberedCall, weights_before: str, weights: str)
         )
 
 
-def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot, chunks: Chunks) -> None:
+def restore(learn: NumberedCall, trainer: Trainer, tracker: Tracker, snapshot: Snapshot) -> None:
     """Restore all but the replay."""
     world, model, session = learn.world, learn.call.model, learn.session
-    saved, has_ended = snapshot.envs[world.rank], snapshot.shared["ended"]
+    saved, has_ended = learn.own(snapshot), snapshot.shared["ended"]
     with together(world):
         restore_parts(trainer, snapshot.shared, saved["envs"])
-        losses = [*(LostState(*loss) for loss in saved["losses"]), *tracker.restore(saved["objects"], chunks)]
+    losses = [*(LostState(*loss) for loss in saved["losses"]), *learn.restore_objects(tracker, snapshot)]
     # Nothing has happened yet at the first step, so nothing is lost there.
     losses = [loss for loss in losses if not loss.is_tentative] if snapshot.steps or has_ended else []
     learn.accept_or_refuse([loss.description for loss in losses if not loss.ends_episode])
-    with together(world):
-        session.restore(learn.folder.name, saved.get("outside"))
+    learn.restore_files(snapshot)
     trainer.algorithm.streams = dataclasses.replace(trainer.algorithm.streams, seed=saved["seed"])
     model._take_up_restored(learn.call)
     if has_ended:

@@ -16,10 +16,11 @@ from baselines_compat.checkpoints.objects.differences import Difference, Sort
 from baselines_compat.legacy.resume import inputs, sources
 from baselines_compat.legacy.resume.folder import FLAG
 from baselines_compat.legacy.resume.inputs import Changes, Inputs
-from baselines_compat.legacy.resume.point import Point, listed
+from baselines_compat.legacy.resume.point import Point
 from baselines_compat.legacy.resume.readings import record
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.parallel.exits import Exit
+from baselines_compat.support.notices import listed
 
 _LONGEST_SHOWN = 120
 _SHORTEST_PART = 4  # A shorter reading may be found in any text.

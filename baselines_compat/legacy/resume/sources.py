@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import hashlib
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -10,7 +9,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
-from baselines_compat.support import syntax
+from baselines_compat.support import digests, syntax
+from baselines_compat.support.frames import outwards
 from baselines_compat.support.user_code import is_users_module
 
 _BODIES = ("body", "orelse", "handlers", "finalbody", "cases")
@@ -22,7 +22,7 @@ script = b""  # As it was at its start. Its path may be relative, and it may cha
 
 
 def digest(data: str | bytes) -> str:
-    return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()[:10]
+    return digests.sha256(data, 10)
 
 
 class Statement(NamedTuple):
@@ -41,7 +41,7 @@ class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self._bytes = path, content
         self.text = self._bytes.decode(errors="replace")
-        self.digest = hashlib.sha256(self._bytes).hexdigest()
+        self.digest = digests.sha256(self._bytes)
 
     @functools.cached_property
     def statements(self) -> list[Statement]:
@@ -134,10 +134,7 @@ def in_use(sources: Mapping[str, Source], frame: FrameType | None) -> set[Statem
 
     A function or a class is in use if such a statement has its name.
     """
-    running = []
-    while frame:
-        running.append((frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno))
-        frame = frame.f_back
+    running = [(one.f_code.co_filename, one.f_code.co_name, one.f_lineno) for one in outwards(frame)]
     by_owner: dict[str | None, list[Statement]] = {}
     owners: list[str | None] = [None]
     for source in sources.values():

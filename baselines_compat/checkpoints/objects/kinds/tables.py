@@ -1,6 +1,5 @@
 """pandas' tables, and data that can only be watched."""
 
-import hashlib
 import io
 import pickle
 import sys
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from baselines_compat.checkpoints.objects.kinds.base import Fields, Kind
+from baselines_compat.support import digests
 
 
 class Table(Kind):
@@ -69,7 +69,7 @@ class Digest(Kind):
             return {"": obj.hexdigest()}
         file = io.BytesIO()
         _PicklerWithoutGlobalStream(file).dump(obj)
-        return {"": hashlib.sha1(file.getvalue(), usedforsecurity=False).hexdigest()}
+        return {"": digests.sha1(file.getvalue())}
 
 
 class _PicklerWithoutGlobalStream(pickle.Pickler):

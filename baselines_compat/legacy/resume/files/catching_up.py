@@ -15,11 +15,9 @@ from baselines_compat.legacy.resume.files.scope import is_within
 from baselines_compat.legacy.resume.files.table import Entry, Table
 from baselines_compat.legacy.resume.files.versions import Version
 from baselines_compat.legacy.resume.files.watcher import is_chart
-from baselines_compat.logs import log_file, rebuilding
+from baselines_compat.logs import rebuilding, whole_file
 from baselines_compat.support import files
-from baselines_compat.support.notices import say_once
-
-_MOST_NAMED = 5
+from baselines_compat.support.notices import listed, say_once
 
 
 def _set_aside(path: str, source: str | Path) -> Path:
@@ -37,11 +35,6 @@ def _is_leftover(path: str, entry: Entry, table: Table) -> bool:
     if entry.original is None:
         return is_bare(path)
     return entry.original.is_file and entry.original.is_empty and not os.path.lexists(path)
-
-
-def _listed(paths: Collection[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(sorted(paths)[:_MOST_NAMED]) + more
 
 
 def put_back(table: Table, earlier: Collection[str], names: dict[str, str], trusts: Collection[str]) -> list[str]:
@@ -62,7 +55,7 @@ def put_back(table: Table, earlier: Collection[str], names: dict[str, str], trus
             continue
         if is_foreign and not versions.are_equal(versions.look(path), versions.look(saved.saved(name))):
             say_once(f"{path} was written by someone else while it was set aside. Theirs is {_set_aside(path, path)}.")
-        log_file.disown(Path(path))  # The script's open log must not take this for an edit, and undo it.
+        whole_file.disown(Path(path))  # The script's open log must not take this for an edit, and undo it.
         saved.put_back(name, path)
     return staying
 
@@ -207,10 +200,10 @@ class CatchingUp:
             elif path in self._foreign and not self._found.has(path):
                 entry.is_shared = True
         if self._missing:
-            say_once(f"These have been deleted or changed, and cannot be restored: {_listed(self._missing)}.")
+            say_once(f"These have been deleted or changed, and cannot be restored: {listed(sorted(self._missing))}.")
         shared = {path for path in self._foreign - self.contested if self._table.entries[path].is_shared}
         if shared:
-            say_once(f"Someone else has written to these, so they are not taken back: {_listed(shared)}.")
+            say_once(f"Someone else has written to these, so they are not taken back: {listed(sorted(shared))}.")
 
     def _keep_edit(self, path: str, saved: Path) -> None:
         if os.path.isfile(saved):

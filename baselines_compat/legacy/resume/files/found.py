@@ -5,12 +5,12 @@ The folder is the whole record, and each step is one rename, so a KILL may come 
 
 import contextlib
 import errno
-import hashlib
 import os
 import shutil
 from pathlib import Path
 
 from baselines_compat.legacy.resume.files import versions
+from baselines_compat.support import digests
 
 
 def is_folder(path: str | Path) -> bool:
@@ -42,7 +42,7 @@ def remove(path: str | Path) -> None:
 
 
 def _name(path: str) -> str:
-    return f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}-{os.path.basename(path)[-50:]}"
+    return f"{digests.sha256(os.fsencode(path), 16)}-{os.path.basename(path)[-50:]}"
 
 
 class Found:

@@ -7,11 +7,10 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from baselines_compat.checkpoints.objects.chunks import Chunks
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.checkpoints.objects.kinds import Modes
 from baselines_compat.checkpoints.objects.tracker import Tracker
-from baselines_compat.checkpoints.store import Checkpoints, Snapshot, writing
+from baselines_compat.checkpoints.store import Snapshot
 from baselines_compat.legacy.resume import settings
 from baselines_compat.legacy.resume.current_logger import CurrentLogger, forget_later_charts
 from baselines_compat.legacy.resume.folder import FLAG, LOOP
@@ -85,14 +84,7 @@ class Loop:
         self.source.note_shared(self._tracker.objects)
         self._variables.clear()
         self._unnamed = Unnamed(self.frame, self._only, self._tracker.objects()) if self._only else None
-        self._chunks = Chunks(self.point.folder / f"chunks-{self.point.world.rank}")
-        self._use_folder(self.point.folder)
-
-    def _use_folder(self, folder: Path) -> None:
-        rank = self.point.world.rank
-        self.point.folder = folder
-        self._chunks.move_to(folder / self._chunks.folder.name)
-        self._checkpoints = Checkpoints(folder, range(rank, rank + 1), self.point.world, FLAG)
+        self.point.open()
 
     @property
     def returned(self) -> tuple[Any, ...]:
@@ -132,19 +124,13 @@ class Loop:
     def around(self) -> list["Loop"]:
         return [*self.outer.around(), self.outer] if self.outer else []
 
-    def _own(self, snapshot: Snapshot) -> dict[str, Any]:
-        return snapshot.envs[self.point.world.rank]
-
     def capture(self, has_ended: bool) -> tuple[Snapshot, list[LostState]]:
         """All ranks call this together, and so the next two."""
         point = self.point
         self._variables.read()
         self.source.read()
-        with writing(point.world):
-            objects, losses = self._tracker.capture(self._chunks)
-            outside, lost_files = self._session.capture()
+        own, losses = point.capture(self._tracker)
         self._variables.clear()
-        losses += [LostState(description, False) for description in lost_files]
         if self._unnamed:
             # Whoever names the state answers for the actors.
             losses = [loss for loss in losses if not loss.is_concurrent]
@@ -152,9 +138,7 @@ class Loop:
                 LostState(f"{name} (which changes, and is not named)", False) for name in self._unnamed.changed()
             ]
         losses = list(dict.fromkeys(loss for own in point.world.allgather(losses) for loss in own))
-        own = {
-            "objects": objects,
-            "outside": outside,
+        own |= {
             "start": self._start,
             "position": self.source.position,
             "entries": {name: site.entries for name, site in sites.by_name.items()},
@@ -181,12 +165,9 @@ class Loop:
 
     def write(self, snapshot: Snapshot) -> None:
         """The checkpoint takes the place of those of the loops within this one."""
-        session, own = self._session, self._own(snapshot)
         is_whole = not snapshot.shared["losses"] or self._is_better_run_again(snapshot)
-        with session.saving(self.point.world, self.key, own["outside"], is_whole, [loop.key for loop in self.around()]):
-            self._checkpoints.save(snapshot, [])
+        self.point.write(snapshot, is_whole, within=[loop.key for loop in self.around()])
         self._saved.append(snapshot)
-        self._chunks.keep(snapshot.steps, own["objects"])
         self.is_whole = not snapshot.shared["losses"]
         self._mark()
         for loop in self.around() if self.is_whole else ():
@@ -200,16 +181,6 @@ class Loop:
             self.is_whole, self.problem = True, "it would lose state"
             self.point.tell(f"A loop within {self.point.name} is saved whole, so a resume will not be refused.")
 
-    def drop_unsaved(self) -> None:
-        """Remove the large data that no checkpoint needs."""
-        self._chunks.drop_unsaved()
-
-    def move_to(self, folder: Path) -> None:
-        self._use_folder(folder / self.key)
-        with together(self.point.world):
-            self._session.folder.move_to(folder)
-            self._session.files.move_to(folder)
-
     def _mark(self) -> None:
         self._session.readings.mark(self.key, self._saved[-1].steps)
 
@@ -218,16 +189,13 @@ class Loop:
         point, session = self.point, self._session
         if self.problem:
             raise Exit(f"{point.folder} has a checkpoint of {point.name}, but {self.problem}. Use a new {FLAG}.")
-        checkpoint, warnings = self._checkpoints.load(lambda found: self._chunks.verify(self._own(found)["objects"]))
-        for warning in warnings:
-            point.tell(warning)
-        if checkpoint is None or self._is_better_run_again(checkpoint.snapshot):
+        snapshot = point.load()
+        if snapshot is None or self._is_better_run_again(snapshot):
             point.tell(f"Running {point.name} again from its start, since it has no whole checkpoint.")
             point.world.barrier()
             session.ledger.remove([self.key])
             return session.arrive(self.key)
-        snapshot = checkpoint.snapshot
-        own = self._own(snapshot)
+        own = point.own(snapshot)
         self._variables.read()
         differences = self._tracker.compare(own["objects"])
         settings.enforce(point, settings.judge(own["start"], self._start, differences, session, self.frame))
@@ -236,9 +204,7 @@ class Loop:
         with together(point.world):
             self.source.skip(0 if self.had_ended else own["position"])
         self._variables.read()
-        with together(point.world):
-            losses = self._tracker.restore(own["objects"], self._chunks)
-        self._chunks.take_up(snapshot.steps, own["objects"])
+        losses = point.restore_objects(self._tracker, snapshot)
         point.accept_or_refuse([loss.description for loss in losses if not loss.is_tentative])
         self._variables.write()
         self.source.write()
@@ -250,8 +216,7 @@ class Loop:
         self._calls = session.calls = own["calls"]
         self._saved.append(snapshot)
         self.is_whole = not snapshot.shared["losses"]
-        with together(point.world):
-            session.restore(self.key, own["outside"])
+        point.restore_files(snapshot)
         self._mark()
         if self.had_ended:
             session.tell_skipped(point.name.replace("the", "The", 1))

@@ -9,8 +9,8 @@ import time
 
 from baselines_compat.checkpoints.objects.graph import LostState
 from baselines_compat.legacy.resume.loops.loop import Loop
-from baselines_compat.legacy.resume.point import listed
 from baselines_compat.legacy.resume.session import Session
+from baselines_compat.support.notices import listed
 
 FIRST_SECONDS = 2  # Until the first checkpoint, which shows what cannot be saved.
 SHORT_LOOP_SECONDS = 30
@@ -75,9 +75,9 @@ class Saver:
                 loop.name_losses(snapshot)
                 self.note_saved(loop)
             else:
-                loop.drop_unsaved()
+                loop.point.chunks.drop_unsaved()
 
-        session.folder.watch.save(session.world, f"in {loop.point.name}", write, loop.move_to)
+        session.folder.watch.save(session.world, f"in {loop.point.name}", write, loop.point.move_to)
         loop.seen_at = time.monotonic()
         loop.save_seconds = loop.seen_at - began
         return is_written

@@ -1,7 +1,7 @@
 """The variables of the user's running functions, as objects that a `Tracker` can read and write."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from types import FrameType, SimpleNamespace
 from typing import Any
 
@@ -65,18 +65,16 @@ class Scope:
         vars(self.root).clear()
 
 
-def _users_frames(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame and not (frame.f_code.co_name == "_run_script" and is_our_file(frame.f_code.co_filename)):
-        if own.is_own_namespace(frame.f_globals):
-            yield frame
-        frame = frame.f_back
+def _is_runner(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "_run_script" and is_our_file(frame.f_code.co_filename)
 
 
 class Variables:
     """All that a loop in `frame` and its callers may still use, or `only` the named variables of that frame."""
 
     def __init__(self, frame: FrameType, only: Collection[str] | None = None) -> None:
-        stack = [frame, *(_users_frames(frame.f_back) if only is None else ())]
+        callers = frames.outwards(frame.f_back, until=_is_runner) if only is None else ()
+        stack = [frame, *(caller for caller in callers if own.is_own_namespace(caller.f_globals))]
         self.scopes = {
             f"{'globals' if is_global else 'locals'}{depth}": Scope(one, is_global, only)
             for depth, one in enumerate(stack)

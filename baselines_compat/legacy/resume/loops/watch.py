@@ -8,7 +8,6 @@ import os
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Collection, Iterable, Iterator
 from types import FrameType
 
@@ -21,9 +20,10 @@ from baselines_compat.legacy.resume.loops.loop import Loop, is_edited_away, key_
 from baselines_compat.legacy.resume.loops.sampling import Sampler
 from baselines_compat.legacy.resume.loops.saver import FIRST_SECONDS, SHORT_LOOP_SECONDS, Saver
 from baselines_compat.legacy.resume.loops.sites import Site
-from baselines_compat.legacy.resume.point import listed
 from baselines_compat.legacy.resume.session import Session
 from baselines_compat.parallel.exits import Exit
+from baselines_compat.support.frames import outwards
+from baselines_compat.support.notices import listed
 
 _TICK_SECONDS = 0.25
 _NO_LOOP_SECONDS = 20
@@ -213,5 +213,5 @@ def _stop_watching() -> None:
 def _is_starting_up() -> bool:
     """Whether the main thread is importing or installing, or waiting for a worker that may be. Each can take long."""
     frame = sys._current_frames().get(threading.main_thread().ident or 0)
-    places = [(one.f_globals.get("__name__", ""), one.f_code.co_name) for one, _ in traceback.walk_stack(frame)]
+    places = [(one.f_globals.get("__name__", ""), one.f_code.co_name) for one in outwards(frame)]
     return any(module == "importlib._bootstrap" or (module, name) in _STARTING_UP for module, name in places)
