@@ -198,7 +198,8 @@ CASES = {
 def speed(call):
     timer, calls, seconds, batch = timeit.Timer(call, timer=time.thread_time), 0, 0.0, 1
     call()
-    while seconds < SECONDS:
+    # A reset of Atari takes as long as ten steps, so a slow case gets more time to even those out.
+    while seconds < SECONDS or (calls < 300 and seconds < 4 * SECONDS):
         seconds += timer.timeit(batch)
         calls, batch = calls + batch, batch + batch // 4 + 1
     return calls / seconds / 1000
