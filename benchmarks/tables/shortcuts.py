@@ -32,10 +32,10 @@ def learning(algorithm: str, env_id: str, steps: int, on_gpu: bool = False) -> N
     work.learning(model, steps, 1024, time.perf_counter if on_gpu else time.process_time)
 
 
-def swimming() -> None:
-    from baselines_compat import envs
+def simulating(env_id: str) -> None:
+    from launchers.presets.gym import Mujoco
 
-    env = envs.make("Swimmer-v2")
+    env = Mujoco().make_env(env_id, {}, 0, lambda env: env)
     action = env.action_space.high / 2
     while True:
         env.reset()
@@ -87,7 +87,8 @@ SHORTCUTS = {
     "openings": (stepping, replacing("atari.openings", "is_exact")),
     "polling": (stepping, replacing("vec.worker", "_POLLING_SECONDS", 0)),
     "pixels": (stepping, replacing("support.compiled", "pixels", None)),
-    "mujoco-clock": (swimming, replacing("envs.suites.mujoco_clock", "stop")),
+    "mujoco-clock": (partial(simulating, "Swimmer-v2"), replacing("envs.suites.mujoco_clock", "stop")),
+    "mujoco-bodies": (partial(simulating, "Reacher-v2"), replacing("envs.suites.mujoco_bodies", "remember")),
     "tape": (partial(learning, "SAC", "Pendulum-v0", 1000), replacing("networks.base", "Network.wiring")),
     "patches": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.patches", "_distinct")),
     "onednn": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.products", "_HAS_KERNELS", False)),

@@ -12,7 +12,7 @@ from baselines_compat.envs.flatten import GOAL_KEYS, FlattenObservation
 from baselines_compat.envs.goals import RelabelledEnv
 from baselines_compat.envs.independence import is_independent
 from baselines_compat.envs.spaces import Space, kind_of
-from baselines_compat.envs.suites import mujoco_clock
+from baselines_compat.envs.suites import mujoco_bodies, mujoco_clock
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
 from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
@@ -55,6 +55,7 @@ class Gym(Preset):
         env = envs.make(env_id)
         if is_independent(env):
             mujoco_clock.stop()
+            mujoco_bodies.remember(env)
         return monitor(replayable(RelabelledEnv(env) if options.get("her") else self.flatten(env), seed))
 
     def has_images(self, observation_space: Space) -> bool:

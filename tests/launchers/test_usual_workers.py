@@ -1,4 +1,4 @@
-"""The default number of workers, and what a rank does in their place."""
+"""The default number of workers, and what makes a launcher's envs cheap to step."""
 
 import functools
 import signal
@@ -9,6 +9,8 @@ import pytest
 from baselines_compat import envs
 from baselines_compat.envs.core import TRUNCATED
 from baselines_compat.envs.state import Resumable
+from baselines_compat.envs.suites import mujoco_bodies
+from baselines_compat.vec import batch
 from launchers.job.envs import env_maker
 from launchers.job.workers import Trial, usual_workers
 from launchers.presets.gym import Mujoco
@@ -96,3 +98,16 @@ def test_a_scripts_own_clock_stays():
         assert mujoco.get_mjcb_time() is clock
     finally:
         mujoco.set_mjcb_time(None)
+
+
+@pytest.mark.parametrize("env_id", ["Reacher-v2", "Pusher-v2", "Ant-v2", "Reacher-v5"])
+def test_remembered_bodies_change_no_step(monkeypatch, env_id):
+    def play():
+        env = env_maker(Mujoco(), env_id, {}, 0, None)()
+        assert env.is_independent()
+        actions = np.random.default_rng(0).uniform(-1, 1, (120, *env.action_space.shape))
+        return env.reset(), [batch.step_and_reset(env, action)[:3] for action in actions]
+
+    remembered = play()
+    monkeypatch.setattr(mujoco_bodies, "remember", lambda env: None)
+    np.testing.assert_equal(remembered, play())
