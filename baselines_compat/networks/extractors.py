@@ -23,10 +23,6 @@ def _pad_same(x: Tensor, kernel: int, stride: int, value: float = 0) -> Tensor:
     return functional.pad(x, [part for total in totals for part in (total // 2, total - total // 2)], value=value)
 
 
-def _rows(x: Tensor) -> Tensor:
-    return x.permute(0, 2, 3, 1).flatten(1)
-
-
 def _image_shape(shape: Shape) -> Shape:
     if len(shape) != 3:
         advice = "Use MlpPolicy" + ", or give grey images a last axis of length 1" * (len(shape) == 2)
@@ -92,13 +88,13 @@ class Cnn(Extractor, Initialized):
     def forward(self, images: Tensor) -> Tensor:
         """Bytes are scaled to run from 0 to 1."""
         x, done = self._convolve_bytes(images) if images.dtype == torch.uint8 else (images, 0)
-        x = x.permute(0, 3, 1, 2)
         for convolution in list(self.convolutions)[done:]:
             assert isinstance(convolution, nn.Conv2d)
+            x = x.permute(0, 3, 1, 2)
             if self._pads:
                 x = _pad_same(x, convolution.kernel_size[0], convolution.stride[0])
-            x = convolution(x).relu_()
-        return _rows(x) if self.dense is None else self.dense(_rows(x)).relu_()
+            x = convolution(x).relu_().permute(0, 2, 3, 1)
+        return x.flatten(1) if self.dense is None else self.dense(x.flatten(1)).relu_()
 
 
 class ImpalaCnn(Extractor, Initialized):
@@ -129,7 +125,7 @@ class ImpalaCnn(Extractor, Initialized):
             for _ in range(2):
                 first, second = next(layers), next(layers)
                 x = x + second(first(x.relu()).relu())
-        return self.dense(_rows(x.relu())).relu()
+        return self.dense(x.relu().permute(0, 2, 3, 1).flatten(1)).relu()
 
 
 class Custom(Extractor):
