@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from baselines_compat.networks import patches
+from baselines_compat.networks import patches, products
 from baselines_compat.tf_graphs.data import Graph, Layout, Node
 from baselines_compat.tf_graphs.operations import OPERATIONS
 from baselines_compat.tf_graphs.operations.convolutions import Window, convolve
@@ -49,7 +49,7 @@ class _Layer(NamedTuple):
     bias: str | None = None
 
     def call(self) -> Call:
-        function: Any = functional.linear if self.window is None else functools.partial(convolve, self.window)
+        function: Any = products.linear if self.window is None else functools.partial(convolve, self.window)
         return Call(function, (self.source, Raw(self.weight), *([Raw(self.bias)] if self.bias else [])))
 
 
