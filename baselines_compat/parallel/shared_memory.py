@@ -11,7 +11,7 @@ from baselines_compat.parallel.world import MpiWorld
 def zeros(world: MpiWorld, size: int) -> mmap.mmap | None:
     """That many bytes for each node, or for all None if a rank cannot reach its own. They are freed with the job."""
     with contextlib.ExitStack() as cleanup:
-        offer = None
+        offer: tuple[str, bytes] | None = None
         if world.local_rank == 0 and hasattr(os, "memfd_create"):
             descriptor, token = os.memfd_create("baselines-compat"), secrets.token_bytes(16)
             cleanup.callback(os.close, descriptor)
@@ -19,7 +19,7 @@ def zeros(world: MpiWorld, size: int) -> mmap.mmap | None:
             offer = (f"/proc/{os.getpid()}/fd/{descriptor}", token)
         world.barrier()  # It waits without spinning.
         offer = world.nodes.local.bcast(offer)
-        memory = None if offer is None else _open(*offer, size)
+        memory = None if offer is None else _open(offer[0], offer[1], size)
         return None if world.any(memory is None) else memory
 
 

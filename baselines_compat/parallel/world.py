@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import pickle
 import time
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -25,6 +26,7 @@ SMALL_ON_ONE_NODE = 400_000
 _SMALL_ACROSS_NODES = 8_192
 # MPICH takes in about one message for each test, so a rank would otherwise sleep while others lie ready.
 _TESTS_IN_A_ROW = 16
+_MOST_BYTES = 2**31 - 1  # In one message.
 
 _heartbeats: Heartbeats | None = None
 
@@ -156,7 +158,14 @@ class MpiWorld(World):
         return float(least[0])
 
     def allgather(self, value: T) -> list[T]:
-        return self._objects.bcast(self.gather(value))
+        # mpi4py's collectives of objects spin while they wait.
+        own, sizes = pickle.dumps(value, pickle.HIGHEST_PROTOCOL), np.empty(self.size, np.int64)
+        self._wait(self.comm.Iallgather(np.array([len(own)], np.int64), sizes))
+        if sizes.sum() > _MOST_BYTES:
+            return self.broadcast(self.gather(value))
+        everyones = np.empty(sizes.sum(), np.uint8)
+        self._wait(self.comm.Iallgatherv(np.frombuffer(own, np.uint8), (everyones, sizes)))
+        return [pickle.loads(part.data) for part in np.split(everyones, sizes.cumsum()[:-1])]
 
     def gather(self, value: T) -> list[T]:
         self.barrier()

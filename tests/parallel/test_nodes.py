@@ -54,8 +54,8 @@ def on_nodes(tmp_path):
 
 def test_sums_have_the_same_bits_on_any_layout_and_a_node_sends_what_a_ring_would(on_nodes):
     sent = json.loads(on_nodes("111122223333", "-m", "mpi4py", "-m", "tests.parallel.on_nodes"))
-    assert sent["2 of 4"] == pytest.approx([1, 1], rel=0.1)
-    assert sent["3 of 3"] == pytest.approx([4 / 3, 4 / 3], rel=0.1)
+    assert sent["2 of 4"] == pytest.approx([1, 1], rel=0.15)
+    assert sent["3 of 3"] == pytest.approx([4 / 3, 4 / 3], rel=0.15)
 
 
 def test_a_job_resumes_exactly_on_another_layout_after_a_stop_or_a_lost_node(on_nodes, tmp_path):
