@@ -10,7 +10,7 @@ from torch.utils._python_dispatch import _get_current_dispatch_mode
 
 _HAS_KERNELS = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 # With fewer multiplications, oneDNN's overhead outweighs its gain.
-_LEAST_WORK = 2_000_000
+_LEAST_WORK = 3_000_000
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -35,7 +35,7 @@ def _suits_onednn(x: Tensor, weight: Tensor) -> bool:
     if not _HAS_KERNELS or is_traced() or x.ndim != 2 or x.shape[0] * weight.numel() < _LEAST_WORK:
         return False
     fits = x.is_cpu and weight.is_cpu and x.dtype == weight.dtype == torch.float32 and x.shape[1] == weight.shape[1]
-    return fits and torch.backends.mkldnn.enabled and not _is_transformed(x, weight)
+    return fits and bool(torch.backends.mkldnn.enabled) and not _is_transformed(x, weight)
 
 
 def _is_transformed(x: Tensor, weight: Tensor) -> bool:

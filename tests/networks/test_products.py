@@ -22,7 +22,7 @@ def calls(monkeypatch):
 
 def tensors(dtype=torch.float32):
     stream = torch.Generator().manual_seed(0)
-    shapes = [(70, 300), (110, 300), (110,)]
+    shapes = [(95, 300), (110, 300), (110,)]
     return [(torch.randn(shape, generator=stream) / 4).to(dtype).requires_grad_() for shape in shapes]
 
 
