@@ -10,7 +10,7 @@ from functools import partial
 from benchmarks import work
 from benchmarks.measure import hand_in, has_gpu, ours, seconds
 from benchmarks.table import Row, Table
-from benchmarks.tables import q_learning
+from benchmarks.tables import q_learning, small
 
 
 def breakouts(in_workers: bool = False):
@@ -90,6 +90,10 @@ SHORTCUTS = {
     "mujoco-clock": (partial(simulating, "Swimmer-v2"), replacing("envs.suites.mujoco_clock", "stop")),
     "mujoco-bodies": (partial(simulating, "Reacher-v2"), replacing("envs.suites.mujoco_bodies", "remember")),
     "tape": (partial(learning, "SAC", "Pendulum-v0", 1000), replacing("networks.base", "Network.wiring")),
+    "kernels": (
+        partial(small.old_class, "SAC", {}),
+        partial(os.environ.update, BASELINES_COMPAT_COMPILE="never"),
+    ),
     "patches": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.patches", "_distinct")),
     "onednn": (partial(learning, "PPO2", work.BREAKOUT, 1024), replacing("networks.products", "_HAS_KERNELS", False)),
     "dispatch": (partial(learning, "TRPO", "CartPole-v1", 8192), use_torchs_dispatch),
