@@ -9,7 +9,7 @@ from baselines_compat.algorithms.config import Config
 from baselines_compat.support.errors import UserError
 
 # So many steps save about the time that the first compiling takes.
-GRADIENT_STEPS_TO_PAY = 100_000
+GRADIENT_STEPS_TO_PAY = 150_000
 
 
 def compiles(gradient_steps: float) -> bool:

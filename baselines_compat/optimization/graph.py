@@ -1,17 +1,14 @@
 """A recording's operations as an FX graph, which is what torch's compiler takes."""
 
 import itertools
+import operator
 from typing import Any
 
 import torch
 from torch import Tensor, fx
 from torch.utils._pytree import tree_map_only
 
-from baselines_compat.optimization.recording import CannotRecord, Operation, Recording, memory_of
-
-aten = torch.ops.aten
-# A matrix product of up to so many terms is written as a sum, which the compiler merges with the loops around it.
-_FEW_TERMS = 40_000
+from baselines_compat.optimization.recording import CannotRecord, Recording, memory_of
 
 
 class Graph:
@@ -24,28 +21,18 @@ class Graph:
         self._state_nodes: dict[tuple, fx.Node] = {}
         self.state: list[Tensor] = []
         for operation in recording.operations:
-            self._name(operation.result, self._call(operation))
+            args, kwargs = tree_map_only(Tensor, self._node_of, (operation.args, operation.kwargs))
+            self._name(operation.result, self._graph.call_function(operation.function, args, kwargs))
         self._graph.output(tuple(map(self._node_of, recording.results.values())))
         self._refuse_hidden_links(recording)
         self.module = fx.GraphModule(torch.nn.Module(), self._graph)
-
-    def _call(self, operation: Operation) -> fx.Node:
-        call = self._graph.call_function
-        args, kwargs = tree_map_only(Tensor, self._node_of, (operation.args, operation.kwargs))
-        is_product = operation.name in ("mm", "addmm") and not kwargs
-        if not is_product or operation.result.numel() * len(operation.args[-1]) > _FEW_TERMS:
-            return call(operation.function, args, kwargs)
-        *bias, left, right = args
-        terms = call(aten.mul.Tensor, (call(aten.unsqueeze.default, (left, 2)), right))
-        product = call(aten.sum.dim_IntList, (terms, [1]))
-        return call(aten.add.Tensor, (product, *bias)) if bias else product
 
     def _name(self, result: Any, node: fx.Node) -> None:
         if isinstance(result, Tensor):
             self._nodes[id(result)] = node
         elif result is not None:
             for index, part in enumerate(result):
-                self._name(part, fx.Proxy(node)[index].node)
+                self._name(part, self._graph.call_function(operator.getitem, (node, index)))
 
     def _node_of(self, tensor: Tensor) -> fx.Node:
         if id(tensor) in self._nodes:

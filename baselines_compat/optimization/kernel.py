@@ -58,7 +58,8 @@ def kernel_for(recording: Recording) -> Kernel | None:
 
 def _library_for(code: str, layouts: list[tuple]) -> Path:
     """A home folder is shared by nodes of several makes, and the code suits only one."""
-    name = hashlib.sha256(repr((code, layouts, compiler.OPTIONS, _machine())).encode()).hexdigest()[:32]
+    causes = (code, layouts, Path(compiler.__file__).read_bytes(), _machine())
+    name = hashlib.sha256(repr(causes).encode()).hexdigest()[:32]
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return Path(cache, "baselines-compat", f"{name}.so").absolute()
 

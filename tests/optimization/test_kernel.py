@@ -60,10 +60,10 @@ def test_a_graph_trains_as_the_plain_calls_do(monkeypatch, plays, name, policy, 
 @pytest.mark.parametrize(
     ("total", "settings", "compiles"),
     [
-        (99_000, {}, False),
-        (100_000, {}, True),
-        (100_000, {"train_freq": 2}, False),
-        (50_000, {"gradient_steps": 2}, True),
+        (149_000, {}, False),
+        (150_000, {}, True),
+        (150_000, {"train_freq": 2}, False),
+        (75_000, {"gradient_steps": 2}, True),
     ],
 )
 def test_the_planned_gradient_steps_decide(monkeypatch, plays, total, settings, compiles):
