@@ -1,5 +1,6 @@
 """A training command from start to exit."""
 
+import os
 import shlex
 import signal
 import sys
@@ -19,9 +20,19 @@ from launchers.presets.base import Preset
 
 
 def main(preset: Preset, argv: Sequence[str] | None = None) -> None:
+    _rest_idle_threads()
     signals = Signals()
     with ExitStack() as cleanup:
         command.run(preset.name, lambda world: _run(preset, argv, signals, world, cleanup))
+
+
+def _rest_idle_threads() -> None:
+    """torch's threads would spin for milliseconds after acting, on the cores that the envs' workers need then.
+
+    OpenMP reads this as torch loads.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 
 
 def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: World, cleanup: ExitStack) -> None:
