@@ -68,7 +68,7 @@ class FolderWatch:
         is_due = time.monotonic() >= self._next_look
         if is_due:
             self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
-        return world.broadcast(world.rank == 0 and is_due and self.check() is not None)
+        return world.any(world.rank == 0 and is_due and self.check() is not None)
 
     def _check_together(self, world: World) -> LostFolder | None:
         return world.broadcast(self.check() if world.rank == 0 else None)
