@@ -101,10 +101,6 @@ SHORTCUTS = {
         partial(q_learning.learn, "float64", True),
         partial(sys.modules.update, {"baselines_compat.legacy.era._operators": None}),
     ),
-    "cartpole": (
-        partial(own_loop, "CartPole-v1 step"),
-        replacing("envs.suites.classic_control", "CartPoleEnv._plain_step"),
-    ),
     "tables": (partial(own_loop, "Taxi-v3 step"), use_successors_tables),
     "canvas": (partial(own_loop, "WarpFrame"), replacing("atari.canvas", "area_taps")),
     "loading": (loading, partial(setattr, gc, "disable", gc.enable)),

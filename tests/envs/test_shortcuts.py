@@ -21,32 +21,6 @@ def twins(env_id, **settings):
 
 
 @pytest.mark.parametrize(
-    "changes",
-    [
-        {},
-        {"length": np.float32(0.7), "force_mag": 7, "tau": np.float32(0.01), "masspole": 0.3, "gravity": 3.7},
-        {"x_threshold": np.float32(0.1), "theta_threshold_radians": 100, "total_mass": 2, "polemass_length": 0.1},
-        {"kinematics_integrator": "semi-implicit"},
-        {"_sutton_barto_reward": True},
-        {"state": (0, 0.1, 0, 0)},
-        {"state": np.full(4, 0.01, np.float32)},
-    ],
-)
-def test_cartpole_steps_as_its_successor(changes):
-    quick, plain = twins("CartPole-v1")
-    for name, value in changes.items():
-        setattr(quick, name, value), setattr(plain, name, value)
-    for action in np.random.RandomState(0).randint(2, size=2000):
-        (seen, *rest), (expected, *expected_rest) = quick.step(action), FromGymnasium.step(plain, action)
-        assert seen.tobytes() == expected.tobytes() and rest == expected_rest
-        seen[:] = 9  # That must not reach the env.
-        if rest[1]:
-            quick.reset(), plain.reset()
-    with pytest.raises(AssertionError, match="invalid"):
-        quick.step(2)
-
-
-@pytest.mark.parametrize(
     ("env_id", "settings"),
     [
         ("FrozenLake-v0", {}),

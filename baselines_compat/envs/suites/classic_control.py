@@ -1,7 +1,5 @@
 """Classic control. Observations are float64, as they were in the first releases of these ids."""
 
-import math
-import operator
 from typing import Any
 
 import numpy as np
@@ -9,9 +7,6 @@ import numpy as np
 from baselines_compat.envs import spaces
 from baselines_compat.envs.core import Step
 from baselines_compat.envs.suites.revived import Revived
-
-_WHOLE = (int, np.int64, np.int32)
-_PHYSICS = operator.attrgetter("gravity", "total_mass", "masspole", "length", "polemass_length", "force_mag", "tau")
 
 
 class _ShowsItsState(Revived):
@@ -21,28 +16,6 @@ class _ShowsItsState(Revived):
 
 class CartPoleEnv(_ShowsItsState):
     today = "CartPole-v1"
-
-    def step(self, action: Any) -> Step:
-        return self._plain_step(self._bare, action) or super().step(action)
-
-    @staticmethod
-    def _plain_step(env: Any, action: Any) -> Step | None:
-        """The successor's very step in Python's floats, for the usual settings, while the pole stays up."""
-        is_plain = env.kinematics_integrator == "euler" and not (env.render_mode or env._sutton_barto_reward)
-        has_doubles = type(env.state) is np.ndarray and env.state.dtype.char == "d"
-        if not (is_plain and has_doubles and type(action) in _WHOLE and action in (0, 1)):
-            return None
-        gravity, total_mass, pole_mass, length, moment, force, tau = map(float, _PHYSICS(env))
-        x, speed, angle, spin = env.state.tolist()
-        x, next_angle = x + tau * speed, angle + tau * spin
-        if not (abs(x) <= float(env.x_threshold) and abs(next_angle) <= float(env.theta_threshold_radians)):
-            return None
-        cos, sin = math.cos(angle), math.sin(angle)
-        push = ((force if action else -force) + moment * (spin * spin) * sin) / total_mass
-        spin_rate = (gravity * sin - cos * push) / (length * (4 / 3 - pole_mass * (cos * cos) / total_mass))
-        acceleration = push - moment * spin_rate * cos / total_mass
-        env.state = np.array((x, speed + tau * acceleration, next_angle, spin + tau * spin_rate))
-        return env.state.copy(), 1.0, False, {}
 
     @property
     def steps_beyond_done(self) -> int | None:
