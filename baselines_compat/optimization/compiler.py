@@ -56,7 +56,7 @@ def build(graph: Any, layouts: list[tuple]) -> str:
     cpp_wrapper_cpu_array_ref.MAX_STACK_ALLOCATION_SIZE = STACK_BYTES
     known = torch._inductor.list_options()
     options: dict[str, Any] = {name: value for name, value in OPTIONS.items() if name in known}
-    products = {torch.ops.aten.mm.default: product, torch.ops.aten.addmm.default: affine}
+    products: dict = {torch.ops.aten.mm.default: product, torch.ops.aten.addmm.default: affine}
     with torch.no_grad():
         in_loops = make_fx(graph, products, "fake", _allow_non_fake_inputs=True)(*examples())
         path = str(torch._inductor.aot_compile(in_loops, tuple(examples()), options=options))
