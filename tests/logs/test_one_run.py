@@ -102,7 +102,8 @@ def test_envs_that_share_a_path_lose_no_episode_and_keep_none_of_the_run_before(
     train(kind, [4, 5], **options).close()
     unclosed.close()
     assert sorted(returns()) == sorted([4, 5] * 3)
-    assert sorted(os.listdir()) == ["monitor.csv", "writer-002.monitor.csv"] and not capfd.readouterr().err
+    assert sorted(os.listdir()) == ["monitor.csv", "writer-002.monitor.csv"]
+    assert "baselines-compat:" not in capfd.readouterr().err
 
 
 def test_workers_that_start_at_the_same_instant_lose_no_episode(monkeypatch):

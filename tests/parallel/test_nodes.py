@@ -62,11 +62,12 @@ def test_a_job_resumes_exactly_on_another_layout_after_a_stop_or_a_lost_node(on_
     cases = {name: CASES[name][1] for name in ("trpo", "acktr", "gail")} | {
         "one-copy": "run_atari --size 36 --n-steps 8 --nminibatches 2 --noptepochs 1",
         "sharded": f"run_gym --algo sac {WALK} {REPLAY} --batch-size 18 --train-freq 10 --hidden-size 200",
-        "lost": f"run_gym --algo a2c {WALK} --checkpoint-every 0 --env-timeout 5",
+        "lost": f"run_gym --algo a2c {WALK} --checkpoint-every 0",
     }
 
     def command(folder, name):
-        return f"{cases[name]} --num-envs 3 --num-timesteps 180 --workers 0 --log-dir {folder}/{name}"
+        # All have the timeout, since a run may freeze before the next heartbeat tells of a new one.
+        return f"{cases[name]} --num-envs 3 --num-timesteps 180 --workers 0 --env-timeout 8 --log-dir {folder}/{name}"
 
     # The last rank freezes in the last run, and its node is then cut off.
     stops = {name: ["SIGSTOP" if name == "lost" else "SIGUSR1", 50] for name in cases}
