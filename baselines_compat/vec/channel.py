@@ -4,11 +4,9 @@ import math
 import mmap
 import os
 import pickle
-import select
 import socket
 import struct
 import tempfile
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -102,13 +100,6 @@ class Channel:
             interval = struct.pack("ll", math.ceil(seconds), 0)
             for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
                 self._socket.setsockopt(socket.SOL_SOCKET, option, interval)
-
-    def poll_until(self, deadline: float) -> None:
-        """Wait for a message without sleeping, but give way to whatever else wants the core."""
-        poll = select.poll()
-        poll.register(self._socket, select.POLLIN)
-        while not poll.poll(0) and time.monotonic() < deadline:
-            os.sched_yield()
 
     def receive(self) -> tuple[Any, Sequence[np.ndarray]]:
         """The next message and its arrays. Raises EOFError once the other end is gone."""

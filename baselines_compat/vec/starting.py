@@ -93,9 +93,6 @@ class Starter:
         held = {index for share in self._pool.shares for index in share}
         if left := [range(index, index + 1) for index in envs if index not in held]:
             self._add(left, shares_any=True)
-        count = len(self._pool.processes)
-        if max(count, 2) <= spread.core_count():  # A lone core may be shared with other ranks.
-            self._pool.call(dict.fromkeys(range(count), ("allow_polling",)))
         return described
 
     def _add(self, shares: list[range], shares_any: bool) -> tuple:

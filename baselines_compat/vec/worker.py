@@ -25,8 +25,6 @@ from baselines_compat.vec.process import set_up_worker
 
 Reply = tuple[Any, Sequence[np.ndarray]]
 _SIGN_OF_LIFE_SECONDS = 0.5
-_POLLING_SECONDS = 0.001  # Beside a longer wait, sleeping and waking cost little.
-_LONG_WAITS = 3  # One may be for another worker's reset. So many in a row mean that the parent needs the cores.
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,6 @@ class Worker:
         self._may_draw: dict[int, bool] = {}
         self._index: int | None = None  # The env at work, for error reports.
         self._heard_at = 0.0  # When the parent last heard from this worker, or spoke to it.
-        self._may_poll = False
-        self._long_waits = 0
 
     def run(self, function: Callable[[], Any]) -> Reply:
         return function(), ()
@@ -88,11 +84,6 @@ class Worker:
         """Whether the env is alone, or all are independent and still have the `constants` that they were made with."""
         now = (constants.get(index) == independence.constants(env) for index, env in self._envs.items())
         return len(self._envs) == 1 or (not any(self._may_draw.values()) and all(now))
-
-    def allow_polling(self) -> Reply:
-        """There is a core for each worker, so this one need not sleep between requests that come close together."""
-        self._may_poll = True
-        return None, ()
 
     def reset(self) -> Reply:
         observations = [batch.reset(self._turn_to(index)) for index in self._envs]
@@ -141,9 +132,7 @@ class Worker:
                 env.close()
 
     def _answer(self, channel: Channel) -> bool:
-        self._index, idle_since = None, time.monotonic()
-        if self._may_poll and self._long_waits < _LONG_WAITS:
-            channel.poll_until(idle_since + _POLLING_SECONDS)
+        self._index = None
         try:
             (request, *arguments), arrays = channel.receive()
         except EOFError:
@@ -154,7 +143,6 @@ class Worker:
         if request == "close":
             return False
         self._heard_at = time.monotonic()
-        self._long_waits = self._long_waits + 1 if self._heard_at - idle_since > _POLLING_SECONDS / 2 else 0
         held = []
         try:
             result, arrays = getattr(self, request)(*arguments, *(array.copy() for array in arrays))

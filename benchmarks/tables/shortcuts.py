@@ -85,7 +85,6 @@ def replacing(module: str, name: str, value: object = lambda *_: None):
 # The work that each shortcut is for, and what turns it off.
 SHORTCUTS = {
     "openings": (stepping, replacing("atari.openings", "is_exact")),
-    "polling": (stepping, replacing("vec.worker", "_POLLING_SECONDS", 0)),
     "pixels": (stepping, replacing("support.compiled", "pixels", None)),
     "mujoco-clock": (partial(simulating, "Swimmer-v2"), replacing("envs.suites.mujoco_clock", "stop")),
     "mujoco-bodies": (partial(simulating, "Reacher-v2"), replacing("envs.suites.mujoco_bodies", "remember")),

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from baselines_compat.envs import Env, Wrapper
 from baselines_compat.vec import batch
 
-# What a step through workers costs beside the envs' own time: waiting for each other, and a message for each worker.
-_WAKING_SECONDS = 90e-6
+# What a step through workers costs beside the envs' own time: two waits for a sleeper, and a message for each worker.
+_WAKING_SECONDS = 240e-6
 _MESSAGE_SECONDS = 30e-6
 _TRIAL_SECONDS = 0.02
 
