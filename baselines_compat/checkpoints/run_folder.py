@@ -119,6 +119,13 @@ class RunFolder:
                 earlier = (*before.earlier, changed) if changed else before.earlier
         description.write(self.path, description.Description(settings, library_versions(), earlier))
 
+    def move_stop(self, stop_at: int | None) -> None:
+        """Record a stop that the run has already reached. All else stays as its last training left it."""
+        before = description.read(self.path)
+        if before and stop_at != before.settings.pop("stop_at", None):
+            before.settings.update({"stop_at": stop_at} if stop_at else {})
+            description.write(self.path, before)
+
     def has_trained(self) -> bool:
         """Whether anything shows that a run got beyond its first checkpoint."""
         begun = (path.name for path in self.checkpoints.glob("[0-9]*"))
@@ -142,8 +149,9 @@ class RunFolder:
 
 
 def _is_same_run(described: dict[str, Any], saved: dict[str, Any]) -> bool:
-    """A job may change two of the settings, and end before its first checkpoint."""
+    """A job may change two of the settings and the stop, and end before its first checkpoint."""
     return all(
         type(described.get(name)) is type(value) if name in _MAY_CHANGE else described.get(name) == value
         for name, value in saved.items()
+        if name != "stop_at"
     )

@@ -11,6 +11,7 @@ class Progress:
     stride: int  # The steps that count each time that the envs step, which is usually the envs of all ranks.
     steps: int = 0
     earlier: int = 0  # The steps of earlier trainings of the same model.
+    stop: int | None = None  # The training ends here instead, while its schedules still follow the total.
 
     @property
     def timesteps(self) -> int:
@@ -22,8 +23,12 @@ class Progress:
         return 1 - self.steps / self.total
 
     @property
+    def end(self) -> int:
+        return self.stop or self.total
+
+    @property
     def finished(self) -> bool:
-        return self.steps >= self.total
+        return self.steps >= self.end
 
     def advance(self, segment: Segment) -> None:
         self.steps += len(segment) * self.stride

@@ -18,6 +18,11 @@ class Description(NamedTuple):
     earlier: tuple[dict[str, Any], ...] = ()  # The steps or envs that the run had before it was given others.
 
 
+def last_step(settings: dict[str, Any]) -> int:
+    """The steps at which a run counts as finished. Only one that stops early has `stop_at`."""
+    return settings.get("stop_at") or settings["num_timesteps"]
+
+
 def read(folder: Path) -> Description | None:
     path = folder / NAME
     try:

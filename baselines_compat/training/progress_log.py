@@ -68,7 +68,8 @@ class ProgressLog(Hook):
         for name, value in report.metrics.items():
             total, count = self._metrics.get(name, (0.0, 0))
             self._metrics[name] = [total + value, count + 1]
-        if report.crossed(self._every) or progress.finished:
+        # An early stop gets no row of its own, since the log must go on as if there had been none.
+        if report.crossed(self._every) or progress.steps >= progress.total:
             self._share_episodes()
             if self._world.rank == 0:
                 self._write_row()
@@ -94,7 +95,7 @@ class ProgressLog(Hook):
         if self._board is not None:
             self._board.add_scalars({name: value for name, value in row.items() if not math.isnan(value)}, steps)
         self._last = (steps, now)
-        self._console.progress(steps, self._progress.total, self._episodes.scores(), self._speed_since(*self._first))
+        self._console.progress(steps, self._progress.end, self._episodes.scores(), self._speed_since(*self._first))
 
     def _speed_since(self, steps: int, moment: float) -> float:
         return (self._progress.steps - steps) / (time.monotonic() - moment)

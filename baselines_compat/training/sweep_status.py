@@ -21,7 +21,7 @@ class SweepStatus(Hook):
             return
         first_steps, began = self._first = self._first or (steps, now)
         speed = (steps - first_steps) / (now - began) if now > began else 0.0
-        status_file.update(steps=steps, total=report.progress.total, speed=speed)
+        status_file.update(steps=steps, total=report.progress.end, speed=speed)
         self._due = now + _SECONDS
 
 

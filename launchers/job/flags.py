@@ -72,6 +72,8 @@ def _add_job_flags(parser: argparse.ArgumentParser, preset: Preset) -> None:
     add("--checkpoint-every", type=within(float, 0, 10**9), default=300, metavar="SECONDS", help=often)
     lossy = "resume even though the checkpoint lacks some of an env's state, so that the result may differ"
     add("--accept-losses", action="store_true", help=lossy)
+    early = "end the run here, while its schedules follow --num-timesteps; raise it to go on (default: at that total)"
+    add("--stop-at", type=steps, metavar="STEPS", help=early)
     add("--save-every", type=steps, metavar="STEPS", help="keep a copy of the model this often (default: never)")
     rows = f"steps between rows of progress.csv (default: one rollout for ppo, trpo and gail, and else {REPORT_STEPS})"
     add("--report-every", type=steps, metavar="STEPS", help=rows)

@@ -74,10 +74,10 @@ class Job:
             if self._world.rank == 0:
                 console.say(*self.folder.restore_logs(checkpoint.logs if checkpoint else {}))
         steps = checkpoint.snapshot.steps if checkpoint else 0
-        if steps >= self._settings.num_timesteps and self._world.any(self.folder.has_whole_model()):
-            return console.say(
-                f"The run in {path} is already finished, at {steps:,} steps. Raise --num-timesteps to go on."
-            )
+        if steps >= self._settings.last_step and self._world.any(self.folder.has_whole_model()):
+            on_first_rank(self._world, lambda: self.folder.move_stop(self._settings.stop_at))
+            limit = "--stop-at" if steps < self._settings.num_timesteps else "--num-timesteps"
+            return console.say(f"The run in {path} is already finished, at {steps:,} steps. Raise {limit} to go on.")
         on_first_rank(self._world, lambda: self.folder.describe(self._settings.flat()))
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(console.end_bar)
@@ -125,9 +125,8 @@ class Job:
             f"workers per rank {self._workers}, threads per rank {threads}, device {network.device.type}, "
             f"folder {self.folder.path}"
         )
-        return Trainer(
-            algorithm, Collector(env, self._envs.start), Progress(chosen.num_timesteps, stride=chosen.num_envs)
-        )
+        progress = Progress(chosen.num_timesteps, stride=chosen.num_envs, stop=chosen.stop_at)
+        return Trainer(algorithm, Collector(env, self._envs.start), progress)
 
     def _make_network(self, env: VecEnv) -> Network:
         network = build(env.observation_space, env.action_space, self._settings.architecture(env.observation_space))

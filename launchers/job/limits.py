@@ -58,13 +58,13 @@ def needs_of(settings: Settings, observation_space: Space, action_space: Space) 
         batch_bytes = rollout + rollout // getattr(config, "nminibatches", 1) * 8
         if not isinstance(config, ACERConfig):
             return Needs(batch_bytes)
-        transitions = min(config.capacity(settings.num_envs) * settings.num_envs, settings.num_timesteps)
+        transitions = min(config.capacity(settings.num_envs) * settings.num_envs, settings.last_step)
         return Needs(batch_bytes, TrajectoryRing(1, observation_space, action_space).row_bytes(stack), 1, transitions)
     transition_bytes = Ring(1, observation_space, action_space).row_bytes(stack)
     if getattr(config, "prioritized_replay", False):
         transition_bytes += 4 * 8  # Each of the two trees has two doubles or more for a transition.
     per_step = 1 + config.n_sampled_goal if config.her else 1
-    transitions = min(config.buffer_size, settings.num_timesteps * per_step)
+    transitions = min(config.buffer_size, settings.last_step * per_step)
     return Needs(config.batch_size * values * 8, transition_bytes, per_step, transitions)
 
 
@@ -112,7 +112,7 @@ def check_disk(settings: Settings, needs: Needs, path: Path) -> None:
     existing = next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
     held = sum(file.stat().st_size for file in RunFolder(path).checkpoints.glob("replay/*"))
     free = shutil.disk_usage(existing).free + held
-    ever_written = settings.num_timesteps * needs.transitions_per_step * needs.transition_bytes
+    ever_written = settings.last_step * needs.transitions_per_step * needs.transition_bytes
     needed = min(needs.replay_bytes + 2 * min(needs.replay_bytes, UNSAVED_BYTES), ever_written)
     if needed > free:
         advice = _largest_that_fits(0.9 * max(free / 3, free - 2 * UNSAVED_BYTES), needs)

@@ -12,8 +12,10 @@ from baselines_compat.algorithms.config.off_policy import OffPolicyConfig
 from baselines_compat.algorithms.config.on_policy import ACERConfig
 from baselines_compat.algorithms.table import algorithm_named
 from baselines_compat.atari.ids import split_ids
+from baselines_compat.checkpoints.index import newest_first
 from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
+from baselines_compat.logs import description
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import MAX_SEED, flag_name
@@ -44,6 +46,7 @@ class Settings:
     config: Config
     options: Options
     expert_digest: str | None = None  # That of GAIL's data, once it has been read.
+    stop_at: int | None = None  # Only if it is below `num_timesteps`.
 
     @property
     def algorithm(self) -> "type[Algorithm]":
@@ -52,6 +55,10 @@ class Settings:
     @property
     def off_policy(self) -> bool:
         return isinstance(self.config, OffPolicyConfig | ACERConfig)
+
+    @property
+    def last_step(self) -> int:
+        return self.stop_at or self.num_timesteps
 
     @property
     def env_ids(self) -> list[str]:
@@ -73,6 +80,8 @@ class Settings:
         """The settings under the names of their flags."""
         own = {name: getattr(self, name) for name in ("env", "seed", "num_timesteps", "num_envs", "algo")}
         config = {name: getattr(self.config, name) for name in self.config.flags()}
+        if self.stop_at is not None:
+            own["stop_at"] = self.stop_at
         if self.expert_digest is not None:
             config["expert_digest"] = self.expert_digest
         return {"launcher": self.preset.name} | own | config | self.options
@@ -84,6 +93,8 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         raise UserError(f"--seed {args.seed} is not between 0 and {MAX_SEED:,}.")
     if not 1 <= args.num_timesteps <= MAX_TIMESTEPS:
         raise UserError(f"--num-timesteps {args.num_timesteps:.6g} is not between 1 and {MAX_TIMESTEPS:.0e}.")
+    if args.stop_at and args.stop_at > args.num_timesteps:
+        raise UserError(f"--stop-at {args.stop_at} is beyond --num-timesteps {args.num_timesteps}. Raise that too.")
     defaults = default_config(args.algo, preset)
     given = {name: flag for name, flag in defaults.flags().items() if name in args}
     config = dataclasses.replace(defaults, **{name: getattr(args, name) for name in given})
@@ -95,6 +106,7 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         env=",".join(split_ids(args.env)),
         seed=args.seed,
         num_timesteps=args.num_timesteps,
+        stop_at=None if args.stop_at == args.num_timesteps else args.stop_at,
         num_envs=args.num_envs or preset.num_envs,
         algo=args.algo,
         config=config,
@@ -140,12 +152,22 @@ def _choose_num_envs(count: int, fixed: bool, ranks: int, games: int) -> int:
     return _round_up(count, unit)
 
 
+def _check_stop(stored: Options, asked: Settings, folder: Path) -> None:
+    """The stop may move anywhere that the run has not yet passed."""
+    steps = max((int(path.stem) for path in newest_first(folder / "checkpoints")), default=0)
+    if asked.stop_at and asked.stop_at < min(steps, description.last_step(stored)):
+        raise UserError(f"The run in {folder} is at {steps:,} steps, which is past --stop-at {asked.stop_at}.")
+
+
 def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]:
     """Refuse settings that would make another experiment of a stored run. Returns notes on what may change."""
     now, notes = asked.flat(), []
     changed = [name for name in now if name in stored and now[name] != stored[name]]
     if "expert_path" in changed:  # The file may move, since its digest is compared.
         changed.remove("expert_path")
+    if "stop_at" in changed:
+        changed.remove("stop_at")
+    _check_stop(stored, asked, folder)
     if "algo" in changed:
         changed = ["algo"]
     if "num_timesteps" in changed and now["num_timesteps"] > stored["num_timesteps"]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baselines_compat.logs import description
 from launchers.presets.games import family_of, game_of, human_normalized
 from launchers.report.aggregates import Estimate, aggregates
 from launchers.report.reading.result import Result, grouped
@@ -56,7 +57,8 @@ class Column:
     def steps(self) -> int:
         """Those that were asked for, or else a typical run's."""
         counted = statistics.median_low(result.steps for result in self.results)
-        return self.results[0].settings.get("num_timesteps", counted)
+        settings = self.results[0].settings
+        return description.last_step(settings) if "num_timesteps" in settings else counted
 
     @property
     def step_range(self) -> tuple[int, int] | None:

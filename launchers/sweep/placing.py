@@ -12,12 +12,19 @@ from launchers.sweep import grid
 from launchers.sweep.run import Run, Task, runs_in
 
 _STEPS = "num_timesteps"
+_STOP = "stop_at"
 
 
 def _identity(task: Task, names: list[str]) -> str:
     """`names` are the settings of any run in the folder, so a run that was not given one is known by its default."""
     values = task.values
     return json.dumps([values.get(name) for name in names], sort_keys=True)
+
+
+def _but_for_length(task: Task, names: list[str]) -> str:
+    """The identity of a run that may be made longer. A length that is swept tells runs apart."""
+    swept = [name for name in (_STEPS, _STOP) if grid.normal(name) in task.over]
+    return _identity(task, [name for name in names if name not in (_STEPS, _STOP)] + swept) + str(swept)
 
 
 def _follow_script(run: Run, task: Task) -> None:
@@ -41,6 +48,7 @@ def _require_same(run: Run, task: Task) -> None:
     if task.launcher != run.task.launcher:
         raise UserError(f"{run.folder} holds a run of {run.task.launcher or 'a script'}. Use another --log-dir.")
     changes = _changes(run, task)
+    changes.pop(_STOP, None)  # The launcher's own check refuses a stop that the run has passed.
     if _STEPS in changes:
         # Steps may grow. A total that no job has taken up yet may also be taken back.
         begun = description.read(run.folder)
@@ -85,11 +93,8 @@ def place(tasks: list[Task], log_dir: Path) -> list[Run]:
     for run in taken.values():
         _follow_script(run, tasks[0])
     names = sorted({name for task in [*tasks, *(run.task for run in taken.values())] for name in task.settings})
-    names_but_steps = [name for name in names if name != _STEPS]
     earlier = {_identity(run.task, names): run for run in taken.values()}
-    extensible = {
-        _identity(run.task, names_but_steps): run for run in taken.values() if grid.normal(_STEPS) not in run.task.over
-    }
+    extensible = {_but_for_length(run.task, names): run for run in taken.values()}
     placed: dict[str, Run] = {}
     problems = []
     for task in tasks:
@@ -98,8 +103,7 @@ def place(tasks: list[Task], log_dir: Path) -> list[Run]:
             if twin := placed.get(identity):
                 raise UserError(f"It is the same run as {grid.label(twin.task.over)}.")
             found = earlier.get(identity)
-            may_extend = grid.normal(_STEPS) not in task.over
-            if not found and may_extend and (found := extensible.get(_identity(task, names_but_steps))):
+            if not found and (found := extensible.get(_but_for_length(task, names))):
                 _require_same(found, task)
             run = _continued(found, task) if found else _by_name(task, log_dir, taken)
             placed[identity] = taken[run.folder] = run

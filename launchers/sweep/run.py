@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from baselines_compat.checkpoints.index import newest_first
-from baselines_compat.logs import status_file, tables
+from baselines_compat.logs import description, status_file, tables
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.swept_run import code_record, overwrites
@@ -129,7 +129,7 @@ class Run:
         if self.task.launcher:
             # The launcher rebuilds a model that is missing or cut short.
             has_model = zipfile.is_zipfile(self.folder / "model.zip")
-            return has_model and saved_steps(self.folder) >= self.task.settings["num_timesteps"]
+            return has_model and saved_steps(self.folder) >= description.last_step(self.task.settings)
         return self.ending() == Ending(0, was_terminated=False) and not self.reading().is_stopped
 
     def has_results(self) -> bool:

@@ -12,6 +12,7 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from baselines_compat.checkpoints.folder_lock import live_owners, owner_of
+from baselines_compat.logs import description
 from launchers.sweep import queue
 from launchers.sweep.run import START_LINE, Run, saved_steps
 
@@ -114,7 +115,7 @@ def _row(run: Run, standing: Standing) -> list[str]:
     """A script's progress is that of its latest call of `learn`."""
     steps, total, speed, _ = run.reading()
     if run.task.launcher and not (standing.state == "running" and total):
-        steps, total = saved_steps(run.folder), run.task.settings["num_timesteps"]
+        steps, total = saved_steps(run.folder), description.last_step(run.task.settings)
     progress = [f"{min(100 * steps // total, 100)}%", f"{steps:,}"] if total else ["", ""]
     left = tqdm.format_interval(max(total - steps, 0) / speed) if speed and standing.state == "running" else ""
     return [run.folder.name, standing.state, *progress, left, standing.detail]

@@ -83,6 +83,10 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     swept = run.task.settings if run else {}
     settings = described.settings | swept | described.settings
     settings["num_timesteps"] = max(settings["num_timesteps"], swept.get("num_timesteps", 0))
+    last_step = max(description.last_step(asked) for asked in (described.settings, swept) if asked)
+    settings.pop("stop_at", None)
+    if last_step < settings["num_timesteps"]:
+        settings["stop_at"] = last_step
     settings.pop("expert_path", None)  # Its digest is a setting too.
     env_ids, seed, steps = split_ids(settings["env"]), str(settings.pop("seed")), saved_steps(folder)
     dumps = recorded_dumps(env_ids, settings.pop("roms", None)) if settings.get("launcher") == "run_atari" else {}
@@ -96,7 +100,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
         del settings["env"]
         by_env = dict(zip(env_ids, curves, strict=False))  # A monitor has the id without its package.
     known: dict[str, Any] = {
-        "is_finished": steps >= settings["num_timesteps"],
+        "is_finished": steps >= last_step,
         "versions": described.versions | {f"ROM of {game}": dump for game, dump in dumps.items()},
         "code": run.code() if run else {},
         "began_with": _began_with(described),

@@ -13,6 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from baselines_compat.atari import PROTOCOLS
+from baselines_compat.logs.description import last_step
 from baselines_compat.support.errors import UserError
 from launchers.report.reading import circumstances, paths
 from launchers.report.reading.folders import AmbiguousFile, find_runs, read_run
@@ -32,7 +33,7 @@ def _unfinished(result: Result, cell: list[Result]) -> str | None:
         result.is_finished = False
         return f"It seems unfinished, with {result.steps:,} steps beside another seed's {longest:,}."
     if result.is_finished is False:
-        total = f" of {result.settings['num_timesteps']:,}" if "num_timesteps" in result.settings else ""
+        total = f" of {last_step(result.settings):,}" if "num_timesteps" in result.settings else ""
         return f"It is unfinished, at {result.steps:,}{total} steps."
     return None
 
