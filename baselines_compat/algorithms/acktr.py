@@ -67,7 +67,9 @@ class ACKTR(OnPolicy[ACKTRConfig]):
 
     def learn(self, rollout: Rollout, progress: Progress, interrupt: Interrupt) -> Metrics:
         floats, lstm_state = self.network.floats, rollout.lstm_state
-        advantages = standardized(self.world, rollout.advantages) if self.config.standardize else rollout.advantages
+        is_continuous = isinstance(self.network.distribution, Gaussian)
+        standardize = self.config.standardize or (self.config.standardize_continuous and is_continuous)
+        advantages = standardized(self.world, rollout.advantages) if standardize else rollout.advantages
         batch = Batch(
             observations=rollout.observations,
             actions=rollout.actions,

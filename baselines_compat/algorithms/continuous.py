@@ -37,7 +37,7 @@ class Continuous(OffPolicy[NetworkT, ConfigT]):
         self._noises = list(map(self._make_noise, self.exploration_streams)) if self.config.noise_std else []
 
     def _make_noise(self, stream: np.random.Generator) -> ActionNoise:
-        noise = launcher_noise(self.network.actions, self.config.noise_std, self.config.ou_noise)
+        noise = launcher_noise(self.network.actions, self.config.noise_std, self.config.ou_noise, self.config.ou_dt)
         noise.stream = stream
         return noise
 

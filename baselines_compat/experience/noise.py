@@ -76,10 +76,9 @@ class OrnsteinUhlenbeckActionNoise(NormalActionNoise):
         self.noise_prev = state["noise"]
 
 
-def launcher_noise(actions: int, std: float, is_ornstein_uhlenbeck: bool) -> ActionNoise:
-    """The process has a time step of 1, as in DDPG's paper."""
+def launcher_noise(actions: int, std: float, is_ornstein_uhlenbeck: bool, dt: float = 1.0) -> ActionNoise:
     mean = np.zeros(actions)
-    return OrnsteinUhlenbeckActionNoise(mean, std, dt=1) if is_ornstein_uhlenbeck else NormalActionNoise(mean, std)
+    return OrnsteinUhlenbeckActionNoise(mean, std, dt=dt) if is_ornstein_uhlenbeck else NormalActionNoise(mean, std)
 
 
 def check_action_noise(noise: Any, actions: int) -> None:

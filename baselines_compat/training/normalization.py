@@ -31,10 +31,9 @@ class TrackObservations(Hook):
 class ScaleRewards(Hook):
     """Divides rewards by the standard deviation of the discounted return."""
 
-    CLIP = 10
-
-    def __init__(self, envs: int, gamma: float, world: World) -> None:
-        self._statistics = Normalizer((), variance_floor=1e-8)
+    def __init__(self, envs: int, gamma: float, world: World, clip: float = 10, variance_floor: float = 1e-8) -> None:
+        self._statistics = Normalizer((), variance_floor)
+        self._clip = clip
         self._returns = np.zeros(envs)
         self._gamma = gamma
         self._world = world
@@ -44,7 +43,7 @@ class ScaleRewards(Hook):
         for step, rewards in enumerate(segment.rewards):
             self._returns = returns[step] = np.where(segment.starts[step], 0, self._returns) * self._gamma + rewards
         self._statistics.update(torch.from_numpy(returns.T.copy()), self._world)
-        segment.rewards = np.clip(segment.rewards / float(self._statistics.std), -self.CLIP, self.CLIP)
+        segment.rewards = np.clip(segment.rewards / float(self._statistics.std), -self._clip, self._clip)
 
     def shared_state(self) -> StateByName:
         return {"return_statistics": self._statistics}

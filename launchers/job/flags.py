@@ -13,6 +13,7 @@ from baselines_compat.parallel.world import World
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, shown, within
 from launchers.presets.base import Preset
+from launchers.recipes.flags import add_recipe_flags
 
 MAX_ENVS = 10_000
 MAX_TIMESTEPS = 10**13
@@ -46,6 +47,7 @@ def make_parser(preset: Preset, algo: str) -> argparse.ArgumentParser:
     parser.prog, parser.description, parser.epilog = f"python -m launchers.{preset.name}", preset.__doc__, _EPILOG
     _add_algo(parser)
     _add_job_flags(parser, preset)
+    add_recipe_flags(parser)
     _add_config_flags(parser, algo, default_config(algo, preset))
     return parser
 

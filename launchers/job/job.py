@@ -35,6 +35,7 @@ from launchers.job.flags import REPORT_STEPS
 from launchers.job.opening import Opening
 from launchers.job.settings import Settings
 from launchers.job.workers import usual_workers
+from launchers.recipes.rewards import reward_hooks
 
 
 class Job:
@@ -153,7 +154,9 @@ class Job:
         checkpointer = RunCheckpointer(trainer, self.folder, self._checkpoints, log, model, signals, *intervals)
 
         trainer.hooks += [StopOnNaN(), TrackObservations(network, self._world), log, *status_hooks()]
-        if chosen.preset.scales_rewards(chosen.options) and not chosen.off_policy:
+        if chosen.recipe is not None:
+            trainer.hooks += reward_hooks(chosen.recipe, trainer)
+        elif chosen.preset.scales_rewards(chosen.options) and not chosen.off_policy:
             trainer.hooks.append(ScaleRewards(len(self._envs), chosen.config.gamma, self._world))
         if args.save_every:
             trainer.hooks.append(KeepModels(trainer, self.folder, model, args.save_every))

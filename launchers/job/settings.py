@@ -22,6 +22,8 @@ from launchers.cli.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
 from launchers.presets.base import Options, Preset
+from launchers.recipes.flags import with_recipe
+from launchers.recipes.recipe import PREFIX, Recipe
 
 if TYPE_CHECKING:
     from baselines_compat.algorithms.base import Algorithm
@@ -45,6 +47,7 @@ class Settings:
     algo: str
     config: Config
     options: Options
+    recipe: Recipe | None = None  # What --config sets beside the flags.
     expert_digest: str | None = None  # That of GAIL's data, once it has been read.
     stop_at: int | None = None  # Only if it is below `num_timesteps`.
 
@@ -73,6 +76,8 @@ class Settings:
         return [env_maker(self.preset, ids[i], options, first_seed + i, monitor_file(i)) for i in indices]
 
     def architecture(self, observation_space: Space) -> Architecture:
+        if self.recipe is not None:
+            return self.recipe.network()
         plain = self.algorithm.architecture(self.config, self.preset.has_images(observation_space))
         return self.preset.with_inputs(plain, self.options, observation_space)
 
@@ -82,6 +87,8 @@ class Settings:
         config = {name: getattr(self.config, name) for name in self.config.flags()}
         if self.stop_at is not None:
             own["stop_at"] = self.stop_at
+        if self.recipe is not None:
+            config |= self.recipe.flat(self.config)
         if self.expert_digest is not None:
             config["expert_digest"] = self.expert_digest
         return {"launcher": self.preset.name} | own | config | self.options
@@ -89,13 +96,13 @@ class Settings:
 
 def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
     """The settings as asked for. `settle` then fits them to the ranks."""
+    args, defaults, recipe = with_recipe(preset, args, default_config(args.algo, preset))
     if not 0 <= args.seed <= MAX_SEED:
         raise UserError(f"--seed {args.seed} is not between 0 and {MAX_SEED:,}.")
     if not 1 <= args.num_timesteps <= MAX_TIMESTEPS:
         raise UserError(f"--num-timesteps {args.num_timesteps:.6g} is not between 1 and {MAX_TIMESTEPS:.0e}.")
     if args.stop_at and args.stop_at > args.num_timesteps:
         raise UserError(f"--stop-at {args.stop_at} is beyond --num-timesteps {args.num_timesteps}. Raise that too.")
-    defaults = default_config(args.algo, preset)
     given = {name: flag for name, flag in defaults.flags().items() if name in args}
     config = dataclasses.replace(defaults, **{name: getattr(args, name) for name in given})
     for name, flag in given.items():
@@ -110,6 +117,7 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         num_envs=args.num_envs or preset.num_envs,
         algo=args.algo,
         config=config,
+        recipe=recipe,
         options=preset.options(args, off_policy=isinstance(config, OffPolicyConfig | ACERConfig)),
     )
 
@@ -117,8 +125,9 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
 def settle(asked: Settings, args: argparse.Namespace, stored: Options | None, ranks: int) -> tuple[Settings, list[str]]:
     """Fit the envs to the ranks, and the batch to the envs. Only defaults are rounded up, and each with a note."""
     notes = []
-    count = args.num_envs or (stored["num_envs"] if stored else asked.num_envs)
-    num_envs = _choose_num_envs(count, bool(args.num_envs or stored), ranks, len(split_ids(asked.env)))
+    is_given = bool(args.num_envs or asked.recipe)
+    count = stored["num_envs"] if stored and not is_given else asked.num_envs
+    num_envs = _choose_num_envs(count, is_given or bool(stored), ranks, len(split_ids(asked.env)))
     if num_envs != count:
         notes.append(f"Using {num_envs} envs, not {count}, to fill {ranks} ranks. That changes the experiment.")
     config = asked.config
@@ -162,6 +171,8 @@ def _check_stop(stored: Options, asked: Settings, folder: Path) -> None:
 def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]:
     """Refuse settings that would make another experiment of a stored run. Returns notes on what may change."""
     now, notes = asked.flat(), []
+    unset = {name: "not set" for name in now | stored if name.startswith(PREFIX)}
+    now, stored = unset | now, unset | stored
     changed = [name for name in now if name in stored and now[name] != stored[name]]
     if "expert_path" in changed:  # The file may move, since its digest is compared.
         changed.remove("expert_path")
@@ -181,7 +192,7 @@ def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]
         changed.remove("num_envs")
         notes.append(f"Going from {stored['num_envs']} to {asked.num_envs} envs, which changes the batch.")
     if changed:
-        names = {name: _NOT_FLAGS.get(name, flag_name(name)) for name in changed}
+        names = {name: name if name in unset else _NOT_FLAGS.get(name, flag_name(name)) for name in changed}
         listed = "; ".join(f"{names[name]} was {stored[name]}, and is now {now[name]}" for name in changed)
         raise UserError(f"{folder} holds a run with other settings: {listed}. Restore them, or use a new --log-dir.")
     return notes

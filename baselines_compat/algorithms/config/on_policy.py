@@ -88,6 +88,7 @@ class ACKTRConfig(OneStepConfig):
     stats_decay: float = flag(0.99, "the decay of the Fisher matrix's running mean", high=1)
     cold_iter: int = flag(10, "updates by plain SGD, which gather the first Fisher matrix", low=1)
     max_grad_norm: float | None = flag(0.5, "the largest norm of a gradient in those updates", low=1e-9)
+    standardize_continuous: bool = False  # Whether `standardize` is on for a Box of actions in any case.
     channel_bias: bool = True  # Whether a convolution's bias follows the natural gradient, or the plain one.
 
 

@@ -1,0 +1,1 @@
+"""`--config`: an entry of one of rl-baselines-zoo's files of hyperparameters, as a launcher's settings."""
