@@ -24,7 +24,11 @@ setup(
     packages=[*find_packages(include=["baselines_compat*", "launchers*"]), "launchers.sbatch"],
     # `python -m launchers.slurm --script NAME` prints these.
     package_dir={"launchers.sbatch": "slurm"},
-    package_data={"baselines_compat": ["py.typed", "*.pyi"], "launchers.sbatch": ["*.sh"]},
+    package_data={
+        "baselines_compat": ["py.typed", "*.pyi"],
+        "launchers.sbatch": ["*.sh"],
+        "launchers.report.published": ["data/*"],
+    },
     # Without a compiler, Python and numpy do the same work. A fused multiply-add would not round as OpenCV does.
     ext_modules=[
         Extension(

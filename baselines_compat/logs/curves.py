@@ -23,10 +23,14 @@ class Curve:
     steps: np.ndarray
     returns: np.ndarray
 
-    def smoothed(self, window: int) -> "Curve":
-        """Each return becomes the mean of the last `window`."""
-        ends = np.arange(1, len(self.returns) + 1)
-        starts = np.maximum(ends - window, 0)
+    def window_starts(self, window: int, in_steps: bool = False) -> np.ndarray:
+        """For each episode, the first of the last `window`, or of those that ended in the last `window` steps."""
+        places = self.steps if in_steps else np.arange(len(self.steps))
+        return places.searchsorted(places - window, side="right")
+
+    def smoothed(self, window: int, in_steps: bool = False) -> "Curve":
+        """Each return becomes the mean of its window."""
+        starts, ends = self.window_starts(window, in_steps), np.arange(1, len(self.returns) + 1)
         is_finite = np.isfinite(self.returns)  # A NaN must spoil only the windows that hold it.
         totals, counts = (np.append(0, values.cumsum()) for values in (np.where(is_finite, self.returns, 0), is_finite))
         is_whole = counts[ends] - counts[starts] == ends - starts
@@ -57,11 +61,14 @@ def _refuse_sequence(spans: list[leftovers.Span]) -> None:
         )
 
 
-def curves_of(files: list[str], may_follow: bool = True) -> list[Curve]:
-    """A curve for each env id, from monitor files of one folder. Without `may_follow`, they must overlap in time."""
+def curves_of(files: list[str], may_follow: bool = True, score: str = "r") -> list[Curve]:
+    """A curve for each env id, from monitor files of one folder. Without `may_follow`, they must overlap in time.
+
+    `score` is the column that takes the place of the returns.
+    """
     episodes, spans = {}, []
     for file in files:
-        header, rows = read_episodes(file)
+        header, rows = read_episodes(file, score)
         if header is not None:
             rows[:, 2] = times_of(file, rows[:, 2])
             episodes[file] = rows[rows[:, 2].argsort(kind="stable")]

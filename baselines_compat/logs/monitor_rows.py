@@ -109,10 +109,12 @@ def read_columns(path: str | os.PathLike) -> tuple[dict[str, Any] | None, dict[s
     return header, {name: [row.get(name, np.nan) for row in rows] for name in names}
 
 
-def read_episodes(path: str | os.PathLike) -> tuple[dict[str, Any] | None, np.ndarray]:
-    """A file's header, and the columns r, l and t as one array."""
+def read_episodes(path: str | os.PathLike, score: str = "r") -> tuple[dict[str, Any] | None, np.ndarray]:
+    """A file's header, and the columns `score`, l and t as one array."""
     header, columns = read_columns(path)
-    return header, np.array([columns[name] if columns else [] for name in "rlt"], float).T
+    if columns and score != "r" and not all(isinstance(value, int | float) for value in columns.get(score, [None])):
+        raise LoadMonitorResultsError(f"{path} has no column {score} with a value for each episode.")
+    return header, np.array([columns[name] if columns else [] for name in (score, "l", "t")], float).T
 
 
 def _is_in_order(values: list[Any]) -> bool:

@@ -6,12 +6,14 @@ python -m launchers.report paper --latex table.tex --figures figures
 import argparse
 from pathlib import Path
 
+from baselines_compat.cmd_util import whole_number
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
-from launchers.cli.arguments import flag_name, new_parser
+from launchers.cli.arguments import flag_name, new_parser, within
 from launchers.evaluate.flags import add_playing_flags
+from launchers.evaluate.summary import MAX_EPISODES
 from launchers.report import findings
 from launchers.report.output import formats, notes
 from launchers.report.reading.flags import add_reading_flags, path_pattern
@@ -21,6 +23,8 @@ from launchers.report.reading.selection import Columns, LeftOut, select
 
 def _add_model_flags(parser: argparse.ArgumentParser) -> None:
     add_playing_flags(parser)
+    steps = "go on past --episodes, and count as many whole episodes as fit in this many steps"
+    parser.add_argument("--evaluation-steps", type=within(whole_number, 1, MAX_EPISODES), metavar="STEPS", help=steps)
     add = parser.add_argument_group("an old script's models").add_argument
     model = "the path of the model inside a run (default: none is played, and the scores are training's)"
     add("--model", type=path_pattern, metavar="PATTERN", help=model)
@@ -34,6 +38,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--scores", choices=(EVALUATION, TRAINING), default=EVALUATION, help="play the models, or read the logs")
     unfinished = "count unfinished runs too; an old run is one if another seed is over 5%% longer"
     add("--unfinished", action="store_true", help=unfinished)
+    add("--published", action="store_true", help="add the published scores and curves that compare with these runs")
     for name in formats.WRITERS:
         add(f"--{name}", type=Path, metavar="FILE", help=f"write the table to this file, as {name}")
     add("--figures", type=Path, metavar="FOLDER", help="draw the curves, the aggregates and a profile here")
@@ -77,6 +82,8 @@ def _prepare(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
 
 def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> None:
     found = findings.find(columns)
+    for column in found.columns if args.published else ():
+        column.compare_with_published(args)
     flags = {name: value for name, value in vars(args).items() if name not in ("folders", "figures", *formats.WRITERS)}
     report = formats.Report(found, flags, notes.method(found, args), notes.warnings(found, left_out, args), left_out)
     print(formats.text(report), end="", flush=True)

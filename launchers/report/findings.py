@@ -1,5 +1,6 @@
 """A report's numbers: for each env and setting, and over the games."""
 
+import argparse
 import statistics
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,8 @@ import numpy as np
 from baselines_compat.logs import description
 from launchers.presets.games import family_of, game_of, human_normalized
 from launchers.report.aggregates import Estimate, aggregates
+from launchers.report.published.matching import Comparison, compare
+from launchers.report.published.sources import Score
 from launchers.report.reading.result import Result, grouped
 from launchers.report.reading.selection import Columns
 
@@ -17,6 +20,7 @@ class Cell(NamedTuple):
     """The runs of one setting on one env."""
 
     results: list[Result]
+    published: Comparison | None = None  # None unless it was asked for.
 
     @property
     def scores(self) -> list[float]:
@@ -66,6 +70,18 @@ class Column:
         fewest, most = (pick(result.steps for result in self.results) for pick in (min, max))
         is_short = any(result.is_finished is False or result.falls_short_of(most) for result in self.results)
         return (fewest, most) if is_short else None
+
+    @property
+    def published(self) -> dict[str, Score]:
+        """For the envs that have one."""
+        return {
+            env: cell.published.score for env, cell in self.cells.items() if cell.published and cell.published.score
+        }
+
+    def compare_with_published(self, args: argparse.Namespace) -> None:
+        self.cells = {
+            env: Cell(cell.results, compare(cell.results, self.steps, args)) for env, cell in self.cells.items()
+        }
 
 
 @dataclass

@@ -5,7 +5,9 @@ import contextlib
 import dataclasses
 import functools
 import hashlib
+import itertools
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -102,14 +104,37 @@ def _caches(results: list[Result], flags: dict[str, Any]) -> list[Cache]:
     return caches
 
 
+def _wanted(played: list[Episode], args: argparse.Namespace) -> int:
+    """How many episodes to have. For --evaluation-steps it is an estimate from those so far."""
+    if not args.evaluation_steps or len(played) < args.episodes:
+        return args.episodes
+    return math.ceil(args.evaluation_steps * len(played) / sum(episode["steps"] for episode in played))
+
+
+def _due(caches: list[Cache], args: argparse.Namespace) -> list[tuple[int, int]]:
+    """Each episode that is still to be played, as the index of its result and its own number."""
+    missing = (range(len(cache.episodes), _wanted(cache.episodes, args)) for cache in caches)
+    return [(at, episode) for at, numbers in enumerate(missing) for episode in numbers]
+
+
+def _score(result: Result, played: list[Episode], args: argparse.Namespace) -> None:
+    ends = itertools.accumulate(episode["steps"] for episode in played)
+    episodes = played[: max(args.episodes, sum(end <= (args.evaluation_steps or 0) for end in ends))]
+    is_long = any(episode.get("frames", 0) > HUMAN_FRAMES for episode in episodes)
+    result.has_long_game = is_long and _frame_limit(result.env_id, args.horizon) is None
+    mean = summary.summarise(episodes)
+    if args.success and "success_rate" not in mean:
+        raise UserError(f"--success needs is_success in an episode's last info, and {result.env_id} gave none.")
+    result.score = mean["success_rate" if args.success else "mean"]
+    result.episodes, result.cut_by_horizon = mean["episodes"], mean["cut_by_horizon"]
+
+
 def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> None:
     """Give rank 0's results their scores. All ranks call this together, and the others with none."""
     flags = playing_flags(args)
     with together(world):
         caches = _caches(results, flags)
-    # Each episode that is still to be played, as the index of its result and its own number.
-    due = [(at, episode) for at, cache in enumerate(caches) for episode in range(len(cache.episodes), args.episodes)]
-    shared, tasks = world.broadcast(([dataclasses.replace(result, curve=None) for result in results], due))
+    shared = world.broadcast([dataclasses.replace(result, curve=None) for result in results])
     player = functools.lru_cache(maxsize=1)(lambda at: _player(shared[at], flags))
 
     def play(task: tuple[int, int]) -> Episode:
@@ -117,19 +142,18 @@ def evaluate(results: list[Result], args: argparse.Namespace, world: World) -> N
         with _naming_model(shared[at]):
             return player(at).play(shared[at].env_id, episode)
 
-    if due:
+    if due := _due(caches, args):
         kept = " What is played is kept, so a report that is stopped loses little." * caches[0].is_kept
-        say_once(f"Playing {len(due):,} episodes.{kept}")
-    with tqdm(desc="Playing", total=len(due), unit="episode", leave=False, disable=None if due else True) as bar:
-        for played in in_rounds(world, tasks, play, _EPISODES_PER_ROUND):
-            for (at, _), episode in played:
-                caches[at].episodes.append(episode)
-            for at in {at for (at, _), _ in played}:
-                caches[at].save()
-            bar.update(len(played))
-    for result, cache in zip(results, caches, strict=True):
-        episodes = cache.episodes[: args.episodes]
-        is_long = any(episode.get("frames", 0) > HUMAN_FRAMES for episode in episodes)
-        result.has_long_game = is_long and _frame_limit(result.env_id, args.horizon) is None
-        mean = summary.summarise(episodes)
-        result.score, result.episodes, result.cut_by_horizon = mean["mean"], mean["episodes"], mean["cut_by_horizon"]
+        say_once(f"Playing {'at least ' * bool(args.evaluation_steps)}{len(due):,} episodes.{kept}")
+    while tasks := world.broadcast(due):
+        with tqdm(desc="Playing", total=len(due), unit="episode", leave=False, disable=None if due else True) as bar:
+            for played in in_rounds(world, tasks, play, _EPISODES_PER_ROUND):
+                for (at, _), episode in played:
+                    caches[at].episodes.append(episode)
+                for at in {at for (at, _), _ in played}:
+                    caches[at].save()
+                bar.update(len(played))
+        due = _due(caches, args)
+    with together(world):
+        for result, cache in zip(results, caches, strict=True):
+            _score(result, cache.episodes, args)

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from launchers.presets.games import family_of, game_of
 from launchers.report import aggregates
 from launchers.report.aggregates import Estimate
 from launchers.report.findings import Cell, Column, Findings
+from launchers.report.published.sources import Score
 from launchers.report.reading.selection import LeftOut
 
 VERSION = 1
@@ -60,27 +61,40 @@ def _steps(column: Column) -> str:
     return " to ".join(f"{steps:,}" for steps in dict.fromkeys(column.step_range or [column.steps]))
 
 
+def _published(found: Score | None, decimals: int) -> str:
+    if found is None:
+        return ""
+    return f"{_number(found.score, decimals)} ± {_number(found.spread, decimals)} ({found.source.seeds})"
+
+
+def _table_columns(column: Column, decimals: dict[str, int]) -> Iterator[list[str]]:
+    """A setting's column from top to bottom, and that of its published scores. `decimals` has each env's."""
+    cells = [_cell(column.cells.get(env_id), count) for env_id, count in decimals.items()]
+    totals = [_estimate(column.aggregates.get(name)) for name in aggregates.NAMES]
+    yield [column.label, column.source, _steps(column), *cells, *totals]
+    if published := column.published:
+        sources = ", ".join(dict.fromkeys(found.source.name for found in published.values()))
+        cells = [_published(published.get(env_id), count) for env_id, count in decimals.items()]
+        yield ["published", sources, f"{column.steps:,}", *cells, *[""] * len(totals)]
+
+
 def _blocks(findings: Findings) -> list[list[list[str]]]:
     """The rows of the table, between the rules that part them."""
-    columns = findings.columns
-    head = [["", *(column.label for column in columns)]]
-    how = [["Scores from", *(column.source for column in columns)], ["Steps", *map(_steps, columns)]]
-    envs = []
-    for env_id in findings.env_ids:
-        cells = [column.cells.get(env_id) for column in columns]
-        decimals = _decimals(max(abs(cell.mean) for cell in cells if cell is not None))
-        envs.append([env_id, *(_cell(cell, decimals) for cell in cells)])
+    decimals = {
+        env_id: _decimals(max(abs(column.cells[env_id].mean) for column in findings.columns if env_id in column.cells))
+        for env_id in findings.env_ids
+    }
     over = f"{len(findings.games)} game{'s' * (len(findings.games) > 1)}"
-    totals = [
-        [f"{TITLES[name]} over {over}", *(_estimate(column.aggregates.get(name)) for column in columns)]
-        for name in aggregates.NAMES
-    ]
-    return [head, how, envs] + [totals] * bool(findings.games)
+    names = ["", "Scores from", "Steps", *decimals, *(f"{TITLES[name]} over {over}" for name in aggregates.NAMES)]
+    columns = [words for column in findings.columns for words in _table_columns(column, decimals)]
+    head, source, steps, *rows = map(list, zip(names, *columns, strict=True))
+    envs, totals = rows[: len(decimals)], rows[len(decimals) :]
+    return [[head], [source, steps], envs] + [totals] * bool(findings.games)
 
 
 def _tabulated(findings: Findings, style: str, escaped: Callable[[str], str]) -> str:
     head, *rows = [list(map(escaped, row)) for block in _blocks(findings) for row in block]
-    return tabulate(rows, head, style, disable_numparse=True, colalign=["left"] + ["right"] * len(findings.columns))
+    return tabulate(rows, head, style, disable_numparse=True, colalign=["left"] + ["right"] * (len(head) - 1))
 
 
 def text(report: Report) -> str:
@@ -110,9 +124,10 @@ def latex(report: Report) -> str:
     if len(families := {family_of(env_id) for env_id in env_ids if game_of(env_id)}) == 1:
         names = {env_id: game_of(env_id) for env_id in env_ids}
         caption.append(f"The games' ids are {families.pop()}.")
+    table = _blocks(report.findings)
     blocks = [
         "\n".join(" & ".join(_latex_text(names.get(words) or words) for words in row) + r" \\" for row in block)
-        for block in _blocks(report.findings)
+        for block in table
     ]
     lines = [
         "% Needs \\usepackage{booktabs}.",
@@ -123,7 +138,7 @@ def latex(report: Report) -> str:
         r"\linespread{0.8}\scriptsize" if len(env_ids) > _ROWS_ON_A_PAGE else r"\small",
         rf"\caption{{{_latex_text(' '.join(caption))}}}",
         r"\smallskip",
-        rf"\begin{{tabular}}{{l{'r' * len(report.findings.columns)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(table[0][0]) - 1)}}}",
         r"\toprule",
         "\n\\midrule\n".join(blocks),
         r"\bottomrule",
@@ -142,6 +157,9 @@ def csv(report: Report) -> str:
         for env_id, cell in sorted(column.cells.items()):
             numbers = {"value": cell.mean, "standard_deviation": cell.deviation, "runs": len(cell.results)}
             rows.append(own | {"kind": "score", "env": env_id} | numbers)
+        for env_id, (source, score, spread) in sorted(column.published.items()):
+            figures = {"value": score, "low": score - spread, "high": score + spread, "runs": source.seeds}
+            rows.append(own | {"kind": "published", "scores_from": source.name, "env": env_id} | figures)
         runs = sum(map(len, column.normalized))
         rows += [
             own | {"kind": name, "runs": runs} | estimate._asdict() for name, estimate in column.aggregates.items()
@@ -151,11 +169,20 @@ def csv(report: Report) -> str:
     return tables.line(names) + "".join(tables.line(map(row.get, names)) for row in rows)
 
 
+def _published_data(found: Score | None) -> dict[str, Any] | None:
+    if found is None:
+        return None
+    source = found.source
+    about = {"source": source.name, "where": source.where, "metric": source.metric, "spread_is": source.spread}
+    return {"score": found.score, "spread": found.spread, "seeds": source.seeds} | about
+
+
 def _cell_data(cell: Cell) -> dict[str, Any]:
     names = ("seed", "steps", "episodes", "score")
     runs = [{"folder": str(run.folder)} | {name: getattr(run, name) for name in names} for run in cell.results]
     normalized = None if cell.normalized is None else float(cell.normalized.mean())
-    return {"mean": cell.mean, "standard_deviation": cell.deviation, "human_normalized": normalized, "runs": runs}
+    data = {"mean": cell.mean, "standard_deviation": cell.deviation, "human_normalized": normalized, "runs": runs}
+    return data | ({"published": _published_data(cell.published.score)} if cell.published else {})
 
 
 def _column_data(column: Column) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, SOURCE, family_of, game_of
 from launchers.report import aggregates
 from launchers.report.findings import Column, Findings
+from launchers.report.published import notes as published
 from launchers.report.reading import circumstances
+from launchers.report.reading.measure import Measure
 from launchers.report.reading.result import EVALUATION, TRAINING, Result, grouped
 from launchers.report.reading.selection import LeftOut, remarks
 
@@ -19,6 +21,7 @@ def _listed(items: Iterable[Any]) -> str:
 
 def _how_played(args: argparse.Namespace) -> str:
     ways = [f"{args.episodes} episodes of the model"]
+    ways += [f"or as many more as fit in {args.evaluation_steps:,} steps"] if args.evaluation_steps else []
     ways += [f"with {args.epsilon:g} of the actions random"] * bool(args.epsilon)
     ways += ["taking its best action"] * args.deterministic
     ways += [f"cut at {args.horizon:,} steps"] if args.horizon else []
@@ -30,10 +33,12 @@ def _how_played(args: argparse.Namespace) -> str:
 def method(findings: Findings, args: argparse.Namespace) -> list[str]:
     sources = {column.source for column in findings.columns}
     lines = ["A cell has the mean score over runs, their standard deviation, and in brackets their number."]
+    mean = "success rate" if args.success else "mean"
     if EVALUATION in sources:
-        lines.append(f"Evaluation: a run's score is the mean of {_how_played(args)}.")
+        lines.append(f"Evaluation: a run's score is the {mean} of {_how_played(args)}.")
     if TRAINING in sources:
-        lines.append(f"Training: a run's score is the mean of its last {args.window} episodes.")
+        lines.append(f"Training: a run's score is the {mean} of its {Measure.of(args).span}.")
+    lines += published.method(findings)
     if args.ignore:
         lines.append(f"Runs are averaged even if they differ in {_listed(args.ignore)}.")
     if findings.games:
@@ -52,7 +57,7 @@ def _runs(findings: Findings, args: argparse.Namespace) -> Iterator[str]:
             if result.is_finished is False:
                 yield f"Counted though unfinished: {result.folder}, at {result.steps:,} steps."
         few = sorted({result.env_id for result in column.results if result.episodes < args.window})
-        if few and column.source == TRAINING:
+        if few and column.source == TRAINING and not args.window_steps:
             yield f"{column.label} has runs of under {args.window} episodes, all of which count, on {_listed(few)}."
         if args.figures and (bare := [result.folder for result in column.results if result.curve is None]):
             yield f"{len(bare)} of {column.label}'s runs lack episodes, and so a curve, such as {bare[0]}."
@@ -150,4 +155,5 @@ def warnings(findings: Findings, left_out: LeftOut, args: argparse.Namespace) ->
         *_protocols(columns),
         *_circumstances(columns),
         *_coverage(findings),
+        *published.warnings(findings),
     ]

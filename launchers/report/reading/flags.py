@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from baselines_compat.cmd_util import whole_number
 from launchers.cli.arguments import within
 from launchers.report.reading.paths import seed_pattern
 
@@ -15,8 +16,13 @@ def path_pattern(text: str) -> str:
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="runs, or folders that hold them")
-    add = parser.add_argument_group("reading the runs").add_argument
-    add("--window", type=within(int, 1, 10**9), default=100, help="training episodes in a score, and in a curve's mean")
+    group = parser.add_argument_group("reading the runs")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--window", type=within(int, 1, 10**9), default="100", help="training episodes in a score or a curve's mean")
+    steps = "in place of --window, take the training episodes that ended within this many steps"
+    add("--window-steps", type=within(whole_number, 1, 10**12), metavar="STEPS", help=steps)
+    add = group.add_argument
+    add("--success", action="store_true", help="score an episode by whether it ended in success, and not by its return")
     monitors = "a script's monitor files of training, or their folder, if it has others too, such as an evaluation's"
     add("--monitors", type=path_pattern, metavar="PATTERN", help=monitors)
     add("--continued", action="store_true", help="take monitor files that follow each other in a folder for one run")

@@ -17,6 +17,7 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.presets.games import USUAL_SKIP
 from launchers.report.reading import monitors, paths
+from launchers.report.reading.measure import Measure
 from launchers.report.reading.result import EVALUATION, STEP_TOLERANCE, Result
 from launchers.sweep.run import RECORD, Run, saved_steps
 
@@ -92,7 +93,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     dumps = recorded_dumps(env_ids, settings.pop("roms", None)) if settings.get("launcher") == "run_atari" else {}
     is_played = args.scores == EVALUATION
     needs_curves = args.figures or not is_played
-    curves = curves_of(monitor_files(folder)) if needs_curves else []
+    curves = curves_of(monitor_files(folder), score=Measure.of(args).column) if needs_curves else []
     if gap := _gap(folder, curves, steps) if needs_curves else None:
         curves = []
     by_env = {curve.env_id: curve for curve in curves}
@@ -108,7 +109,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
         "model": folder / "model.zip" if is_played else None,
     }
     skip = settings.get("skip", USUAL_SKIP)
-    scores = {env_id: monitors.scores(by_env.get(env_id), args.window, skip) for env_id in env_ids}
+    scores = {env_id: monitors.scores(by_env.get(env_id), Measure.of(args), skip) for env_id in env_ids}
     return [
         Result(folder, env_id, settings["algo"], settings, seed, steps, **known | scores[env_id]) for env_id in env_ids
     ]
@@ -142,7 +143,7 @@ def _of_script(run: Run, args: argparse.Namespace) -> list[Result]:
     env_id = values[env_flags[-1]] if env_flags else UNKNOWN_ENV
     by_env = {
         env_id if curve.env_id == UNKNOWN_ENV else curve.env_id: monitors.steps(curve)
-        | monitors.scores(curve, args.window)
+        | monitors.scores(curve, Measure.of(args))
         for curve in monitors.curves_under(run.files, args)
     }
     known: dict[str, Any] = _model_in(run.files, args) | {"is_finished": run.is_finished(), "code": run.code()}
@@ -170,7 +171,7 @@ def _of_old_run(folder: Path, root: Path, args: argparse.Namespace) -> list[Resu
     results = []
     for curve in curves:
         experiment, seed = paths.experiment_and_seed(folder, root, curve.env_id, args.seed_pattern)
-        known = monitors.steps(curve) | monitors.scores(curve, args.window) | _model_in(folder, args)
+        known = monitors.steps(curve) | monitors.scores(curve, Measure.of(args)) | _model_in(folder, args)
         results.append(Result(folder, curve.env_id, "", {"folders": experiment}, seed, **known))
     return results
 

@@ -13,6 +13,7 @@ from baselines_compat.logs.curves import Curve, curves_of
 from baselines_compat.logs.results import monitor_files
 from baselines_compat.support.errors import UserError
 from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP
+from launchers.report.reading.measure import Measure
 
 
 def _chosen_files(folder: Path, pattern: str | None) -> list[str]:
@@ -36,16 +37,17 @@ def _chosen_files(folder: Path, pattern: str | None) -> list[str]:
 def curves_in(folder: Path, args: argparse.Namespace) -> list[Curve] | None:
     """Those of a script's folder, or None if it has no monitor file that counts."""
     chosen = _chosen_files(folder, args.monitors)
-    return curves_of(chosen, may_follow=args.continued) if chosen else None
+    return curves_of(chosen, args.continued, Measure.of(args).column) if chosen else None
 
 
-def scores(curve: Curve | None, window: int, skip: int = USUAL_SKIP) -> dict[str, Any]:
+def scores(curve: Curve | None, measure: Measure, skip: int = USUAL_SKIP) -> dict[str, Any]:
     """The fields of a `Result` that training's episodes fill. `skip` is the frames in a step of an Atari game."""
     if curve is None:
         return {}
-    last, lengths = curve.returns[-window:], np.diff(curve.steps, prepend=0)[-window:]
+    first = curve.window_starts(measure.window, measure.in_steps)[-1]
+    last, lengths = curve.returns[first:], np.diff(curve.steps, prepend=0)[first:]
     return {
-        "curve": curve.smoothed(window).thinned(),
+        "curve": curve.smoothed(measure.window, measure.in_steps).thinned(),
         "score": float(last.mean()),
         "episodes": len(last),
         "has_long_game": bool(lengths.max() * skip > HUMAN_FRAMES),
