@@ -53,8 +53,11 @@ def _other_env(series: Series, run: Result) -> Iterator[str]:
         yield f"is for {series.env}"
     if "env" in run.settings:
         yield "trained on one env alone"
-    if run.settings.get("env_kwargs"):
+    if run.settings.get("env_arg"):
         yield "gave the env no arguments"
+    # The zoo's only wrapper on these envs adds the time to the observation, and leaves the episodes as they are.
+    if any("TimeFeatureWrapper" not in wrapper for wrapper in run.settings.get("wrapper", [])):
+        yield "had no wrapper that could change the episodes"
 
 
 def _other_training(series: Series, runs: list[Result]) -> Iterator[str]:
@@ -63,7 +66,7 @@ def _other_training(series: Series, runs: list[Result]) -> Iterator[str]:
         yield f"lowers its exploration over {exploration:,} steps"
     if not exploration and settings["num_timesteps"] != series.steps[-1]:
         yield f"trained with --num-timesteps {series.steps[-1]}"
-    if any(run.began_with for run in runs) or settings.get("load"):
+    if any(run.began_with for run in runs) or settings.get("load_digest"):
         yield "trained afresh, with no change on the way"
 
 

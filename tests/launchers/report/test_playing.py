@@ -84,3 +84,16 @@ def test_models_with_and_without_statistics_share_a_report(tmp_path, monkeypatch
     assert normalized["mean"] != plain["mean"]
     assert "fits no file" in report(*flags, "--vec-normalize", "absent", status=2)
     assert "No model has a wrapper Mine" in report(*flags, "--without", "Mine", status=2)
+
+
+def test_steps_of_evaluation_count_the_whole_episodes_that_fit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "tests/released/1/gym", "gym")
+    player = Player(open_subject(Path("gym")), horizon=10)
+    returns = [player.play("Pendulum-v0", episode)["return"] for episode in range(4)]
+    flags = ["gym", "--unfinished", "--horizon", 10, "--episodes", 2, "--json", "table.json"]
+    for steps, count in ((49, 4), (30, 3), (5, 2)):
+        report(*flags, "--evaluation-steps", steps)
+        (played,) = json.loads(Path("table.json").read_text())["columns"][0]["envs"]["Pendulum-v0"]["runs"]
+        assert played["episodes"] == count and abs(played["score"] - sum(returns[:count]) / count) < 1e-9
+    assert "--success needs is_success" in report(*flags, "--success", status=2)
