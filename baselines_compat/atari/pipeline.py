@@ -18,9 +18,12 @@ def make_pipeline(
     monitor: Callable[[Any], Any] | None = None,
     *,
     channel_first: bool = False,
+    mode: int | None = None,
+    difficulty: int | None = None,
 ) -> AgentView:
     """One preprocessed game. `monitor` wraps it at the level of whole games and raw rewards."""
     emulator: dict[str, Any] = {"frameskip": 1, "full_action_space": protocol.full_action_space}
+    emulator |= {name: value for name, value in (("mode", mode), ("difficulty", difficulty)) if value is not None}
     if protocol.sticky is not None:
         emulator["repeat_action_probability"] = protocol.sticky
     if protocol.seeding == "gymnasium":

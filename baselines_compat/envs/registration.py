@@ -8,6 +8,7 @@ import functools
 import importlib
 import itertools
 import re
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -24,6 +25,10 @@ def load(name: str) -> Any:
     """The object that `"package.module:attribute"` names."""
     module, _, attribute = name.partition(":")
     return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
+
+
+def _is_env_class(found: Any) -> bool:
+    return isinstance(found, type) and hasattr(found, "step") and hasattr(found, "reset")
 
 
 def portable(spec: Any) -> Any:
@@ -109,7 +114,7 @@ class EnvRegistry:
         self.env_specs[id] = self.added[id] = EnvSpec(id, **kwargs)
 
     def spec(self, path: str) -> EnvSpec:
-        """The spec of `Id-v0`, or of `package:Id-v0` once that package is imported."""
+        """The spec of `Id-v0`, or of `package:Id-v0` or `package.module:Class` once that is imported."""
         module, _, env_id = path.rpartition(":")
         if module:
             try:
@@ -127,8 +132,17 @@ class EnvRegistry:
             return later
         if env_id in old_ids.GONE:
             raise DeprecatedEnv(f"{env_id} was dropped from gym, and has no successor.")
+        # gymnasium's ids need no version, and so may be a class's name.
+        if (
+            module
+            and _is_env_class(getattr(sys.modules[module], env_id, None))
+            and env_id not in other_registries.ids()
+        ):
+            return EnvSpec(path, path)
         if row := other_registries.row(env_id):
             return EnvSpec(**row)
+        if module and env_id.isidentifier():
+            raise UnregisteredEnv(f"There is no env {env_id!r}, and {module} has no such class with step and reset.")
         nearest = difflib.get_close_matches(env_id, [*self.env_specs, *other_registries.ids()], n=1)
         raise UnregisteredEnv(f"There is no env {env_id!r}." + "".join(f" Did you mean {id}?" for id in nearest))
 

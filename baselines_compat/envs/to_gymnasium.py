@@ -64,3 +64,11 @@ class ToGymnasium(GymV21CompatibilityV0):
         finally:
             self.render_mode = self._mode
         return _conform(self.observation_space, observation), *rest
+
+
+class ForWrappers(ToGymnasium):
+    """For a gymnasium wrapper in the middle of old ones. It reads and assigns the real env through `unwrapped`."""
+
+    @property
+    def unwrapped(self) -> Any:
+        return getattr(self.gym_env, "unwrapped", self.gym_env)

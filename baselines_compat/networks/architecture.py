@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 NATURE = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # The filters, kernel and stride of each convolution.
 SMALLEST_IMAGE = 36  # For those.
+# These are TensorFlow's activations, under its names.
+ACTIVATIONS = "tanh relu sigmoid leaky_relu swish elu selu relu6 softplus softsign identity".split()
 SMALL_LAYER = 50_000  # With up to this many weights in each layer, torch's overhead outweighs the arithmetic.
 
 

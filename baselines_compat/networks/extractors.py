@@ -136,6 +136,8 @@ class Custom(Extractor):
 
     def __init__(self, module: nn.Module, shape: Shape) -> None:
         super().__init__()
+        if not isinstance(module, nn.Module):
+            raise UserError(f"An extractor must be a torch.nn.Module, and not a {type(module).__name__}.")
         self.module = module
         # Layers that the user has put in eval mode, as a pretrained batch norm often is, stay so.
         self.switched = [layer for layer in module.modules() if layer.training]

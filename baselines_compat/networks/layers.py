@@ -15,7 +15,6 @@ from baselines_compat.networks.module import Linear, Module
 
 Initializer = Callable[[Tensor], object]
 
-# These are TensorFlow's activations, under its names.
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "tanh": torch.tanh,
     "relu": torch.relu,

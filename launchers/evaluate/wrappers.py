@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from baselines_compat.envs import Env, ObservationWrapper, spaces
-from baselines_compat.envs.stacking import push
+from baselines_compat.envs import Env, ObservationWrapper
+from baselines_compat.envs.stacking import ZeroPaddedStack
 from baselines_compat.legacy.gym.wrappers import TransformObservation
 from baselines_compat.legacy.model_files.training_env import PROTOCOL, STATISTICS, STOCK, Layer
 from baselines_compat.support.errors import UserError
@@ -33,24 +33,6 @@ class FrozenStatistics(ObservationWrapper):
 
     def observation(self, observation: Any) -> np.ndarray:
         return self._statistics.normalize(np.asarray(observation), *self._limits)
-
-
-class ZeroPaddedStack(ObservationWrapper):
-    """`VecFrameStack`, for a single env."""
-
-    def __init__(self, env: Env, n_stack: int) -> None:
-        super().__init__(env)
-        inner = self.env.observation_space
-        low, high = (np.repeat(bound, n_stack, axis=-1) for bound in (inner.low, inner.high))
-        self.observation_space = spaces.Box(low, high, dtype=inner.dtype)
-
-    def reset(self) -> np.ndarray:
-        self._stack = np.zeros(self.observation_space.shape, self.observation_space.dtype)
-        return super().reset()
-
-    def observation(self, observation: Any) -> np.ndarray:
-        self._stack = push(self._stack, np.asarray(observation))
-        return self._stack
 
 
 def _clipped(env: Env, limit: float) -> Env:

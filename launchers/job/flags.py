@@ -12,6 +12,7 @@ from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.world import World
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, shown, within
+from launchers.presets import layers
 from launchers.presets.base import Preset
 from launchers.recipes.flags import add_recipe_flags
 
@@ -48,6 +49,7 @@ def make_parser(preset: Preset, algo: str) -> argparse.ArgumentParser:
     _add_algo(parser)
     _add_job_flags(parser, preset)
     add_recipe_flags(parser)
+    layers.add_flags(parser)
     _add_config_flags(parser, algo, default_config(algo, preset))
     return parser
 

@@ -27,6 +27,7 @@ from baselines_compat.training.saving import KeepModels, RunCheckpointer, StopOn
 from baselines_compat.training.signals import Signals, Stopped
 from baselines_compat.training.sweep_status import status_hooks
 from baselines_compat.training.trainer import Trainer
+from baselines_compat.training.users_module import SteadyUsersModule
 from baselines_compat.vec import VecEnv
 from launchers.cli.command import on_first_rank
 from launchers.job import limits
@@ -130,6 +131,7 @@ class Job:
         return Trainer(algorithm, Collector(env, self._envs.start), progress)
 
     def _make_network(self, env: VecEnv) -> Network:
+        torch.manual_seed(self._settings.seed)  # A user's extractor draws its first weights as it is made.
         network = build(env.observation_space, env.action_space, self._settings.architecture(env.observation_space))
         if self._world.rank == 0:
             network.initialize(self._settings.seed)
@@ -161,4 +163,6 @@ class Job:
         if args.save_every:
             trainer.hooks.append(KeepModels(trainer, self.folder, model, args.save_every))
         trainer.hooks.append(checkpointer)
+        if callable(network.architecture.extractor):
+            trainer.hooks.append(SteadyUsersModule(trainer, chosen.seed))
         return checkpointer

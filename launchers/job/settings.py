@@ -21,6 +21,7 @@ from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
+from launchers.presets import layers, own_env
 from launchers.presets.base import Options, Preset
 from launchers.recipes.flags import with_recipe
 from launchers.recipes.recipe import PREFIX, Recipe
@@ -76,10 +77,11 @@ class Settings:
         return [env_maker(self.preset, ids[i], options, first_seed + i, monitor_file(i)) for i in indices]
 
     def architecture(self, observation_space: Space) -> Architecture:
+        images = self.preset.has_images(observation_space)
         if self.recipe is not None:
-            return self.recipe.network()
-        plain = self.algorithm.architecture(self.config, self.preset.has_images(observation_space))
-        return self.preset.with_inputs(plain, self.options, observation_space)
+            return layers.shaped(self.recipe.network(), self.options, images)
+        plain = self.algorithm.architecture(self.config, layers.for_images(self.options, images))
+        return layers.shaped(self.preset.with_inputs(plain, self.options, observation_space), self.options, images)
 
     def flat(self) -> Options:
         """The settings under the names of their flags."""
@@ -105,8 +107,10 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         raise UserError(f"--stop-at {args.stop_at} is beyond --num-timesteps {args.num_timesteps}. Raise that too.")
     given = {name: flag for name, flag in defaults.flags().items() if name in args}
     config = dataclasses.replace(defaults, **{name: getattr(args, name) for name in given})
+    network = layers.options(args, config)
+    is_set = vars(config) | {"hidden_size": layers.has_layers(network, config)}
     for name, flag in given.items():
-        if flag.needs and getattr(args, name) is not False and not getattr(config, flag.needs):
+        if flag.needs and getattr(args, name) is not False and not is_set[flag.needs]:
             raise UserError(f"{flag_name(name)} does nothing without {flag_name(flag.needs)}.")
     return Settings(
         preset=preset,
@@ -118,7 +122,7 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         algo=args.algo,
         config=config,
         recipe=recipe,
-        options=preset.options(args, off_policy=isinstance(config, OffPolicyConfig | ACERConfig)),
+        options=preset.options(args, off_policy=isinstance(config, OffPolicyConfig | ACERConfig)) | network,
     )
 
 
@@ -172,7 +176,8 @@ def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]
     """Refuse settings that would make another experiment of a stored run. Returns notes on what may change."""
     now, notes = asked.flat(), []
     unset = {name: "not set" for name in now | stored if name.startswith(PREFIX)}
-    now, stored = unset | now, unset | stored
+    optional = unset | dict.fromkeys([*own_env.NAMES, *layers.NAMES], "not set")
+    now, stored = optional | now, optional | stored
     changed = [name for name in now if name in stored and now[name] != stored[name]]
     if "expert_path" in changed:  # The file may move, since its digest is compared.
         changed.remove("expert_path")

@@ -8,6 +8,7 @@ from baselines_compat import cmd_util
 from baselines_compat.atari import PROTOCOLS, Protocol, get_protocol, make_pipeline
 from baselines_compat.atari.ids import dumps_of, for_games
 from baselines_compat.atari.view import VARIANCE_FLOOR
+from baselines_compat.checkpoints.users_wrappers import UsersWrappers
 from baselines_compat.envs import Env
 from baselines_compat.envs.spaces import Space
 from baselines_compat.networks.architecture import SMALLEST_IMAGE, Architecture
@@ -15,6 +16,7 @@ from baselines_compat.parallel import launch
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from launchers.cli.arguments import flag_name, shown
+from launchers.presets import calls, own_env
 from launchers.presets.base import AddMonitor, Options, Preset
 
 _FIELDS = dataclasses.fields(Protocol)
@@ -52,6 +54,7 @@ class Atari(Preset):
     def parser(self) -> argparse.ArgumentParser:
         parser = cmd_util.atari_arg_parser()
         add_protocol_flags(parser, "deepmind")
+        own_env.add_flags(parser, stacks=False)
         return parser
 
     def options(self, args: argparse.Namespace, off_policy: bool) -> Options:
@@ -62,12 +65,19 @@ class Atari(Preset):
         env_ids, protocol = for_games(args.env, get_protocol(args.protocol, **protocol_fields(vars(args))))
         if protocol.size < SMALLEST_IMAGE:
             raise UserError(f"--size {protocol.size} is too small for the CNN, which needs {SMALLEST_IMAGE}.")
-        return {"protocol": args.protocol} | dataclasses.asdict(protocol) | {"roms": dumps_of(env_ids, protocol)}
+        for name, value in calls.arguments(args.env_arg or []).items():
+            if name not in ("mode", "difficulty") or type(value) is not int:
+                raise UserError(f"--env-arg {name}={value}: a game takes only whole numbers as mode and difficulty.")
+        game = {"protocol": args.protocol} | dataclasses.asdict(protocol) | {"roms": dumps_of(env_ids, protocol)}
+        return game | own_env.options(args)
 
     def make_env(self, env_id: str, options: Options, seed: int, monitor: AddMonitor) -> Env:
         # Frames travel as bytes. The network scales them, and normalises them by statistics that all ranks share.
         protocol = dataclasses.replace(Protocol(**protocol_fields(options)), scale=False, normalize=False)
-        return make_pipeline(env_id, protocol, seed, monitor)
+        env = make_pipeline(env_id, protocol, seed, monitor, **calls.arguments(options.get("env_arg", [])))
+        if not options.get("wrapper"):
+            return env
+        return UsersWrappers(env, lambda game: own_env.wrap_all(game, options), seed)
 
     def has_images(self, observation_space: Space) -> bool:
         return True

@@ -6,8 +6,7 @@ from typing import Any
 from baselines_compat.legacy.model_files.old_code import globals_and_defaults, is_from_library, is_function
 from baselines_compat.legacy.policies.general import BASES
 from baselines_compat.legacy.policies.overrides import ACTING
-from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
-from baselines_compat.networks.architecture import Architecture
+from baselines_compat.networks.architecture import ACTIVATIONS, Architecture
 from baselines_compat.support.old_pickles import parts_of
 from baselines_compat.support.safe_pickle import Foreign, name_of
 

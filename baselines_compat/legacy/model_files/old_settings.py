@@ -7,8 +7,8 @@ import numpy as np
 from baselines_compat.envs import spaces
 from baselines_compat.legacy.model_files import old_code, settings
 from baselines_compat.legacy.policies.arguments import LOST
-from baselines_compat.legacy.tensorflow.activations import ACTIVATIONS
 from baselines_compat.legacy.tensorflow.layers import nature_cnn
+from baselines_compat.networks.architecture import ACTIVATIONS
 from baselines_compat.support.old_pickles import parts_of
 from baselines_compat.support.safe_pickle import Foreign, name_of
 

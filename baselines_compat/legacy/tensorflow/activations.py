@@ -8,9 +8,8 @@ from baselines_compat.legacy.tensorflow import api
 from baselines_compat.legacy.tensorflow.errors import NEEDS_GRAPH, NeedsGraph
 from baselines_compat.legacy.tensorflow.layers import Activation
 from baselines_compat.legacy.tensorflow.stand_in import StandIn
+from baselines_compat.networks.architecture import ACTIVATIONS
 from baselines_compat.support.errors import UserError
-
-ACTIVATIONS = "tanh relu sigmoid leaky_relu swish elu selu relu6 softplus softsign identity".split()
 
 
 def is_torch_module(value: object) -> bool:
