@@ -11,6 +11,7 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
+from launchers.report.output.flags import add_figure_flags
 from launchers.report.reading.flags import add_reading_flags
 from launchers.report.reading.result import TRAINING
 from launchers.report.reading.selection import remarks, select
@@ -20,6 +21,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = new_parser("plot", __doc__)
     add_reading_flags(parser)
     parser.add_argument("--output", type=Path, default="curve.png", help="the file to write: .png, .svg, .pdf or .jpg")
+    add_figure_flags(parser)
     # It reads the runs as a report of their training does.
     parser.set_defaults(scores=TRAINING, unfinished=True, figures=True, model=None, vec_normalize=None)
     return parser
@@ -35,10 +37,10 @@ def _plot(args: argparse.Namespace) -> None:
     files.check_output(args.output, "--output")
     import matplotlib
 
-    from launchers.report.output import curve_figure
+    from launchers.report.output import curve_figure, sheet
 
-    with matplotlib.rc_context(curve_figure.STYLE), files.output(args.output) as file:
-        curve_figure.learning_curves(columns, args.window).savefig(file, format=kind)
+    with matplotlib.rc_context(sheet.STYLE), files.output(args.output) as file:
+        curve_figure.learning_curves(columns, args, published={}).savefig(file, format=kind)
     counts = (f"{label}: {len(results)} run{'s' * (len(results) > 1)}" for label, results in columns.items())
     print(*counts, *lines, f"Wrote {args.output}", sep="\n")
 

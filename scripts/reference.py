@@ -121,6 +121,7 @@ def python() -> Blocks:
 
 def _spelling(action: argparse.Action) -> str:
     value = action.metavar or (f"{{{','.join(action.choices)}}}" if action.choices else action.dest.upper())
+    value = " ".join(value) if isinstance(value, tuple) else value
     return f"`{' '.join([', '.join(action.option_strings), value * (action.nargs != 0)]).strip()}`"
 
 

@@ -16,6 +16,7 @@ from launchers.evaluate.flags import add_playing_flags
 from launchers.evaluate.summary import MAX_EPISODES
 from launchers.report import findings
 from launchers.report.output import formats, notes
+from launchers.report.output.flags import OF_FIGURES, add_figure_flags
 from launchers.report.reading.flags import add_reading_flags, path_pattern
 from launchers.report.reading.result import EVALUATION, TRAINING
 from launchers.report.reading.selection import Columns, LeftOut, select
@@ -42,6 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
     for name in formats.WRITERS:
         add(f"--{name}", type=Path, metavar="FILE", help=f"write the table to this file, as {name}")
     add("--figures", type=Path, metavar="FOLDER", help="draw the curves, the aggregates and a profile here")
+    add_figure_flags(parser)
     _add_model_flags(parser)
     return parser
 
@@ -64,6 +66,8 @@ def _prepare(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
         _refuse_idle_flags(args, "--scores training plays none")
     if args.vec_normalize and not args.model:
         raise UserError("--vec-normalize does nothing without --model.")
+    if not args.figures and (idle := [name for name in OF_FIGURES if getattr(args, name) is not None]):
+        raise UserError(f"{flag_name(idle[0])} does nothing without --figures.")
     outputs = _outputs(args)
     for name, path in outputs.items():
         if list(outputs.values()).count(path) > 1:
@@ -84,7 +88,8 @@ def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Non
     found = findings.find(columns)
     for column in found.columns if args.published else ():
         column.compare_with_published(args)
-    flags = {name: value for name, value in vars(args).items() if name not in ("folders", "figures", *formats.WRITERS)}
+    of_files = ("folders", "figures", *formats.WRITERS, *OF_FIGURES)
+    flags = {name: value for name, value in vars(args).items() if name not in of_files}
     report = formats.Report(found, flags, notes.method(found, args), notes.warnings(found, left_out, args), left_out)
     print(formats.text(report), end="", flush=True)
     written = _outputs(args)
@@ -95,7 +100,7 @@ def _write(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Non
     if args.figures:
         from launchers.report.output import figures
 
-        paths += figures.write(found, args.window, args.figures)
+        paths += figures.write(found, args, args.figures)
     if paths:
         print(f"\nWrote {', '.join(map(str, paths))}")
 

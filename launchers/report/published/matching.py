@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from baselines_compat.atari import PROTOCOLS
+from baselines_compat.atari import PROTOCOLS, Protocol
 from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, USUAL_SKIP, game_of
 from launchers.report.published.sources import Score, Series, Source, all_series
@@ -21,7 +21,10 @@ _RULES = ("start", "start_max", "fire", "sticky", "full_action_space", "skip", "
 
 @dataclass
 class Comparison:
-    """What has been published for one cell. `misses` says why each near miss is no match."""
+    """What has been published for one cell. `misses` says why each near miss is no match.
+
+    A curve may fit where no score does, since ours is always training's and may end anywhere.
+    """
 
     score: Score | None = None
     curve: Series | None = None
@@ -34,7 +37,7 @@ def _task(env_id: str) -> str:
 
 def _rules(env_id: str, protocol: dict[str, Any]) -> dict[str, Any]:
     """With what the protocol leaves to the id filled in. A limit past the human's time hardly ever ends a game."""
-    rules = {name: protocol[name] for name in _RULES}
+    rules = {name: protocol.get(name, getattr(Protocol, name)) for name in _RULES}
     if rules["sticky"] is None:
         rules["sticky"] = 0.0 if env_id.endswith("-v4") else 0.25
     if rules["max_steps"] * USUAL_SKIP >= HUMAN_FRAMES:
@@ -48,7 +51,7 @@ def _other_env(series: Series, run: Result) -> Iterator[str]:
         if differing := [f"{name}={value}" for name, value in theirs.items() if ours[name] != value]:
             yield f"plays under the protocol {series.source.protocol}, with {', '.join(differing)}"
     elif game_of(run.env_id):
-        yield "plays a NoFrameskip id, as run_atari does"
+        yield f"is for {series.env} in run_atari"
     elif run.env_id.rpartition(":")[2] != series.env:
         yield f"is for {series.env}"
     if "env" in run.settings:

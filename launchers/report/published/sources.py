@@ -3,7 +3,7 @@
 import functools
 import json
 from dataclasses import dataclass
-from importlib import resources
+from pathlib import Path
 from typing import NamedTuple
 
 from launchers.report.reading.measure import Measure
@@ -38,7 +38,7 @@ SOURCES = (
         where="openai/baselines, the curves in benchmarks_atari10M.htm and benchmarks_mujoco1M.htm",
         seeds=6,
         metric="the training return, under a smoothing that the source does not state",
-        spread="half the width of a band that the source does not define",
+        spread="a spread that the source draws but does not define",
         measure=Measure(100),  # The window of the mean return that baselines logs.
     ),
     Source(
@@ -92,7 +92,7 @@ class Series:
 
 @functools.cache
 def all_series() -> list[Series]:
-    data = resources.files(__package__) / "data"
+    data = Path(__file__).with_name("data")
     return [
         Series(source, **json.loads(line))
         for source in SOURCES

@@ -18,6 +18,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="runs, or folders that hold them")
     group = parser.add_argument_group("reading the runs")
     add = group.add_mutually_exclusive_group().add_argument
+    # The default is text, since argparse would not count `--window 100` as given if it were the same object.
     add("--window", type=within(int, 1, 10**9), default="100", help="training episodes in a score or a curve's mean")
     steps = "in place of --window, take the training episodes that ended within this many steps"
     add("--window-steps", type=within(whole_number, 1, 10**12), metavar="STEPS", help=steps)

@@ -93,6 +93,16 @@ def _labelled(results: list[Result]) -> Columns:
     return columns
 
 
+def _renamed(columns: Columns, labels: list[list[str]]) -> Columns:
+    names = {label: name for label, name in labels}
+    if columns and (unknown := [label for label in names if label not in columns]):
+        raise UserError(f"--label {shlex.quote(unknown[0])} names no column. They are: {shlex.join(columns)}.")
+    renamed = {names.get(label, label): results for label, results in columns.items()}
+    if len(names) < len(labels) or len(renamed) < len(columns):
+        raise UserError("--label must give each column one name, and no two columns the same.")
+    return renamed
+
+
 def _group_old_runs(results: list[Result], patterns: list[str]) -> None:
     for pattern in set(patterns) - {paths.NO_SEEDS}:
         if not any(paths.seed_by_pattern(os.path.abspath(result.folder), pattern) for result in results):
@@ -135,7 +145,7 @@ def select(args: argparse.Namespace) -> tuple[Columns, LeftOut]:
             else:
                 kept.append(result)
         counted += kept
-    return _labelled(counted), dict(sorted(left_out.items()))
+    return _renamed(_labelled(counted), args.label), dict(sorted(left_out.items()))
 
 
 def remarks(columns: Columns, left_out: LeftOut, args: argparse.Namespace) -> Iterator[str]:
