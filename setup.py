@@ -5,6 +5,7 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_py import build_py
 
 STARTER = "baselines_compat.pth"
+SCORES = "launchers.report.published.data"
 
 
 class BuildWithOldNames(build_py):
@@ -21,13 +22,13 @@ class BuildWithOldNames(build_py):
 
 
 setup(
-    packages=[*find_packages(include=["baselines_compat*", "launchers*"]), "launchers.sbatch"],
+    packages=[*find_packages(include=["baselines_compat*", "launchers*"]), "launchers.sbatch", SCORES],
     # `python -m launchers.slurm --script NAME` prints these.
     package_dir={"launchers.sbatch": "slurm"},
     package_data={
         "baselines_compat": ["py.typed", "*.pyi"],
         "launchers.sbatch": ["*.sh"],
-        "launchers.report.published": ["data/*"],
+        SCORES: ["*"],
     },
     # Without a compiler, Python and numpy do the same work. A fused multiply-add would not round as OpenCV does.
     ext_modules=[

@@ -8,7 +8,7 @@ from launchers.presets.atari import protocol_fields
 from launchers.presets.games import HUMAN_FRAMES, SOURCE, family_of, game_of
 from launchers.report import aggregates
 from launchers.report.findings import Column, Findings
-from launchers.report.published import notes as published
+from launchers.report.output import published_notes
 from launchers.report.reading import circumstances
 from launchers.report.reading.measure import Measure
 from launchers.report.reading.result import EVALUATION, TRAINING, Result, grouped
@@ -38,7 +38,7 @@ def method(findings: Findings, args: argparse.Namespace) -> list[str]:
         lines.append(f"Evaluation: a run's score is the {mean} of {_how_played(args)}.")
     if TRAINING in sources:
         lines.append(f"Training: a run's score is the {mean} of its {Measure.of(args).span}.")
-    lines += published.method(findings)
+    lines += published_notes.method(findings)
     if args.ignore:
         lines.append(f"Runs are averaged even if they differ in {_listed(args.ignore)}.")
     if findings.games:
@@ -155,5 +155,5 @@ def warnings(findings: Findings, left_out: LeftOut, args: argparse.Namespace) ->
         *_protocols(columns),
         *_circumstances(columns),
         *_coverage(findings),
-        *published.warnings(findings),
+        *published_notes.warnings(findings),
     ]
