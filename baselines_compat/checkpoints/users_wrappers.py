@@ -29,6 +29,10 @@ class UsersWrappers(Wrapper):
         self._graph = Graph({"wrappers": self.env} | global_roots(), ignored=layers(env), reads_all=True)
         self.losses: list[LostState] = []
 
+    def __getattr__(self, name: str) -> Any:
+        """A job calls the monitor's methods, which a gymnasium wrapper would not pass on."""
+        return super().__getattr__(name) if name.startswith("_") else getattr(self._inner, name)
+
     def reset(self) -> Any:
         self._streams.use()
         return self.env.reset()

@@ -75,8 +75,8 @@ def _open(args: argparse.Namespace) -> "Subject":
     # An id on the command line is the user's own word.
     modules.import_all([module for module in map(modules.module_of, split_ids(args.env or "")) if module])
     subject = open_subject(args.model, args)
-    if idle := [name for name in [*modules.wrappers_named(args.wrappers), *args.without] if name not in subject.parts]:
-        raise UserError(f"The model has no wrapper {idle[0]} that --wrapper or --without could change.")
+    if idle := modules.idle_flag(vars(args), subject.parts):
+        raise UserError(f"The model has no {idle}.")
     return subject
 
 

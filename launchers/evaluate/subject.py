@@ -3,7 +3,6 @@
 import argparse
 import hashlib
 import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,8 @@ from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from launchers.cli.arguments import flag_name
 from launchers.evaluate import modules, wrappers
+from launchers.evaluate.flags import OWN_FLAGS
+from launchers.evaluate.own_parts import OwnParts, is_inert
 from launchers.presets.atari import Atari, protocol_fields
 from launchers.presets.base import AddMonitor, Options, Preset
 from launchers.presets.gym import Gym, Robotics
@@ -54,7 +55,7 @@ class Subject:
     own_wrappers: dict[str, wrappers.Wrap] = field(default_factory=dict)
     truncates: bool = False
     dumps: dict[str, str] = field(default_factory=dict)  # The digests of the ROMs that are not ale-py's.
-    parts: set[str] = field(default_factory=set)  # What --wrapper and --without can name.
+    parts: set[str] = field(default_factory=set)  # What the flags for a user's own parts can name.
 
     @property
     def digest(self) -> str:
@@ -102,13 +103,6 @@ def _env_ids(path: Path, named: str | None) -> list[str]:
     return split_ids(named)
 
 
-def _is_inert(value: Any) -> bool:
-    """Numbers and single words cannot name a file to open, or a thing to import."""
-    if isinstance(value, list):
-        return all(map(_is_inert, value))
-    return bool(re.fullmatch(r"[\w-]*", value)) if isinstance(value, str) else not isinstance(value, dict)
-
-
 def _make_arguments(learnt: TrainingEnv, env_id: str) -> Options:
     """What the script gave to `gym.make`. It does not hold for another id."""
     spec = envs.spec(env_id)
@@ -116,7 +110,7 @@ def _make_arguments(learnt: TrainingEnv, env_id: str) -> Options:
         return {}
     usual = [(name, training_env.plain(value)) for name, value in spec.kwargs.items()]
     given = dict(pair for pair in learnt.kwargs.items() if pair not in usual)
-    if odd := [name for name, value in given.items() if not _is_inert(value)]:
+    if odd := [name for name, value in given.items() if not is_inert(value)]:
         raise UserError(
             f"The model learnt in {spec.id} with its own {odd[0]}, which is not taken from a file. "
             "Register that env under another id, and give it as --env MODULE:ID."
@@ -255,20 +249,22 @@ def _refuse_own_step(subject: Subject, model: ModelFile, flags: Options) -> None
 
 def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
     """From a run folder or a model file. `args` may name another env, protocol or statistics, and modules."""
-    flags: Options = {"imports": [], "wrappers": [], "without": []} | (vars(args) if args else {})
+    flags: Options = {name: [] for name in OWN_FLAGS} | (vars(args) if args else {})
     modules.import_all(flags["imports"])
     own_wrappers = modules.wrappers_named(flags["wrappers"])
     path = Path(models.find(path / "model.zip" if path.is_dir() else path))
     model = models.read(path, quiet=True)
+    own = OwnParts(model, flags)
     learnt = models.training_env_of(model)
     env_ids = _env_ids(path, flags.get("env") or model.settings.get("env") or (learnt.id if learnt else None))
-    subject = Subject(model.network(), env_ids, own_wrappers=own_wrappers)
+    subject = Subject(own.model.network(), env_ids, own_wrappers=own_wrappers, parts=own.used)
     _refuse_own_step(subject, model, flags)
     if model.settings.get("launcher") in PRESETS:
         fields = _of_launcher(subject, model, flags)
     else:
         fields = _of_script(subject, learnt, flags) if learnt else _of_old_file(subject, model, path, flags)
     _apply_protocol(subject, fields, flags)
+    subject.options = subject.options | own.options
     _compare_dumps(subject, model, learnt)
     is_normalized = any(layer.name == "VecNormalize" for layer in subject.layers)
     subject.truncates = is_normalized and truncation.casts(model.algorithm, model.observation_space)

@@ -63,4 +63,4 @@ def _run(preset: Preset, argv: Sequence[str] | None, signals: Signals, world: Wo
         from launchers.evaluate.watch import watch
 
         signals.release()
-        watch(job.folder.path)
+        watch(job.folder.path, args)

@@ -57,7 +57,7 @@ class Gym(Preset):
         # Some envs draw from the global streams as they are made.
         cmd_util.set_global_seeds(seed % 2**32)
         with calls.fitting_arguments(f"{env_id} (--env-arg)"):
-            env = envs.make(env_id, **calls.arguments(options.get("env_arg", [])))
+            env = envs.spec(env_id).make_limited(**calls.arguments(options.get("env_arg", [])))
         if is_independent(env):
             mujoco_clock.stop()
             mujoco_bodies.remember(env)

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import inspect
+from typing import Any
 
 from baselines_compat.algorithms.config import Config
 from baselines_compat.algorithms.config.off_policy import DQNConfig, OffPolicyConfig
@@ -99,11 +100,16 @@ def shaped(base: Architecture, options: Options, has_images: bool) -> Architectu
     return architecture
 
 
-def _with_extractor(call: Call, has_images: bool) -> Options:
-    if call.is_built_in:
-        return {"extractor": None if call.name == "none" else call.name, "extractor_kwargs": {}}
+def load_extractor(call: Call) -> Any:
     module = call.load("--extractor")
     with fitting_arguments(f"--extractor {call.path}, which is given the observations' shape first,"):
         inspect.signature(module).bind((), **call.kwargs)
+    return module
+
+
+def _with_extractor(call: Call, has_images: bool) -> Options:
+    if call.is_built_in:
+        return {"extractor": None if call.name == "none" else call.name, "extractor_kwargs": {}}
+    module = load_extractor(call)
     # Only images are scaled by their bounds.
     return {"extractor": module, "extractor_kwargs": call.kwargs} | ({} if has_images else {"divisor": 1})

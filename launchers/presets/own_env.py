@@ -1,6 +1,8 @@
 """The flags that change an env: its arguments, wrappers around it, and a stack of its observations."""
 
 import argparse
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -44,8 +46,8 @@ def options(args: argparse.Namespace) -> Options:
         raise UserError(f"--env-arg gives one name twice, in {' '.join(args.env_arg)}.")
     wrappers = list(map(Call.parse, args.wrapper or []))
     for call in wrappers:
-        if call.is_built_in and call.name not in _BUILT_IN:
-            raise UserError(f"--wrapper {call.name} is not one of {', '.join(_BUILT_IN)}, or of the form MODULE:NAME.")
+        if call.is_built_in:
+            load_wrapper(call)
         if call.name == "NormalizeObservation":
             raise UserError(f"--wrapper {call.path} keeps statistics that the model would lack. Use --normalize.")
     frames = getattr(args, "frame_stack", None) or 1
@@ -59,9 +61,14 @@ def has_users_wrapper(options: Options) -> bool:
     return not all(Call.parse(text).is_built_in for text in options.get("wrapper", ()))
 
 
-def wrap(env: Env, call: Call) -> Env:
+def load_wrapper(call: Call) -> Callable[[Env], Env]:
+    if call.is_built_in and call.name not in _BUILT_IN:
+        raise UserError(f"--wrapper {call.name} is not one of {', '.join(_BUILT_IN)}, or of the form MODULE:NAME.")
+    return functools.partial(_wrap, _BUILT_IN[call.name] if call.is_built_in else call.load("--wrapper"), call)
+
+
+def _wrap(make: Callable[..., Any], call: Call, env: Env) -> Env:
     """Each wrapper is given the API that it was written for. A function gets the old one."""
-    make = _BUILT_IN.get(call.path) or call.load("--wrapper")
     inner: Any = env
     if any(base.__module__ == "gymnasium.core" for base in getattr(make, "__mro__", ())):
         from baselines_compat.envs.to_gymnasium import ForWrappers
@@ -81,5 +88,5 @@ def wrap(env: Env, call: Call) -> Env:
 
 def wrap_all(env: Env, options: Options) -> Env:
     for text in options.get("wrapper", ()):
-        env = wrap(env, Call.parse(text))
+        env = load_wrapper(Call.parse(text))(env)
     return env

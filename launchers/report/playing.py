@@ -20,6 +20,7 @@ from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 from launchers.evaluate import modules, summary
+from launchers.evaluate.flags import OWN_FLAGS
 from launchers.evaluate.player import Player, in_rounds
 from launchers.evaluate.subject import Subject, open_subject
 from launchers.evaluate.summary import Episode
@@ -35,7 +36,7 @@ _versions = functools.cache(library_versions)
 
 def playing_flags(args: argparse.Namespace) -> dict[str, Any]:
     """All that decides how an episode goes. Their number does not, so a longer evaluation builds on a shorter."""
-    names = ("seed", "epsilon", "horizon", "deterministic", "protocol", "imports", "wrappers", "without")
+    names = ("seed", "epsilon", "horizon", "deterministic", "protocol", *OWN_FLAGS)
     return {name: getattr(args, name) for name in names} | protocol_fields(vars(args))
 
 
@@ -48,7 +49,8 @@ class Cache:
         self._key = {"format": VERSION, "env": result.env_id, "files": digests, "flags": flags, "versions": _versions()}
         name = hashlib.sha256(json.dumps(self._key, sort_keys=True).encode()).hexdigest()[:16]
         self._path = result.folder / "evaluations" / f"{name}.json"
-        self.is_kept = not (flags["imports"] or flags["wrappers"])  # The user's code may change between reports.
+        # The user's code and files may change between reports.
+        self.is_kept = not any(flags[name] for name in OWN_FLAGS if name != "without")
         self.episodes: list[Episode] = []
         if self.is_kept:
             with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
@@ -78,7 +80,7 @@ def _subject(result: Result, flags: dict[str, Any]) -> Subject:
     # A launcher's model knows its envs, which may be several.
     env = None if "launcher" in result.settings else result.env_id
     statistics = result.statistics and str(result.statistics)
-    return open_subject(result.model, argparse.Namespace(**flags, env=env, vec_normalize=statistics))
+    return open_subject(result.model, argparse.Namespace(**flags, env=env, vec_normalize=statistics, as_trained=True))
 
 
 def _frame_limit(env_id: str, horizon: int | None) -> int | None:
@@ -99,8 +101,8 @@ def _caches(results: list[Result], flags: dict[str, Any]) -> list[Cache]:
             subject = _subject(result, flags)
         caches.append(Cache(result, subject, flags))
         parts |= subject.parts
-    if results and (idle := sorted({*modules.wrappers_named(flags["wrappers"]), *flags["without"]} - parts)):
-        raise UserError(f"No model has a wrapper {idle[0]} that --wrapper or --without could change.")
+    if results and (idle := modules.idle_flag(flags, parts)):
+        raise UserError(f"No model has a {idle}.")
     return caches
 
 

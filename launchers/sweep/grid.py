@@ -98,6 +98,8 @@ def refuse_doubles(parser: argparse.ArgumentParser, combination: Combination, fi
     known = parser._option_string_actions
     for name in combination:
         flag, action = find_flag(parser, name) or (f"--{name}", None)
+        if isinstance(action, argparse._AppendAction):  # The swept value joins the others.
+            continue
         for given in (word.partition("=")[0] for word in fixed if word.startswith("-")):
             is_short_for_it = given not in known and len(given) > 2 and flag.startswith(given)
             if is_short_for_it or given == flag or (action is not None and known.get(given) is action):

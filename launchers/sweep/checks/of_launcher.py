@@ -16,6 +16,8 @@ from launchers.cli import command
 from launchers.job import flags, limits, settings
 from launchers.presets.base import Preset
 from launchers.presets.gym import Gym
+from launchers.presets.layers import users_extractor
+from launchers.presets.own_env import has_users_wrapper
 from launchers.sweep import grid
 from launchers.sweep.checks import sandbox
 from launchers.sweep.run import Run, Task
@@ -96,7 +98,7 @@ class LauncherSweep:
     def _bytes_needed(self, chosen: settings.Settings, timeout: float) -> int:
         from launchers.job.opening import try_out  # It loads torch, for which a mistyped flag need not wait.
 
-        if not _is_own(chosen.env):
+        if not (_is_own(chosen.env) or has_users_wrapper(chosen.options) or users_extractor(chosen.options)):
             return limits.comfortable_bytes(try_out(chosen, 0, timeout))
         try:
             needs, loaded = sandbox.call(lambda: (try_out(chosen, 0, timeout), code_record.loaded_modules()))
