@@ -3,6 +3,8 @@
 from pathlib import Path
 
 MANIFEST = "manifest.zip"
+# A run folder has this file while an evaluation is under way or broken off. Such a run is not finished.
+EVALUATION_DUE = ".evaluation-due"
 
 
 def newest_first(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from typing import Any
 
 from baselines_compat import __version__
 from baselines_compat.checkpoints.folder_lock import FolderLock
+from baselines_compat.checkpoints.index import EVALUATION_DUE
 from baselines_compat.checkpoints.rescue import FolderWatch
 from baselines_compat.checkpoints.store import saved_settings
 from baselines_compat.logs import description, rebuilding
@@ -67,6 +68,17 @@ class RunFolder:
         self.model = path / "model.zip"
         self.checkpoints = path / "checkpoints"
         self.tensorboard = path / "tensorboard"
+        self.initial_model = path / "initial_model.zip"
+        self.best_model = path / "best_model.zip"
+        self.evaluations = path / "evaluations.csv"
+        self.evaluation_due = path / EVALUATION_DUE
+
+    def where_now(self) -> "RunFolder":
+        """This folder or, if it has been moved or deleted since the last checkpoint, the one that takes its place."""
+        if not (lost := self.watch.check()):
+            return self
+        lost.new_folder.mkdir(parents=True, exist_ok=True)
+        return RunFolder(lost.new_folder)
 
     def monitor(self, env: int) -> Path:
         return self.path / f"{env}.{EXTENSION}"
@@ -135,6 +147,9 @@ class RunFolder:
         with contextlib.suppress(FileNotFoundError, DamagedFile):
             return bool(unzip(self.model, self.model))
         return False
+
+    def has_all_results(self) -> bool:
+        return self.has_whole_model() and not self.evaluation_due.exists()
 
     def restore_logs(self, saved: dict[str, bytes]) -> list[str]:
         """Make the logs what they were at a checkpoint. Later rows will be written again. Returns any notes."""

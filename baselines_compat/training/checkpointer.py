@@ -99,6 +99,12 @@ class Checkpointer(Hook):
                 self._save(self._has_snapshot)
             self._begin_collecting()
 
+    def answer_signals(self) -> None:
+        """For slow work between two iterations, in the hook just before this one. All ranks call this together."""
+        if cause := self._signals.vote(self._world, urgent_only=False):
+            self._save(is_taken=False)
+            self._stop(cause)
+
     def _vote(self, urgent_only: bool) -> None:
         self._signals.hangs.offer(None)
         if cause := self._signals.vote(self._world, urgent_only):

@@ -92,10 +92,15 @@ class ProgressLog(Hook):
             "time_elapsed": round(now - self._origin, 3),
         }
         self._table.writekvs(row)
-        if self._board is not None:
-            self._board.add_scalars({name: value for name, value in row.items() if not math.isnan(value)}, steps)
+        self.add_scalars(row)
         self._last = (steps, now)
         self._console.progress(steps, self._progress.end, self._episodes.scores(), self._speed_since(*self._first))
+
+    def add_scalars(self, scalars: dict[str, Any]) -> None:
+        """To TensorBoard's log, if there is one."""
+        if self._board is not None:
+            known = {name: value for name, value in scalars.items() if not math.isnan(value)}
+            self._board.add_scalars(known, self._progress.steps)
 
     def _speed_since(self, steps: int, moment: float) -> float:
         return (self._progress.steps - steps) / (time.monotonic() - moment)

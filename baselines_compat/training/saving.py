@@ -67,9 +67,7 @@ class KeepModels(Hook):
             require_finite(weights, report.progress.steps)
             with writing(self._algorithm.world):
                 if self._algorithm.world.rank == 0:
-                    lost = self._folder.watch.check()
-                    folder = RunFolder(lost.new_folder) if lost else self._folder
-                    self._model(weights).save(folder.model_at(report.progress.steps))
+                    self._model(weights).save(self._folder.where_now().model_at(report.progress.steps))
 
 
 class RunCheckpointer(Checkpointer):

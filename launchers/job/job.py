@@ -16,6 +16,7 @@ from baselines_compat.experience.streams import Streams
 from baselines_compat.networks.base import Network
 from baselines_compat.networks.device import choose_device
 from baselines_compat.networks.kinds import build
+from baselines_compat.networks.weights import load_weights
 from baselines_compat.parallel.cores import whole_cores
 from baselines_compat.parallel.exits import Exit, together
 from baselines_compat.parallel.world import World
@@ -32,6 +33,8 @@ from baselines_compat.vec import VecEnv
 from launchers.cli.command import on_first_rank
 from launchers.job import limits
 from launchers.job.envs import make_envs
+from launchers.job.evaluation.hook import Evaluate
+from launchers.job.evaluation.player import RunsPlayer
 from launchers.job.flags import REPORT_STEPS
 from launchers.job.opening import Opening
 from launchers.job.settings import Settings
@@ -76,11 +79,11 @@ class Job:
             if self._world.rank == 0:
                 console.say(*self.folder.restore_logs(checkpoint.logs if checkpoint else {}))
         steps = checkpoint.snapshot.steps if checkpoint else 0
-        if steps >= self._settings.last_step and self._world.any(self.folder.has_whole_model()):
+        if steps >= self._settings.last_step and self._world.any(self.folder.has_all_results()):
             on_first_rank(self._world, lambda: self.folder.move_stop(self._settings.stop_at))
             limit = "--stop-at" if steps < self._settings.num_timesteps else "--num-timesteps"
             return console.say(f"The run in {path} is already finished, at {steps:,} steps. Raise {limit} to go on.")
-        on_first_rank(self._world, lambda: self.folder.describe(self._settings.flat()))
+        on_first_rank(self._world, self._describe)
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(console.end_bar)
             with together(self._world):
@@ -104,6 +107,12 @@ class Job:
                 raise
             console.say(f"Finished at {trainer.progress.steps:,} steps. The model is {self.folder.model}.")
 
+    def _describe(self) -> None:
+        chosen = self._settings
+        self.folder.describe(chosen.flat())
+        if chosen.start is not None:  # A resume then does without the user's file.
+            chosen.start.save(self.folder.initial_model, chosen.algorithm.saved_as, chosen.flat())
+
     def _load_checkpoint(self) -> Checkpoint | None:
         checkpoint, warnings = self._checkpoints.load()
         self._console.say(*warnings)
@@ -120,6 +129,8 @@ class Job:
         network = self._make_network(env)
         algorithm = chosen.algorithm(network, chosen.config, world)
         algorithm.attach(env, Streams(chosen.seed, self._envs))
+        if chosen.start is not None and isinstance(algorithm, GAIL):
+            algorithm.discriminator.take_from(dict(chosen.start.model.spare))
         threads = network.threads(world.core_share)
         torch.set_num_threads(threads)
         self._console.say(
@@ -133,7 +144,9 @@ class Job:
     def _make_network(self, env: VecEnv) -> Network:
         torch.manual_seed(self._settings.seed)  # A user's extractor draws its first weights as it is made.
         network = build(env.observation_space, env.action_space, self._settings.architecture(env.observation_space))
-        if self._world.rank == 0:
+        if self._settings.start is not None:
+            load_weights(network, self._settings.start.model.weights)
+        elif self._world.rank == 0:
             network.initialize(self._settings.seed)
         network.place(choose_device(self._args.device, self._world.local_rank, network.is_small))
         network.broadcast_weights(self._world)
@@ -162,6 +175,12 @@ class Job:
             trainer.hooks.append(ScaleRewards(len(self._envs), chosen.config.gamma, self._world))
         if args.save_every:
             trainer.hooks.append(KeepModels(trainer, self.folder, model, args.save_every))
+        if chosen.evaluation:
+            is_built_in = all(trainer.collector.env.env_method("is_independent"))
+            player = RunsPlayer(chosen, network, is_built_in, args.env_timeout, signals)
+            trainer.hooks.append(
+                Evaluate(trainer, player, chosen.evaluation, self.folder, model, log, self._console, checkpointer)
+            )
         trainer.hooks.append(checkpointer)
         if callable(network.architecture.extractor):
             trainer.hooks.append(SteadyUsersModule(trainer, chosen.seed))

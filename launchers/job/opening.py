@@ -21,6 +21,7 @@ from launchers.job.envs import make_envs
 from launchers.job.flags import default_config
 from launchers.job.limits import Needs
 from launchers.job.settings import Settings
+from launchers.job.start.fitting import check_start, with_start
 from launchers.job.workers import Trial
 
 
@@ -54,6 +55,8 @@ class Opening:
                 stored, notes = self._lock(self._path).read_description()
         chosen, rounded = settings.settle(self._asked, self._args, stored.settings if stored else None, ranks)
         notes += rounded
+        chosen, taken = with_start(chosen, self._args, self._path if stored else None)
+        notes += taken
         if isinstance(chosen.config, GAILConfig):
             expert = demonstrations.read(chosen.config.expert_path)
             chosen = dataclasses.replace(chosen, expert_digest=demonstrations.digest(expert["obs"], expert["actions"]))
@@ -61,6 +64,8 @@ class Opening:
             self.found_run = True
             notes += settings.check_continues(stored.settings, chosen, self._path)
             notes += _changed_libraries(stored.versions)
+        elif self._folder is not None:
+            _refuse_replacing(self._folder, chosen)
         return Plan(chosen, try_out(chosen, 0 if self._args.workers == 0 else 1, self._args.env_timeout), notes)
 
     def make_folder(self, plan: Plan) -> tuple[Path, Owner]:
@@ -91,10 +96,19 @@ class Opening:
             ) from None
 
 
+def _refuse_replacing(folder: RunFolder, chosen: Settings) -> None:
+    """In a folder that holds no run, these files are someone else's."""
+    written = [folder.best_model, folder.evaluations] if chosen.evaluation else []
+    for path in written + ([folder.initial_model] if chosen.start else []):
+        if path.exists():
+            raise UserError(f"The run would replace {path}. Move it, or use another --log-dir.")
+
+
 def try_out(chosen: Settings, workers: int, timeout: float) -> Needs:
     """Refuse settings that do not fit the env. One env without a monitor file shows the spaces and a step's time."""
     (make,) = chosen.env_makers(range(1), lambda _: None)
     with make_envs([functools.partial(Trial, make)], workers, timeout) as trial:
+        check_start(chosen, trial.observation_space, trial.action_space)
         _check_fits(chosen, trial.observation_space, trial.action_space)
         if isinstance(chosen.config, GAILConfig):
             read_expert(chosen.config, trial.observation_space, trial.action_space)

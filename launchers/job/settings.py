@@ -20,7 +20,9 @@ from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import MAX_SEED, flag_name
 from launchers.job.envs import env_maker
+from launchers.job.evaluation import flags as evaluation
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
+from launchers.job.start import flags as start
 from launchers.presets import layers, own_env
 from launchers.presets.base import Options, Preset
 from launchers.recipes.flags import with_recipe
@@ -28,10 +30,12 @@ from launchers.recipes.recipe import PREFIX, Recipe
 
 if TYPE_CHECKING:
     from baselines_compat.algorithms.base import Algorithm
+    from launchers.job.start.model import Start
 
 _NOT_FLAGS = {
     "launcher": "the launcher",
     "expert_digest": "the digest of the steps in --expert-path",
+    "load_digest": "the digest of the model that --load gives",
     "roms": "the dump of the ROM, which BASELINES_COMPAT_ROMS chooses,",
 }
 
@@ -51,6 +55,9 @@ class Settings:
     recipe: Recipe | None = None  # What --config sets beside the flags.
     expert_digest: str | None = None  # That of GAIL's data, once it has been read.
     stop_at: int | None = None  # Only if it is below `num_timesteps`.
+    evaluation: Options = dataclasses.field(default_factory=dict)  # These alone change no result of the training.
+    start_files: Options = dataclasses.field(default_factory=dict)  # The paths that --load and --vec-normalize give.
+    start: "Start | None" = None  # The model in those files, once it has been read.
 
     @property
     def algorithm(self) -> "type[Algorithm]":
@@ -77,6 +84,10 @@ class Settings:
         return [env_maker(self.preset, ids[i], options, first_seed + i, monitor_file(i)) for i in indices]
 
     def architecture(self, observation_space: Space) -> Architecture:
+        asked = self.asked_architecture(observation_space)
+        return asked if self.start is None else self.start.architecture(asked)
+
+    def asked_architecture(self, observation_space: Space) -> Architecture:
         images = self.preset.has_images(observation_space)
         if self.recipe is not None:
             return layers.shaped(self.recipe.network(), self.options, images)
@@ -93,7 +104,9 @@ class Settings:
             config |= self.recipe.flat(self.config)
         if self.expert_digest is not None:
             config["expert_digest"] = self.expert_digest
-        return {"launcher": self.preset.name} | own | config | self.options
+        if self.start is not None:
+            config["load_digest"] = self.start.digest
+        return {"launcher": self.preset.name} | own | config | self.options | self.evaluation | self.start_files
 
 
 def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
@@ -122,6 +135,8 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         algo=args.algo,
         config=config,
         recipe=recipe,
+        evaluation=evaluation.options(args),
+        start_files=start.options(args),
         options=preset.options(args, off_policy=isinstance(config, OffPolicyConfig | ACERConfig)) | network,
     )
 
@@ -176,16 +191,14 @@ def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]
     """Refuse settings that would make another experiment of a stored run. Returns notes on what may change."""
     now, notes = asked.flat(), []
     unset = {name: "not set" for name in now | stored if name.startswith(PREFIX)}
-    optional = unset | dict.fromkeys([*own_env.NAMES, *layers.NAMES], "not set")
+    optional = unset | dict.fromkeys([*own_env.NAMES, *layers.NAMES, *evaluation.NAMES, "load_digest"], "not set")
     now, stored = optional | now, optional | stored
     changed = [name for name in now if name in stored and now[name] != stored[name]]
-    if "expert_path" in changed:  # The file may move, since its digest is compared.
-        changed.remove("expert_path")
-    if "stop_at" in changed:
-        changed.remove("stop_at")
+    # A file may move, since its digest is compared.
+    changed = [name for name in changed if name not in ("expert_path", *start.NAMES, "stop_at")]
     _check_stop(stored, asked, folder)
-    if "algo" in changed:
-        changed = ["algo"]
+    # These bring other settings with them.
+    changed = [name for name in ("algo", "load_digest") if name in changed] or changed
     if "num_timesteps" in changed and now["num_timesteps"] > stored["num_timesteps"]:
         changed.remove("num_timesteps")
         notes.append(

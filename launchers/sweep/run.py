@@ -19,7 +19,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from baselines_compat.checkpoints.index import newest_first
+from baselines_compat.checkpoints.index import EVALUATION_DUE, newest_first
 from baselines_compat.logs import description, status_file, tables
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
@@ -129,7 +129,8 @@ class Run:
         if self.task.launcher:
             # The launcher rebuilds a model that is missing or cut short.
             has_model = zipfile.is_zipfile(self.folder / "model.zip")
-            return has_model and saved_steps(self.folder) >= description.last_step(self.task.settings)
+            is_whole = has_model and not (self.folder / EVALUATION_DUE).exists()
+            return is_whole and saved_steps(self.folder) >= description.last_step(self.task.settings)
         return self.ending() == Ending(0, was_terminated=False) and not self.reading().is_stopped
 
     def has_results(self) -> bool:

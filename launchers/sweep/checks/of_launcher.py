@@ -89,6 +89,10 @@ class LauncherSweep:
         stored = description.read(run.folder)
         asked = self._asked(args)
         chosen, notes = settings.settle(asked, args, stored.settings if stored else None, ranks)
+        if args.load:
+            from launchers.job.start.fitting import with_start  # It loads torch.
+
+            chosen, _ = with_start(chosen, args, run.folder if stored else None)
         if stored:
             notes += settings.check_continues(stored.settings, chosen, run.folder)
         for note in notes:

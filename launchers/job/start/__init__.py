@@ -1,0 +1,1 @@
+"""`--load`: a run that starts from a saved model."""
