@@ -14,7 +14,8 @@ from baselines_compat.legacy.model_files.weight_names import with_action_values
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.encoder import Encoder
 from launchers.evaluate.subject import open_subject
-from launchers.job.start.model import for_bytes
+from launchers.job.start import dump
+from launchers.job.start.model import complete, for_bytes
 from tests.helpers import ROOT, logs
 from tests.launchers.test_algorithms import several, weights
 
@@ -43,6 +44,7 @@ REFUSED = {
     "PPO2_CartPole-v1_mlp.zip --normalize": "It has --normalize off, not on",
     "PPO2_CartPole-v1_mlp.zip --layers 7": "--layers asks for (7,)",
     "PPO2_CartPole-v1_lstm.zip": "Give --nminibatches 1",
+    "joblib_variables --env Acrobot-v1": "has the shape (2,), and this env needs (3,)",
     "absent.zip": "There is no model file",
 }
 
@@ -55,6 +57,7 @@ def runs(tmp_path_factory):
     commands |= {
         "normalised": NORMALISED,
         "scripts": f"{PPO} --frame-stack 2 --load {SCRIPTS}",
+        "dump": f"{PPO} --load {OLD}/joblib_variables",
         "ours": PPO,
         "still": f"{PPO} --load {root}/ours --learning-rate 0 --seed 1",
         "whole": f"{PPO} --load {root}/copy.zip",
@@ -98,6 +101,25 @@ def test_a_wrappers_statistics_move_into_the_network(runs, name):
     seen = np.random.default_rng(0).normal(mean, 5 * np.sqrt(variance), (50, len(mean)))
     expected = np.clip((seen - mean) / np.sqrt(variance + epsilon), -clip, clip)
     np.testing.assert_allclose(open_subject(runs[0] / name).network.encode(seen), expected, atol=1e-4)
+
+
+def test_baselines_own_variables_show_their_network(runs):
+    """Its value is the number of its 3 hidden units."""
+    assert runs[1]["dump"][1] == 0, runs[1]["dump"][0]
+    network = open_subject(runs[0] / "dump/initial_model.zip").network
+    assert network(torch.full((1, 4), 9.0))[1].item() == pytest.approx(3)
+
+
+def test_a_dump_with_two_towers_brings_its_statistics(tmp_path):
+    layers = {"pi/mlp_fc0": (2, 5), "vf/mlp_fc0": (2, 5), "pi": (5, 1), "vf": (5, 1)}
+    variables = {f"ppo2_model/{name}/w:0": np.ones(shape) for name, shape in layers.items()}
+    variables |= {f"ppo2_model/{name}/b:0": np.zeros(shape[1]) for name, shape in layers.items()}
+    variables |= {"ppo2_model/pi/logstd:0": np.zeros((1, 1)), "ppo2_model/pi/w/Adam:0": np.zeros((5, 1))}
+    variables |= {"ob_rms/mean:0": np.ones(2), "ob_rms/std:0": np.full(2, 4.0)}
+    model = dump.as_model(variables, Box(-9, 9, (2,)), Box(-99, 99, (1,)), "relu")
+    network = complete(model, tmp_path, "Any-v0", None, seeks_statistics=True).network()
+    assert (network.architecture.actor, network.architecture.critic) == ((5,), (5,))
+    assert network.act(np.full((1, 2), 3.0)).item() == pytest.approx(10)
 
 
 def test_a_run_folder_gives_its_weights_and_its_statistics_count_on(runs):

@@ -10,6 +10,7 @@ from baselines_compat.algorithms.config.on_policy import GAILConfig
 from baselines_compat.checkpoints.model_file import CUSTOM, ModelFile
 from baselines_compat.checkpoints.run_folder import RunFolder
 from baselines_compat.envs.spaces import Space
+from baselines_compat.legacy.model_files import models
 from baselines_compat.legacy.stable_baselines.envs import check_space
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.discriminator import Discriminator
@@ -17,7 +18,9 @@ from baselines_compat.networks.kinds import build
 from baselines_compat.networks.weights import load_weights
 from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import flag_name, shown
+from launchers.job.envs import make_envs
 from launchers.job.settings import Settings
+from launchers.job.start import dump
 from launchers.job.start import model as start_model
 from launchers.job.start.model import Start
 from launchers.presets import layers
@@ -63,12 +66,23 @@ def _read(chosen: Settings, args: argparse.Namespace, continued: Path | None) ->
     copy = RunFolder(continued).initial_model if continued else None
     try:
         path = start_model.file_of(Path(args.load))
+        if statistics and not Path(statistics).exists():
+            raise UserError(f"There is no --vec-normalize {statistics}.")
     except UserError:
         if copy is None or not copy.exists():
             raise
         path, statistics = copy, None
-    model = start_model.read(path, env_id, statistics, seeks_statistics=getattr(args, "normalize", None) is not False)
+    seeks_statistics = getattr(args, "normalize", None) is not False
+    model = start_model.complete(_open(path, chosen, args), path, env_id, statistics, seeks_statistics)
     return start_model.for_bytes(model) if isinstance(chosen.preset, Atari) else model
+
+
+def _open(path: Path, chosen: Settings, args: argparse.Namespace) -> ModelFile:
+    if (variables := dump.variables_in(path)) is None:
+        return models.read(path, quiet=True)
+    # Such a file has neither its spaces nor its activation.
+    with make_envs(chosen.env_makers(range(1), lambda _: None), int(args.workers != 0), args.env_timeout) as env:
+        return dump.as_model(variables, env.observation_space, env.action_space, args.activation or "tanh")
 
 
 def _check_algorithm(chosen: Settings, model: ModelFile) -> None:

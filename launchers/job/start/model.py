@@ -53,8 +53,8 @@ def file_of(path: Path) -> Path:
     return Path(models.find(path / "model.zip" if path.is_dir() else path))
 
 
-def read(path: Path, env_id: str, vec_normalize: str | None, seeks_statistics: bool) -> ModelFile:
-    model = models.read(path, quiet=True)
+def complete(model: ModelFile, path: Path, env_id: str, vec_normalize: str | None, seeks_statistics: bool) -> ModelFile:
+    """The model from the file at `path`, with any statistics that it learnt under."""
     if model.architecture.blueprint is not None or "step" in model.settings.get("policy_methods", ()):
         raise UserError("It has a script's own TensorFlow graph or step method. Train on in that script.")
     if callable(model.architecture.extractor):
