@@ -3,6 +3,7 @@
 A run of a sweep imports this as Python starts, so it imports no library.
 """
 
+import contextlib
 import functools
 import os
 import sys
@@ -10,6 +11,7 @@ import sys
 _STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _OUR_FOLDERS = ("/baselines_compat/", "/launchers/")
+_recorded: dict[str, set[str]] = {}
 
 
 def package_of(module: str | None) -> str:
@@ -58,7 +60,7 @@ def _is_plain_install(file: str) -> bool:
     folder, name = installed_package(file) or ("", "")
     compiled = (own for _, _, files in os.walk(os.path.join(folder, name)) for own in files if own.endswith(".so"))
     # The system's packages in dist-packages need not say which files are theirs.
-    return folder.endswith("site-packages") and not any(compiled)
+    return bool(folder) and not folder.endswith("dist-packages") and not any(compiled)
 
 
 @functools.cache
@@ -95,7 +97,33 @@ def installed_package(path: str) -> tuple[str, str] | None:
     for at in reversed(range(len(parts) - 1)):
         if parts[at] in _INSTALL_FOLDERS:
             return os.sep.join(parts[: at + 1]), package_of(parts[at + 1])
+    # `pip install --target` fills a folder of any name, which may hold the user's own files too.
+    path = os.path.normpath(path)
+    for folder in _absolute(tuple(entry for entry in sys.path if isinstance(entry, str))):
+        if path.startswith(folder) and (entry := path[len(folder) :].partition(os.sep)[0]) in _installed_in(folder):
+            return os.path.dirname(folder), package_of(entry)
     return None
+
+
+@functools.cache
+def _absolute(folders: tuple[str, ...]) -> list[str]:
+    """Each ends in a slash."""
+    with contextlib.suppress(FileNotFoundError):  # The working folder may have been deleted.
+        folders = tuple(map(os.path.abspath, folders))
+    return [os.path.join(folder, "") for folder in folders]
+
+
+def _installed_in(folder: str) -> set[str]:
+    """The names in a folder that an installer's records list."""
+    if folder not in _recorded:
+        # The set is there before any file is opened, since the hooks that watch files ask whose they are.
+        names = _recorded[folder] = set()
+        with contextlib.suppress(OSError):
+            names.update(entry for entry in os.listdir(folder) if entry.endswith(".dist-info"))
+        for record in list(names):
+            lines = _text(os.path.join(folder, record), "RECORD").splitlines()
+            names.update(line.partition(",")[0].partition("/")[0] for line in lines)
+    return _recorded[folder]
 
 
 def is_our_file(path: str) -> bool:
