@@ -18,6 +18,7 @@ TOOLS = {
     "sweep": ("launchers.sweep", "Start many runs, here or on SLURM"),
     "report": ("launchers.report", "Make a paper's table and figures from runs"),
     "evaluate": ("launchers.evaluate", "Score one model, and film it"),
+    "export": ("launchers.export", "Write a model for stable-baselines3, ONNX or plain torch"),
     "plot": ("launchers.plot", "Draw learning curves"),
     "slurm": ("launchers.slurm", "Print a batch script, with --script NAME"),
     "doctor": ("launchers.doctor", "Check the installation, MPI and GPUs"),

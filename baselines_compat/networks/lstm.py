@@ -38,12 +38,12 @@ class Lstm(Initialized):
         nn.init.orthogonal_(self.from_output)
 
     def forward(self, x: Tensor, lstm_state: LstmState) -> Tensor:
-        envs = len(lstm_state.state)
+        envs = lstm_state.state.shape[0]  # An export would take `len` for a constant.
         cell, hidden = lstm_state.state.chunk(2, 1)
         inputs = self.input_norm(x @ self.from_input) + self.bias
         masks = (1 - lstm_state.starts.float())[:, None]
         outputs = []
-        for step_input, mask in zip(inputs.split(envs), masks.split(envs), strict=True):
+        for step_input, mask in zip(inputs.unflatten(0, (-1, envs)), masks.unflatten(0, (-1, envs)), strict=True):
             recurrent = self.output_norm((hidden * mask) @ self.from_output)
             gates, candidate = (step_input + recurrent).split(3 * self.width, 1)
             input_gate, forget_gate, output_gate = gates.sigmoid().chunk(3, 1)

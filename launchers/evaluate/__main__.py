@@ -8,23 +8,18 @@ import contextlib
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from baselines_compat.atari.ids import split_ids
 from baselines_compat.envs.core import Env
 from baselines_compat.logs.video import VideoRecorder
 from baselines_compat.parallel.exits import together
 from baselines_compat.parallel.world import World
 from baselines_compat.support import files
-from baselines_compat.support.errors import UserError
 from launchers.cli import command
 from launchers.cli.arguments import new_parser
 from launchers.cli.loading import load_torch
-from launchers.evaluate import modules, summary
+from launchers.evaluate import summary
 from launchers.evaluate.flags import add_playing_flags
-
-if TYPE_CHECKING:
-    from launchers.evaluate.subject import Subject
 
 _EPILOG = """A model that holds no statistics gets them from a folder beside it that is named for it or its env
 (vecnormalize.pkl or obs_rms.pkl, with config.yml's normalize, frame_stack and env_wrapper), or from its own folder
@@ -69,24 +64,14 @@ def _prepare_outputs(args: argparse.Namespace) -> None:
         files.check_output(args.json, "--json")
 
 
-def _open(args: argparse.Namespace) -> "Subject":
-    from launchers.evaluate.subject import open_subject
-
-    # An id on the command line is the user's own word.
-    modules.import_all([module for module in map(modules.module_of, split_ids(args.env or "")) if module])
-    subject = open_subject(args.model, args)
-    if idle := modules.idle_flag(vars(args), subject.parts):
-        raise UserError(f"The model has no {idle}.")
-    return subject
-
-
 def main(world: World) -> None:
     args = command.parse(make_parser(), None, world)
     load_torch()  # Only now, since --help does without it.
     from launchers.evaluate.player import Player, in_rounds
+    from launchers.evaluate.subject import open_as_asked
 
     with together(world):
-        subject = _open(args)
+        subject = open_as_asked(args)
         _prepare_outputs(args)
     player = Player(subject, args.seed, args.epsilon, args.horizon, args.deterministic)
     tasks, episodes = [(env_id, episode) for env_id in subject.env_ids for episode in range(args.episodes)], []

@@ -19,6 +19,11 @@ def add_playing_flags(parser: argparse.ArgumentParser) -> None:
     add("--horizon", type=within(whole_number, 1, 10**12), metavar="STEPS", help=horizon)
     add("--deterministic", action="store_true", help="take an actor-critic's best action, as other models always do")
     add("--seed", type=within(int, 0, MAX_SEED), default=0, help="the random seed")
+    add_opening_flags(parser)
+
+
+def add_opening_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("opening a model").add_argument
     repeated = functools.partial(add, action="append", default=[])
     repeated("--import", dest="imports", metavar="MODULE", help="a module with your env or its id; may be repeated")
     wrapper = "a wrapper of yours that the model learnt under, as in training; may be repeated"

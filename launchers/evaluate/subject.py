@@ -269,3 +269,13 @@ def open_subject(path: Path, args: argparse.Namespace | None = None) -> Subject:
     is_normalized = any(layer.name == "VecNormalize" for layer in subject.layers)
     subject.truncates = is_normalized and truncation.casts(model.algorithm, model.observation_space)
     return subject
+
+
+def open_as_asked(args: argparse.Namespace) -> Subject:
+    """For a command that takes one model, so that each flag must apply to it."""
+    # An id on the command line is the user's own word.
+    modules.import_all([module for module in map(modules.module_of, split_ids(args.env or "")) if module])
+    subject = open_subject(args.model, args)
+    if idle := modules.idle_flag(vars(args), subject.parts):
+        raise UserError(f"The model has no {idle}.")
+    return subject

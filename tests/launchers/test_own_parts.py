@@ -18,7 +18,7 @@ from baselines_compat.networks.kinds import build
 from baselines_compat.support.errors import UserError
 from launchers.evaluate import __main__ as evaluate
 from launchers.evaluate.player import Player
-from launchers.evaluate.subject import open_subject
+from launchers.evaluate.subject import open_as_asked, open_subject
 from launchers.job import flags, settings
 from launchers.presets import calls
 from launchers.presets.atari import Atari
@@ -54,7 +54,7 @@ def made(command, preset=None):
 
 
 def subject_of(*words):
-    return evaluate._open(evaluate.make_parser().parse_args(map(str, words)))
+    return open_as_asked(evaluate.make_parser().parse_args(map(str, words)))
 
 
 @pytest.fixture(scope="module")

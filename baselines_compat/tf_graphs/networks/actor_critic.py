@@ -104,7 +104,7 @@ class TranslatedActorCritic(Translated, ActorCritic):
 
     def _one_step(self, names: tuple[str, ...], **inputs: Tensor) -> list[Tensor]:
         """A graph that was built for so many envs takes any number in turns, with the last filled up."""
-        count, batch = len(inputs["observations"]), self.blueprint.acting_batch
+        count, batch = inputs["observations"].shape[0], self.blueprint.acting_batch
         if batch is None or count == batch.envs:
             return self._part.compute(*names, **inputs)
         places = torch.arange(math.ceil(count / batch.envs) * batch.envs).clamp(max=count - 1)

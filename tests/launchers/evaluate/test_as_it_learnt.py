@@ -23,7 +23,7 @@ from baselines_compat.support import archive
 from baselines_compat.support.errors import UserError
 from launchers.evaluate import __main__ as evaluate
 from launchers.evaluate.player import Player
-from launchers.evaluate.subject import open_subject
+from launchers.evaluate.subject import open_as_asked, open_subject
 from tests.helpers import ROOT
 
 SMALL = {"policy_kwargs": {"net_arch": [4]}, "seed": 0}
@@ -52,7 +52,7 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 def subject_of(*words):
-    return evaluate._open(evaluate.make_parser().parse_args(map(str, words)))
+    return open_as_asked(evaluate.make_parser().parse_args(map(str, words)))
 
 
 def first_observations(subject):
