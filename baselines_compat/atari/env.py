@@ -22,6 +22,11 @@ ACTION_MEANING = {action.value: name for name, action in Action.__members__.item
 _MISREAD = (SystemError, RuntimeError, ValueError, MemoryError)  # What becomes of the exceptions of C++.
 
 
+def _check_offered(name: str, value: int, offered: list[int]) -> None:
+    if value not in offered:
+        raise UserError(f"This game has no {name} {value}. Choose from {', '.join(map(str, offered))}.")
+
+
 class AtariEnv(Env):
     """`frameskip` is a count, or a range to draw it from. Passing `seed` saves loading the ROM a second time."""
 
@@ -115,8 +120,10 @@ class AtariEnv(Env):
         self.emulator.setInt("random_seed", emulator_seed)
         self.emulator.loadROM(self.game_path)  # The emulator reads its seed only here.
         if self.game_mode is not None:
+            _check_offered("mode", self.game_mode, self.emulator.getAvailableModes())
             self.emulator.setMode(self.game_mode)
         if self.game_difficulty is not None:
+            _check_offered("difficulty", self.game_difficulty, self.emulator.getAvailableDifficulties())
             self.emulator.setDifficulty(self.game_difficulty)
 
     def reset(self) -> np.ndarray:

@@ -126,6 +126,7 @@ def _misfit(chosen: Settings, observation_space: Space, action_space: Space) -> 
 
 
 def _check_fits(chosen: Settings, observation_space: Space, action_space: Space) -> None:
+    chosen.architecture(observation_space)  # A mistake in the network's flags is not the algorithm's.
     if reason := _misfit(chosen, observation_space, action_space):
         others = [
             dataclasses.replace(chosen, algo=algo, config=default_config(algo, chosen.preset)) for algo in ALGORITHMS

@@ -218,9 +218,11 @@ def test_a_mistake_is_named(command, reason):
         asked(command).architecture(made(command).observation_space)
 
 
-def test_a_game_takes_no_argument_that_its_protocol_sets():
+def test_a_game_takes_only_its_own_modes_and_difficulties():
     with pytest.raises(UserError, match="mode and difficulty"):
         asked("--env-arg frameskip=2", Atari())
+    with pytest.raises(UserError, match="no mode 77. Choose from 0, 4"):
+        made("--env BreakoutNoFrameskip-v4 --env-arg mode=77", Atari())
 
 
 @pytest.mark.parametrize(
