@@ -12,8 +12,7 @@ from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.world import World
 from launchers.cli import command
 from launchers.cli.arguments import flag_name, shown, within
-from launchers.job.evaluation import flags as evaluation
-from launchers.job.start import flags as start
+from launchers.job import evaluation_flags, start_flags
 from launchers.presets import layers
 from launchers.presets.base import Preset
 from launchers.recipes.flags import add_recipe_flags
@@ -52,8 +51,8 @@ def make_parser(preset: Preset, algo: str) -> argparse.ArgumentParser:
     _add_job_flags(parser, preset)
     add_recipe_flags(parser)
     layers.add_flags(parser)
-    start.add_flags(parser)
-    evaluation.add_flags(parser)
+    start_flags.add_flags(parser)
+    evaluation_flags.add_flags(parser)
     _add_config_flags(parser, algo, default_config(algo, preset))
     return parser
 

@@ -33,8 +33,6 @@ from baselines_compat.vec import VecEnv
 from launchers.cli.command import on_first_rank
 from launchers.job import limits
 from launchers.job.envs import make_envs
-from launchers.job.evaluation.hook import Evaluate
-from launchers.job.evaluation.player import RunsPlayer
 from launchers.job.flags import REPORT_STEPS
 from launchers.job.opening import Opening
 from launchers.job.settings import Settings
@@ -176,6 +174,9 @@ class Job:
         if args.save_every:
             trainer.hooks.append(KeepModels(trainer, self.folder, model, args.save_every))
         if chosen.evaluation:
+            from launchers.job.evaluation.hook import Evaluate  # Other runs need not wait for these to load.
+            from launchers.job.evaluation.player import RunsPlayer
+
             is_built_in = all(trainer.collector.env.env_method("is_independent"))
             player = RunsPlayer(chosen, network, is_built_in, args.env_timeout, signals)
             trainer.hooks.append(

@@ -21,7 +21,6 @@ from launchers.job.envs import make_envs
 from launchers.job.flags import default_config
 from launchers.job.limits import Needs
 from launchers.job.settings import Settings
-from launchers.job.start.fitting import check_start, with_start
 from launchers.job.workers import Trial
 
 
@@ -55,8 +54,11 @@ class Opening:
                 stored, notes = self._lock(self._path).read_description()
         chosen, rounded = settings.settle(self._asked, self._args, stored.settings if stored else None, ranks)
         notes += rounded
-        chosen, taken = with_start(chosen, self._args, self._path if stored else None)
-        notes += taken
+        if chosen.start_files:
+            from launchers.job.start.fitting import with_start  # Other runs need no reader of old files.
+
+            chosen, taken = with_start(chosen, self._args, self._path if stored else None)
+            notes += taken
         if isinstance(chosen.config, GAILConfig):
             expert = demonstrations.read(chosen.config.expert_path)
             chosen = dataclasses.replace(chosen, expert_digest=demonstrations.digest(expert["obs"], expert["actions"]))
@@ -108,7 +110,10 @@ def try_out(chosen: Settings, workers: int, timeout: float) -> Needs:
     """Refuse settings that do not fit the env. One env without a monitor file shows the spaces and a step's time."""
     (make,) = chosen.env_makers(range(1), lambda _: None)
     with make_envs([functools.partial(Trial, make)], workers, timeout) as trial:
-        check_start(chosen, trial.observation_space, trial.action_space)
+        if chosen.start is not None:
+            from launchers.job.start.fitting import check_start
+
+            check_start(chosen, chosen.start, trial.observation_space, trial.action_space)
         _check_fits(chosen, trial.observation_space, trial.action_space)
         if isinstance(chosen.config, GAILConfig):
             read_expert(chosen.config, trial.observation_space, trial.action_space)

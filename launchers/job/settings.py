@@ -19,10 +19,9 @@ from baselines_compat.logs import description
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import MAX_SEED, flag_name
+from launchers.job import evaluation_flags, start_flags
 from launchers.job.envs import env_maker
-from launchers.job.evaluation import flags as evaluation
 from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
-from launchers.job.start import flags as start
 from launchers.presets import layers, own_env
 from launchers.presets.base import Options, Preset
 from launchers.recipes.flags import with_recipe
@@ -135,8 +134,8 @@ def from_arguments(preset: Preset, args: argparse.Namespace) -> Settings:
         algo=args.algo,
         config=config,
         recipe=recipe,
-        evaluation=evaluation.options(args),
-        start_files=start.options(args),
+        evaluation=evaluation_flags.options(args),
+        start_files=start_flags.options(args),
         options=preset.options(args, off_policy=isinstance(config, OffPolicyConfig | ACERConfig)) | network,
     )
 
@@ -191,11 +190,11 @@ def check_continues(stored: Options, asked: Settings, folder: Path) -> list[str]
     """Refuse settings that would make another experiment of a stored run. Returns notes on what may change."""
     now, notes = asked.flat(), []
     unset = {name: "not set" for name in now | stored if name.startswith(PREFIX)}
-    optional = unset | dict.fromkeys([*own_env.NAMES, *layers.NAMES, *evaluation.NAMES, "load_digest"], "not set")
+    optional = unset | dict.fromkeys([*own_env.NAMES, *layers.NAMES, *evaluation_flags.NAMES, "load_digest"], "not set")
     now, stored = optional | now, optional | stored
     changed = [name for name in now if name in stored and now[name] != stored[name]]
     # A file may move, since its digest is compared.
-    changed = [name for name in changed if name not in ("expert_path", *start.NAMES, "stop_at")]
+    changed = [name for name in changed if name not in ("expert_path", *start_flags.NAMES, "stop_at")]
     _check_stop(stored, asked, folder)
     # These bring other settings with them.
     changed = [name for name in ("algo", "load_digest") if name in changed] or changed

@@ -19,8 +19,8 @@ from launchers.cli.arguments import MAX_SEED
 from launchers.evaluate.player import Player
 from launchers.evaluate.subject import Subject
 from launchers.evaluate.watched import make_watched
-from launchers.job.evaluation.flags import HORIZON
 from launchers.job.evaluation.worker_env import WorkerEnv
+from launchers.job.evaluation_flags import HORIZON
 from launchers.job.settings import Settings
 from launchers.presets.own_env import has_users_wrapper
 

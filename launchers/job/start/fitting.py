@@ -50,9 +50,7 @@ def _naming_the_model(chosen: Settings) -> Iterator[None]:
 
 
 def with_start(chosen: Settings, args: argparse.Namespace, continued: Path | None) -> tuple[Settings, list[str]]:
-    """The settings with the model of --load, if any, and notes. `continued` is the folder of a run that has begun."""
-    if not chosen.start_files:
-        return chosen, []
+    """The settings with the model of --load, and notes. `continued` is the folder of a run that has begun."""
     with _naming_the_model(chosen):
         model = _read(chosen, args, continued)
         _check_algorithm(chosen, model)
@@ -124,10 +122,8 @@ def _following(chosen: Settings, model: ModelFile, args: argparse.Namespace) -> 
     return dataclasses.replace(chosen, config=dataclasses.replace(chosen.config, **changes), options=options), notes
 
 
-def check_start(chosen: Settings, observation_space: Space, action_space: Space) -> None:
+def check_start(chosen: Settings, start: Start, observation_space: Space, action_space: Space) -> None:
     """Refuse a model that does not fit the env, or a flag about the network."""
-    if (start := chosen.start) is None:
-        return
     with _naming_the_model(chosen):
         check_space("observation", start.model.observation_space, observation_space)
         check_space("action", start.model.action_space, action_space)

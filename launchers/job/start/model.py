@@ -82,7 +82,7 @@ def complete(model: ModelFile, path: Path, env_id: str, vec_normalize: str | Non
 def _with_statistics(model: ModelFile, statistics: Layer, outer: list[Layer]) -> ModelFile:
     """Move the statistics of a wrapper into the network. `outer` has the wrappers that were around that one."""
     architecture, space = model.architecture, model.observation_space
-    mean, variance, clip, epsilon = statistics.arguments or ()
+    mean, variance, clip, epsilon = statistics.arguments or []
     for layer in outer:
         if layer.name == "VecFrameStack" and layer.arguments:
             mean, variance = (np.concatenate([moment] * layer.arguments[0], -1) for moment in (mean, variance))
@@ -105,7 +105,7 @@ def _with_statistics(model: ModelFile, statistics: Layer, outer: list[Layer]) ->
 def for_bytes(model: ModelFile) -> ModelFile:
     """A launcher's Atari frames are bytes, where a script's may have been divided by 255."""
     space, architecture = model.observation_space, model.architecture
-    if space.dtype.kind != "f":
+    if not isinstance(space, Box) or space.dtype.kind != "f":
         return model
     learnt = models.training_env_of(model)
     is_scaled = np.all(space.high == 1) or (learnt and Layer("ScaledFloatFrame", []) in learnt.layers)

@@ -15,7 +15,7 @@ from baselines_compat.logs.monitor import EXTENSION
 from baselines_compat.logs.results import monitor_files
 from baselines_compat.support import files
 from baselines_compat.support.errors import UserError
-from launchers.job.evaluation import flags as evaluation
+from launchers.job import evaluation_flags
 from launchers.presets.games import USUAL_SKIP
 from launchers.report.reading import monitors, paths
 from launchers.report.reading.measure import Measure
@@ -90,7 +90,7 @@ def _of_launcher(folder: Path, run: Run | None, args: argparse.Namespace) -> lis
     if last_step < settings["num_timesteps"]:
         settings["stop_at"] = last_step
     # A file's digest is a setting too, and evaluations change no training.
-    for name in ("expert_path", "load", "vec_normalize", *evaluation.NAMES):
+    for name in ("expert_path", "load", "vec_normalize", *evaluation_flags.NAMES):
         settings.pop(name, None)
     env_ids, seed, steps = split_ids(settings["env"]), str(settings.pop("seed")), saved_steps(folder)
     dumps = recorded_dumps(env_ids, settings.pop("roms", None)) if settings.get("launcher") == "run_atari" else {}
