@@ -69,11 +69,18 @@ class Continuous(OffPolicy[NetworkT, ConfigT]):
             if config.action_noise is not None:
                 actions[:] = (actions + config.action_noise()).clip(-1, 1)
             for env, noise in enumerate(self._noises):
-                actions[env] = (actions[env] + noise()).clip(-1, 1)
+                actions[env] = (actions[env] + self._faded(noise(), progress)).clip(-1, 1)
             for env, stream in enumerate(self.exploration_streams):
                 if config.random_exploration and stream.random() < config.random_exploration:
                     actions[env] = self._random_action(stream)
         return Decision(actions, self.network.to_env(actions), {})
+
+    def _faded(self, noise: np.ndarray, progress: Progress) -> np.ndarray:
+        config = self.config
+        if config.noise_std_final is None:
+            return noise
+        done = (progress.timesteps - config.learning_starts) / progress.total
+        return noise * (1 - done + done * config.noise_std_final / config.noise_std)
 
     def _random_action(self, stream: np.random.Generator) -> np.ndarray:
         if self.config.random_action is None:

@@ -1,6 +1,7 @@
 """What DQN, SAC, TD3 and DDPG share: remembering each step, sampling batches, and target networks."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -64,6 +65,7 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
 
     network_kind: ClassVar[str]
     replay: Replay
+    scale_rewards: Callable[[np.ndarray], np.ndarray] | None = None  # It is applied as they are sampled.
     latest_losses: LossSums  # Those of the latest iteration.
 
     def __init__(self, network: NetworkT, config: ConfigT, world: World) -> None:
@@ -165,10 +167,11 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
         """Only prioritised replay tells the slots."""
         network = self.network
         transitions, weights, slots = self.replay.sample(beta)
+        rewards = transitions.reward if self.scale_rewards is None else self.scale_rewards(transitions.reward)
         batch = Batch(
             observations=network.encode(transitions.observation),
             actions=network.floats(transitions.action),
-            rewards=network.floats(transitions.reward),
+            rewards=network.floats(rewards),
             next_observations=network.encode(transitions.next_observation),
             discounts=network.floats(self.config.gamma * (1.0 - transitions.terminal)),
             weights=None if weights is None else network.floats(weights),

@@ -36,11 +36,16 @@ class SAC(Continuous[SACNetwork, SACConfig]):
         with torch.no_grad():
             (next_value,) = self.network.target_critics(batch.next_observations, None, "vf")
             target_q = batch.rewards + batch.discounts * next_value
-            target_value = min_q - (entropy_cost.mean() if self.config.average_entropy_bonus else entropy_cost)
+            if self.config.average_entropy_bonus:
+                # Each env's share of the batch has its own mean, so that the ranks do not matter.
+                shares = entropy_cost.view(len(self.replay_streams), -1)
+                target_value = (min_q.view_as(shares) - shares.mean(1, keepdim=True)).view_as(min_q)
+            else:
+                target_value = min_q - entropy_cost
         q1, q2, value = self.network.critics(batch.observations, batch.actions, "qf1", "qf2", "vf")
         value_error = mse_loss(value, target_value)
         if self.config.average_entropy_bonus:
-            value_error = value_error + entropy_cost.detach().var(correction=0)
+            value_error = value_error + shares.detach().var(1, correction=0).mean()
         return {
             "qf1_loss": 0.5 * mse_loss(q1, target_q),
             "qf2_loss": 0.5 * mse_loss(q2, target_q),

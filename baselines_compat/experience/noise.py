@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from baselines_compat.support.errors import UserError
 from baselines_compat.support.notices import say_once
 
+OLD_DT = 1e-2  # The time step of the old libraries' Ornstein-Uhlenbeck process.
+
 
 class ActionNoise:
     # A script's noise draws from numpy's global stream, as it always did. A launcher gives each env its own.
@@ -51,7 +53,7 @@ class OrnsteinUhlenbeckActionNoise(NormalActionNoise):
         mean: np.ndarray,
         sigma: np.ndarray | float,
         theta: float = 0.15,
-        dt: float = 1e-2,
+        dt: float = OLD_DT,
         initial_noise: ArrayLike | None = None,
     ) -> None:
         super().__init__(mean, sigma)

@@ -28,8 +28,8 @@ class TrackObservations(Hook):
         count_observations(self._network, report.segment, self._world)
 
 
-class ScaleRewards(Hook):
-    """Divides rewards by the standard deviation of the discounted return."""
+class TrackReturns(Hook):
+    """Keeps the standard deviation of the discounted return, by which rewards can be scaled."""
 
     def __init__(self, envs: int, gamma: float, world: World, clip: float = 10, variance_floor: float = 1e-8) -> None:
         self._statistics = Normalizer((), variance_floor)
@@ -43,10 +43,20 @@ class ScaleRewards(Hook):
         for step, rewards in enumerate(segment.rewards):
             self._returns = returns[step] = np.where(segment.starts[step], 0, self._returns) * self._gamma + rewards
         self._statistics.update(torch.from_numpy(returns.T.copy()), self._world)
-        segment.rewards = np.clip(segment.rewards / float(self._statistics.std), -self._clip, self._clip)
+
+    def scaled(self, rewards: np.ndarray) -> np.ndarray:
+        return np.clip(rewards / float(self._statistics.std), -self._clip, self._clip)
 
     def shared_state(self) -> StateByName:
         return {"return_statistics": self._statistics}
 
     def env_state(self, env: int) -> StateByName:
         return {"discounted_return": self._returns[env : env + 1]}
+
+
+class ScaleRewards(TrackReturns):
+    """Scales each segment's rewards before the algorithm sees them."""
+
+    def on_segment(self, segment: Segment) -> None:
+        super().on_segment(segment)
+        segment.rewards = self.scaled(segment.rewards)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from baselines_compat import cmd_util
 
+MAX_ENVS = 10_000
 MAX_SEED = 2**32 - 1
 Number = TypeVar("Number", int, float)
 

@@ -11,13 +11,12 @@ from baselines_compat.parallel import timeouts
 from baselines_compat.parallel.exits import Exit
 from baselines_compat.parallel.world import World
 from launchers.cli import command
-from launchers.cli.arguments import flag_name, shown, within
+from launchers.cli.arguments import MAX_ENVS, flag_name, shown, within
 from launchers.job import evaluation_flags, start_flags
 from launchers.presets import layers
 from launchers.presets.base import Preset
-from launchers.recipes.flags import add_recipe_flags
+from launchers.recipes.flags import add_recipe_flags, check_default_algo
 
-MAX_ENVS = 10_000
 MAX_TIMESTEPS = 10**13
 REPORT_STEPS = 1000
 _EPILOG = f"""The steps are rounded up to whole rollouts. Env i is seeded with {MAX_ENVS} * SEED + i, so two seeds never
@@ -40,8 +39,11 @@ def split_algo(argv: Sequence[str] | None) -> tuple[str, list[str]]:
     """The algorithm, which decides what flags there are, and the other arguments."""
     first = argparse.ArgumentParser(add_help=False)
     _add_algo(first)
-    chosen, others = command.refusing(first).parse_known_args(argv)
-    return chosen.algo, others
+    first.add_argument("--config")
+    chosen, others = command.refusing(first).parse_known_args(argv, argparse.Namespace(algo=None))
+    if chosen.algo is None:
+        check_default_algo(first.get_default("algo"), chosen.config)
+    return chosen.algo or first.get_default("algo"), others
 
 
 def make_parser(preset: Preset, algo: str) -> argparse.ArgumentParser:

@@ -125,7 +125,8 @@ class Job:
     def _make_trainer(self, env: VecEnv) -> Trainer:
         chosen, world = self._settings, self._world
         network = self._make_network(env)
-        algorithm = chosen.algorithm(network, chosen.config, world)
+        config = chosen.config if chosen.recipe is None else chosen.recipe.scheduled(chosen.config)
+        algorithm = chosen.algorithm(network, config, world)
         algorithm.attach(env, Streams(chosen.seed, self._envs))
         if chosen.start is not None and isinstance(algorithm, GAIL):
             algorithm.discriminator.take_from(dict(chosen.start.model.spare))

@@ -18,10 +18,10 @@ from baselines_compat.envs.spaces import Space
 from baselines_compat.logs import description
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
-from launchers.cli.arguments import MAX_SEED, flag_name
+from launchers.cli.arguments import MAX_ENVS, MAX_SEED, flag_name
 from launchers.job import evaluation_flags, start_flags
 from launchers.job.envs import env_maker
-from launchers.job.flags import MAX_ENVS, MAX_TIMESTEPS, default_config
+from launchers.job.flags import MAX_TIMESTEPS, default_config
 from launchers.presets import layers, own_env
 from launchers.presets.base import Options, Preset
 from launchers.recipes.flags import with_recipe
@@ -88,10 +88,14 @@ class Settings:
 
     def asked_architecture(self, observation_space: Space) -> Architecture:
         images = self.preset.has_images(observation_space)
-        if self.recipe is not None:
-            return layers.shaped(self.recipe.network(), self.options, images)
-        plain = self.algorithm.architecture(self.config, layers.for_images(self.options, images))
-        return layers.shaped(self.preset.with_inputs(plain, self.options, observation_space), self.options, images)
+        if self.recipe is None:
+            base = self.algorithm.architecture(self.config, layers.for_images(self.options, images))
+        else:
+            base = self.recipe.architecture
+        # A recipe's network has its normalisation already, except on Atari, where the protocol decides.
+        if self.recipe is None or self.preset.domain == "atari":
+            base = self.preset.with_inputs(base, self.options, observation_space)
+        return layers.shaped(base, self.options, images)
 
     def flat(self) -> Options:
         """The settings under the names of their flags."""
@@ -100,7 +104,7 @@ class Settings:
         if self.stop_at is not None:
             own["stop_at"] = self.stop_at
         if self.recipe is not None:
-            config |= self.recipe.flat(self.config)
+            config |= self.recipe.record
         if self.expert_digest is not None:
             config["expert_digest"] = self.expert_digest
         if self.start is not None:
@@ -158,6 +162,8 @@ def settle(asked: Settings, args: argparse.Namespace, stored: Options | None, ra
         config = dataclasses.replace(config, **{name: _round_up(size, num_envs)})  # type: ignore[arg-type]
         notes.append(f"Using {flag_name(name)} {getattr(config, name)}, not {size}, so that envs get equal shares.")
     config.check()
+    if asked.recipe is not None:
+        asked.recipe.check_ranks(config, ranks)
     return dataclasses.replace(asked, num_envs=num_envs, config=config), notes
 
 

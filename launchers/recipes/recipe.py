@@ -1,51 +1,47 @@
-"""What a file's entry sets that no flag does. Importing this does not load torch."""
+"""What an entry sets that no flag does. Importing this does not load torch."""
 
 import dataclasses
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from baselines_compat.algorithms.config import Config
+from baselines_compat.algorithms.config.on_policy import PPOConfig
 from baselines_compat.networks.architecture import Architecture
+from baselines_compat.support.errors import UserError
 
-PREFIX = "recipe."
+PREFIX = "recipe."  # Of the names under which a run records these settings.
+# A setting's factor, as a function of the share of the run that is done.
+Shape = Callable[[float], float]
 
 
-@dataclasses.dataclass(frozen=True)
-class Normalization:
-    """The arguments of `VecNormalize`."""
-
-    norm_obs: bool = True
-    norm_reward: bool = True
-    clip_obs: float = 10.0
-    clip_reward: float = 10.0
-    gamma: float = 0.99
-    epsilon: float = 1e-8
+class RewardScaling(NamedTuple):
+    gamma: float
+    clip: float
+    variance_floor: float
 
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
     architecture: Architecture
-    normalization: Normalization | None
+    schedules: dict[str, Shape]  # Those that the flag --anneal cannot express.
+    rewards: RewardScaling | None
+    record: dict[str, Any]
 
-    def network(self) -> Architecture:
-        if (scaling := self.normalization) is None or not scaling.norm_obs:
-            return self.architecture
-        clip = (-scaling.clip_obs, scaling.clip_obs)
-        return dataclasses.replace(self.architecture, normalize=True, clip=clip, variance_floor=scaling.epsilon)
+    def scheduled(self, config: Config) -> Config:
+        """The Config that the algorithm gets, in which the schedules start from the flags' values."""
+        changes: dict[str, Any] = {
+            name: functools.partial(_value, getattr(config, name), shape) for name, shape in self.schedules.items()
+        }
+        return dataclasses.replace(config, **changes)
 
-    def flat(self, config: Config) -> dict[str, Any]:
-        """For a run's record: whatever no flag tells, where it is not the usual value."""
-        flags = config.flags()
-        unflagged = {name: value for name, value in _unusual(config).items() if name not in (*flags, "one_copy")}
-        network = {f"network.{name}": value for name, value in _unusual(self.architecture).items()}
-        arguments = _unusual(self.normalization or Normalization())
-        scaling = {f"normalize.{name}": value for name, value in arguments.items()}
-        return {PREFIX + name: _plain(value) for name, value in (unflagged | network | scaling).items()}
-
-
-def _unusual(settings: Any) -> dict[str, Any]:
-    usual = vars(type(settings)())
-    return {name: value for name, value in vars(settings).items() if value != usual[name]}
+    def check_ranks(self, config: Config, ranks: int) -> None:
+        if self.architecture.lstm and isinstance(config, PPOConfig) and ranks > 1 and config.nminibatches > 1:
+            raise UserError(
+                "The policy has an LSTM, whose minibatches are whole envs and so would depend on the ranks. "
+                "Use one rank, or --nminibatches 1."
+            )
 
 
-def _plain(value: object) -> object:
-    return ",".join(map(str, value)) if isinstance(value, tuple) else value
+def _value(first: float, shape: Shape, remaining: float) -> float:
+    return first * shape(1 - remaining)

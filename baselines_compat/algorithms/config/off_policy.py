@@ -87,6 +87,7 @@ class ContinuousConfig(OffPolicyConfig):
     noise_std: float = flag(0.0, "the standard deviation of noise on actions that run from -1 to 1")
     ou_noise: bool = flag(False, "make that noise an Ornstein-Uhlenbeck process", needs="noise_std")
     random_exploration: float = flag(0.0, "the share of random actions once learning has started", high=1)
+    noise_std_final: float | None = None  # If given, `noise_std` moves to this in as many steps as the run has.
     ou_dt: float = 1.0  # The time step of that process, which is 1 in DDPG's paper.
     action_noise: ActionNoise | None = None  # A script's own noise, which takes the place of `noise_std`.
     random_action: Callable[[], np.ndarray] | None = None  # A script's own way to draw one of the env's actions.

@@ -21,7 +21,7 @@ class _ACKTR(ACKTR):
     save_interval: int | None = None
 
     def _config(self, call: LearnCall) -> ACKTRConfig:
-        return dataclasses.replace(super()._config(call), standardize=False, channel_bias=True)
+        return dataclasses.replace(super()._config(call), standardize_continuous=False, channel_bias=True)
 
     def _log(self, call: LearnCall, update: int, losses: dict[str, float], counts: dict[str, float]) -> None:
         if update == 1 or call.due(update):

@@ -12,7 +12,6 @@ from baselines_compat.legacy.stable_baselines.a2c import OneStepPerRollout
 from baselines_compat.legacy.stable_baselines.envs import AnyEnv
 from baselines_compat.legacy.stable_baselines.training import Folder, LearnCall
 from baselines_compat.networks.base import Network
-from baselines_compat.networks.distributions import Gaussian
 from baselines_compat.parallel.world import Communicator
 from baselines_compat.support.notices import say_once
 
@@ -71,7 +70,7 @@ class ACKTR(OneStepPerRollout):
             **self._one_step_settings(call),
             **self._same_named("vf_fisher_coef kfac_clip"),
             kfac_update=self._interval(),
-            standardize=isinstance(self.network.distribution, Gaussian),
+            standardize_continuous=True,
             channel_bias=False,
             lam=1.0 if self.gae_lambda is None else self.gae_lambda,
         )

@@ -27,10 +27,14 @@ _INTERVALS = dict.fromkeys(
 )
 
 
-def check_model(model: Any) -> None:
-    """A script may assign to the arguments at any time, so this waits for `learn`."""
+def check_arguments(model: Any) -> None:
     for field in dataclasses.fields(model):
         _check_argument(model.ALGORITHM, field.name, getattr(model, field.name, None), field.type)
+
+
+def check_model(model: Any) -> None:
+    """A script may assign to the arguments at any time, so this waits for `learn`."""
+    check_arguments(model)
     normalizer = unwrap_vec_normalize(model.env)
     space = model.observation_space
     takes_floats = observation_dtype(space).kind == "f" or truncation.applies_to(model)

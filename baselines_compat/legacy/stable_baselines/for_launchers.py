@@ -9,6 +9,7 @@ import torch
 
 from baselines_compat.algorithms.config import Config
 from baselines_compat.envs.spaces import Box, Discrete
+from baselines_compat.legacy.stable_baselines import compatibility
 from baselines_compat.legacy.stable_baselines.a2c import A2C
 from baselines_compat.legacy.stable_baselines.acer import ACER
 from baselines_compat.legacy.stable_baselines.acktr import ACKTR
@@ -20,6 +21,7 @@ from baselines_compat.legacy.stable_baselines.trpo import TRPO
 from baselines_compat.networks.architecture import Architecture
 from baselines_compat.networks.kinds import build
 from baselines_compat.parallel.world import World
+from baselines_compat.support.errors import UserError
 
 CLASSES: dict[str, Any] = {
     "ppo": PPO2,
@@ -39,22 +41,25 @@ _READ_BY_THE_CLASS = """
 """.split()
 
 
-def defaults_of(algo: str) -> dict[str, Any]:
+def arguments_of(algo: str) -> dict[str, dataclasses.Field]:
     """The old constructor's optional arguments."""
-    fields = dataclasses.fields(CLASSES[algo])
-    return {field.name: field.default for field in fields if field.default is not dataclasses.MISSING}
+    return {field.name: field for field in dataclasses.fields(CLASSES[algo]) if field.name not in ("policy", "env")}
 
 
 def settings_of(algo: str, policy: str, arguments: dict[str, Any], envs: int) -> tuple[Config, Architecture]:
     """Schedules are left out: each rate is its first value."""
     model = CLASSES[algo](policy, None, **arguments)
     model.n_envs = envs
-    # Of the settings, only ACKTR's `standardize` and SAC's `target_entropy` depend on the spaces.
-    model.observation_space = Box(0, 255, (84, 84, 4), np.uint8) if "Cnn" in policy else Box(-1, 1, (1,))
+    compatibility.check_arguments(model)
+    # Any spaces will do. Only SAC's `target_entropy` depends on them, and a launcher keeps that as "auto".
+    model.observation_space = Box(-np.inf, np.inf, (84, 84, 4))
     model.action_space = Discrete(2) if model.KIND in ("actor_critic", "dqn") else Box(-1, 1, (1,))
-    architecture = model._architecture()
-    with torch.device("meta"):  # It gets no weights.
-        model.network = build(model.observation_space, model.action_space, architecture)
+    try:
+        architecture = model._architecture()
+        with torch.device("meta"):  # It gets no weights.
+            model.network = build(model.observation_space, model.action_space, architecture)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"policy_kwargs do not fit {policy}: {str(error).rstrip('.')}.") from None
     given = dict(vars(model))
     config = model._config(SimpleNamespace(total=1, world=World()))
     return dataclasses.replace(config, bootstrap=False, **_changes(config, given)), architecture
@@ -71,4 +76,6 @@ def _changes(config: Any, given: dict[str, Any]) -> dict[str, Any]:
     if "nminibatches" in fields:
         count = given.get("nminibatches") or config.n_steps // config.minibatch_size
         changes |= {"nminibatches": count, "minibatch_size": None, "standardize_over_ranks": True}
+    if (fields.get("cliprange_vf") or 0) < 0:  # A launcher has a switch for this.
+        changes |= {"cliprange_vf": None, "clip_value": False}
     return changes

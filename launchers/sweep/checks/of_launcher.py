@@ -53,6 +53,8 @@ class LauncherSweep:
         if not isinstance(self._preset, Gym):  # Atari's settings depend on the games.
             return sandbox.call(lambda: settings.from_arguments(self._preset, args))
         stock = argparse.Namespace(**vars(args) | {"env": "CartPole-v1"})
+        if args.config is not None:
+            stock.config_entry = args.config_entry or args.env
         return dataclasses.replace(settings.from_arguments(self._preset, stock), env=args.env)
 
     def _task(self, combination: grid.Combination) -> Task:
@@ -68,6 +70,8 @@ class LauncherSweep:
             raise UserError("The sweep chooses each run's --log-dir, inside its own.")
         # A flag such as --workers is no setting of a run, and still tells two of this sweep's apart.
         asked = self._asked(args).flat()
+        if args.config is not None:
+            self.loaded.append(os.path.abspath(args.config))
         others = {dest: getattr(args, dest) for dest in dests if dest not in asked}
         defaults = {dest: value for dest, value in vars(args).items() if dest not in asked | others}
         over = grid.normalized(combination)
