@@ -29,7 +29,7 @@ from launchers.recipes.recipe import PREFIX, Recipe
 
 if TYPE_CHECKING:
     from baselines_compat.algorithms.base import Algorithm
-    from launchers.job.start.model import Start
+    from launchers.job.loaded_model import Start
 
 _NOT_FLAGS = {
     "launcher": "the launcher",

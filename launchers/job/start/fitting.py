@@ -19,10 +19,10 @@ from baselines_compat.networks.weights import load_weights
 from baselines_compat.support.errors import UserError
 from launchers.cli.arguments import flag_name, shown
 from launchers.job.envs import make_envs
+from launchers.job.loaded_model import Start
 from launchers.job.settings import Settings
 from launchers.job.start import dump
 from launchers.job.start import model as start_model
-from launchers.job.start.model import Start
 from launchers.presets import layers
 from launchers.presets.atari import Atari
 from launchers.presets.base import Options

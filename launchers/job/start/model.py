@@ -1,52 +1,20 @@
 """A model of any age as a launcher needs it: its network takes the env's own observations, and holds its statistics."""
 
 import dataclasses
-import hashlib
-import json
 from pathlib import Path
 
 import numpy as np
 
-from baselines_compat.checkpoints.model_file import CUSTOM, ModelFile
+from baselines_compat.checkpoints.model_file import ModelFile
 from baselines_compat.envs.spaces import Box, kind_of
 from baselines_compat.legacy.model_files import models, old_statistics, weight_names
 from baselines_compat.legacy.model_files.training_env import Layer
 from baselines_compat.legacy.stable_baselines import truncation
-from baselines_compat.networks.architecture import Architecture
 from baselines_compat.support.errors import UserError
-from launchers.presets.base import Options
 
 # A script's model does not say how many observations its statistics have seen. With this many, they stay as they are.
 _FROZEN_COUNT = 2.0**50
 _LEAVE_OBSERVATIONS = ("TimeLimit", "ClipAction", "RescaleAction", "ClipActionsWrapper")
-
-
-@dataclasses.dataclass(frozen=True)
-class Start:
-    model: ModelFile
-    given: tuple[str, ...]  # The flags about the network that the user has given, and that it must therefore fit.
-
-    @property
-    def has_users_extractor(self) -> bool:
-        return str(self.model.architecture.extractor).startswith(CUSTOM)
-
-    @property
-    def digest(self) -> str:
-        """It is the same for the copy in the run folder."""
-        digest = hashlib.sha256(json.dumps(vars(self.model.architecture), sort_keys=True, default=str).encode())
-        for name in sorted(self.model.weights):
-            digest.update(self.model.weights[name].tobytes())
-        return digest.hexdigest()[:16]
-
-    def architecture(self, asked: Architecture) -> Architecture:
-        """A file holds only the name of a user's module, so that comes from the flags."""
-        if not self.has_users_extractor:
-            return self.model.architecture
-        module = {"extractor": asked.extractor, "extractor_kwargs": asked.extractor_kwargs}
-        return dataclasses.replace(self.model.architecture, **module)
-
-    def save(self, path: Path, algorithm: str, settings: Options) -> None:
-        dataclasses.replace(self.model, algorithm=algorithm, settings=settings, training_env=None).save(path)
 
 
 def file_of(path: Path) -> Path:
