@@ -23,7 +23,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = new_parser("export", __doc__, _EPILOG)
     add = parser.add_argument
     add("model", type=Path, metavar="RUN_OR_MODEL", help="a run folder or a model file")
-    targets = "a stable-baselines3 model, an ONNX graph, or a program for torch.export.load"
+    targets = "a stable-baselines3 .zip, an ONNX graph, or a .pt2 file for torch.export.load"
     add("--to", choices=list(_LIBRARIES), required=True, help=targets)
     add("--output", type=Path, metavar="FILE", required=True, help="the file to write, which may not replace a model")
     add("--env", help="the env's id, for a model that does not name it")

@@ -68,7 +68,7 @@ def _refuse_what_it_lacks(source: Source) -> None:
     lacks = {
         "a network that was translated from TensorFlow": shape.blueprint,
         "an LSTM": shape.lstm,
-        "ACER's critic, which has a value for each action": shape.action_values,
+        "ACER's critic, which has a value for each action": source.algorithm == "ACER",
         f"the extractor {getattr(shape.extractor, '__name__', shape.extractor)}": shape.extractor not in (None, "cnn"),
         "convolutions with SAME padding": shape.extractor_kwargs.get("pad") == "SAME",
         "two kinds of activation": shape.shared and shape.shared_activation not in (None, shape.activation),

@@ -1,6 +1,7 @@
 """Exported files act as their models do, in the real libraries and without this package."""
 
 import dataclasses
+import logging
 import os
 import pickle
 import re
@@ -49,6 +50,11 @@ class Squeeze(torch.nn.Sequential):
         super().__init__(torch.nn.Linear(*shape, 5), torch.nn.Dropout())
 
 
+class Branching(Squeeze):
+    def forward(self, x):
+        return super().forward(x if x.sum() > 0 else -x)
+
+
 @dataclasses.dataclass
 class Made:
     """A script's model with random weights. `opener` is its class in stable-baselines3."""
@@ -72,7 +78,8 @@ class Made:
         learnt = {"id": "Pendulum-v0", "kwargs": {}, "layers": self.layers}
         spaces = self.observations, self.actions
         ModelFile(self.algorithm, *spaces, network.architecture, weights, {"gamma": 0.9}, {}, learnt).save(path)
-        return [path, *["--extractor", f"{__name__}:Squeeze"] * (self.shape.get("extractor") is Squeeze)]
+        own = self.shape.get("extractor")
+        return [path, "--extractor", f"{__name__}:{own.__name__}"] if callable(own) else [path]
 
 
 @dataclasses.dataclass
@@ -173,6 +180,7 @@ def exported(folder, name, target):
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exports")
+    logging.getLogger("torch.__trace").handlers.clear()  # With pytest's handlers, torch describes its every step.
     cases, right = zip(*(exported(folder, *case) for case in CASES), strict=True)
     (folder / "cases").write_bytes(pickle.dumps(cases))
     # Without `site`, no .pth file leads to the checkout.
@@ -205,6 +213,8 @@ def small(shape=MLP, layers=(), actions=TORQUE, algorithm="PPO2", observations=R
     [
         (MODELS["lstm"], "sb3", "cannot hold an LSTM. Use --to onnx"),
         (MODELS["acer"], "sb3", "ACER's critic"),
+        (small(algorithm="ACER"), "sb3", "ACER's critic"),  # An old file opens with its unused head for the value.
+        (small(MLP | {"extractor": Branching}), "torch", "cannot hold this network (GuardOnDataDependent"),
         (MODELS["impala"], "sb3", "the extractor impala_cnn"),
         (MODELS["own"], "sb3", "the extractor Squeeze"),
         (MODELS["truncating"], "sb3", "cast back to integers"),
