@@ -45,9 +45,9 @@ class Continuous(OffPolicy[NetworkT, ConfigT]):
         noise: StateByName = {"action_noise": self._noises[env]} if self._noises else {}
         return super().env_state(env) | noise
 
-    def is_due(self, interval: int, progress: Progress, index: int) -> bool:
+    def is_due(self, interval: int, index: int) -> bool:
         """Whether gradient step `index` of this round is one of those that come every `interval`."""
-        count = progress.steps + index if self.config.old_cadence else self.updates
+        count = self.steps_before_round + index if self.config.old_cadence else self.updates
         return count % interval == 0
 
     def policy_actions(self, observations: np.ndarray) -> np.ndarray:

@@ -66,6 +66,7 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
     network_kind: ClassVar[str]
     replay: Replay
     scale_rewards: Callable[[np.ndarray], np.ndarray] | None = None  # It is applied as they are sampled.
+    steps_before_round = 0  # Of this training, before the step at which the latest round was due.
     latest_losses: LossSums  # Those of the latest iteration.
 
     def __init__(self, network: NetworkT, config: ConfigT, world: World) -> None:
@@ -147,6 +148,7 @@ class OffPolicy(Algorithm[NetworkT, ConfigT]):
             if timestep < self.config.learning_starts:
                 continue
             if timestep % self.config.train_freq == 0 and self.replay.can_sample():
+                self.steps_before_round = timestep - 1 - progress.earlier
                 self._learn_a_round(progress, sums)
             self.after_timestep(timestep)
         return self.mean_over_ranks(sums.means())

@@ -63,7 +63,7 @@ class SAC(Continuous[SACNetwork, SACConfig]):
         self.learning_rate = value_at(self.config.learning_rate, progress.remaining)
         self.critic_optimizer.step(self.learning_rate)
         self.actor_optimizer.step(self.learning_rate)
-        if self.is_due(self.config.target_update_interval, progress, index):
+        if self.is_due(self.config.target_update_interval, index):
             self.update_targets(self.config.tau)
         return losses
 

@@ -52,7 +52,7 @@ class TD3(Continuous[TD3Network, TD3Config]):
     def gradient_step(self, progress: Progress, index: int) -> Losses:
         batch = self.sample()
         learning_rate = self.learning_rate = value_at(self.config.learning_rate, progress.remaining)
-        actor_is_due = self.is_due(self.config.policy_delay, progress, index)
+        actor_is_due = self.is_due(self.config.policy_delay, index)
         losses = self.taped(self.critic_backward, batch, self.normal(batch.actions))
         if actor_is_due:
             losses = losses | self.taped(self.actor_backward, batch.observations)

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.experience.hindsight import STRATEGIES
@@ -12,6 +11,7 @@ from baselines_compat.legacy.stable_baselines import for_launchers
 from baselines_compat.support.errors import UserError
 from launchers.recipes import values
 from launchers.recipes.file import Entry
+from launchers.recipes.recipe import Shape
 
 # Fields of the algorithm's Config.
 Changes = dict[str, Any]
@@ -68,9 +68,10 @@ def take_noise(entry: Entry, algo: str) -> Changes:
     return changes | {"ou_dt": OLD_DT}
 
 
-def take_schedules(entry: Entry, args: argparse.Namespace) -> tuple[Changes, dict[str, Callable[[float], float]]]:
+def take_schedules(entry: Entry, args: argparse.Namespace) -> tuple[Changes, dict[str, Shape]]:
     """`anneal`, or else the settings that change over the run. The entry is left with their first values."""
-    known, schedules = for_launchers.arguments_of(args.algo), {}
+    known = for_launchers.arguments_of(args.algo)
+    schedules: dict[str, Shape] = {}
     if args.algo in ("ppo", "sac", "td3"):
         for key in ("learning_rate", "cliprange", "cliprange_vf"):
             if key in known and (first := values.first_of_linear(key, entry.get(key))) is not None:
@@ -90,11 +91,12 @@ def take_schedules(entry: Entry, args: argparse.Namespace) -> tuple[Changes, dic
 
 def old_arguments(entry: Entry, args: argparse.Namespace) -> dict[str, Any]:
     """The keys that are left, as arguments of the old class."""
-    known, arguments = for_launchers.arguments_of(args.algo), {}
+    known = for_launchers.arguments_of(args.algo)
     if unknown := [key for key in entry if key not in known]:
         owners = [algo for algo in for_launchers.CLASSES if entry.keys() <= for_launchers.arguments_of(algo).keys()]
-        advice = f" The entry would fit --algo {' or '.join(owners)}." if owners else ""
-        raise UserError(f"--algo {args.algo} does not take {', '.join(unknown)}.{advice}")
+        hint = f" The entry would fit --algo {' or '.join(owners)}." if owners else ""
+        raise UserError(f"--algo {args.algo} does not take {', '.join(unknown)}.{hint}")
+    arguments = {}
     for key, value in entry.items():
         advice = "Write noise_type" if (args.algo, key) == ("ddpg", "param_noise") else _REFUSED.get(key)
         if key in _ONLY_SPEED_OR_LOGS:

@@ -34,6 +34,8 @@ def apply(preset: Preset, args: argparse.Namespace, usual: Config) -> tuple[argp
         config, architecture, schedules = _learning(entry, args)
     except UserError as error:
         raise UserError(f"--config {place}: {error}") from None
+    if getattr(config, "her", False):
+        vars(args).setdefault("her", True)  # The presets look for it here.
     if not is_atari:
         args.normalize = normalization is not None or architecture.normalize
     record = _record(config, architecture, schedules, normalization)

@@ -8,6 +8,7 @@ import pytest
 import stable_baselines
 
 from baselines_compat.algorithms.off_policy import OffPolicy
+from baselines_compat.algorithms.td3 import TD3
 from baselines_compat.experience.noise import NormalActionNoise
 from baselines_compat.parallel.world import World
 from baselines_compat.training.console import Console
@@ -29,9 +30,9 @@ CASES = {
 COMMON = "--env Pendulum-v0 --workers 0 --report-every 20"
 
 
-def train(folder, algo, entry):
+def train(folder, algo, entry, more=""):
     words = f"{COMMON} --algo {algo} --config {write(folder / 'own.yml', entry, 'Pendulum-v0')} --log-dir {folder}/run"
-    args = flags.parse(Gym(), words.split(), World())
+    args = flags.parse(Gym(), [*words.split(), *more.split()], World())
     signals = Signals()
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(signals.release)
@@ -82,18 +83,27 @@ def test_off_policy_rewards_are_stored_raw_and_scaled_as_they_are_sampled(tmp_pa
 
 
 def test_linear_noise_fades_from_the_first_step_that_has_any(tmp_path, monkeypatch):
-    add, actions = stable_baselines.TD3.LEARNER.act, []
+    act, actions = TD3.act, []
 
     def spy(self, *arguments):
-        decision = add(self, *arguments)
+        decision = act(self, *arguments)
         actions.append(decision.actions.item())
         return decision
 
-    monkeypatch.setattr(stable_baselines.TD3.LEARNER, "act", spy)
-    monkeypatch.setattr(stable_baselines.TD3.LEARNER, "policy_actions", lambda *_: np.zeros((1, 1), np.float32))
+    monkeypatch.setattr(TD3, "act", spy)
+    monkeypatch.setattr(TD3, "policy_actions", lambda *_: np.zeros((1, 1), np.float32))
     monkeypatch.setattr(NormalActionNoise, "__call__", lambda self: np.full(1, self._sigma))
     train(tmp_path, "td3", f"{SAC}; noise_type: lin_normal; noise_std: 0.5; noise_std_final: 0.2")
     assert actions[20:] == pytest.approx(0.5 - 0.3 * np.arange(100) / 120)
+
+
+@pytest.mark.parametrize("envs", [1, 2])
+def test_the_old_cadence_counts_the_steps_of_all_envs(envs, tmp_path, monkeypatch):
+    is_due, answers = TD3.is_due, []
+    monkeypatch.setattr(TD3, "is_due", lambda *arguments: answers.append(is_due(*arguments)) or answers[-1])
+    entry = "n_timesteps: 26; batch_size: 8; learning_starts: 21; train_freq: 1; gradient_steps: 1"
+    train(tmp_path, "td3", entry, f"--num-envs {envs}")
+    assert answers == [True, False] * 3
 
 
 def test_the_old_class_loads_the_entrys_settings(tmp_path):
