@@ -1,0 +1,1 @@
+"""Reruns the table of docs/published.md."""
