@@ -7,22 +7,40 @@ from collections.abc import Callable
 from typing import Any
 
 from baselines_compat.envs.core import Env, Step
+from baselines_compat.envs.independence import layers
 from baselines_compat.envs.wrapper import Wrapper
 
 _KEY = "wrappers_reward"
 
 
 class _Tally:
-    """Takes the place of an env's `step`. As a layer, it would hide the env's class and attributes from wrappers."""
+    """Sums the rewards of the steps that wrappers ask for, of the env or of any layer inside it.
+
+    It takes the place of their methods. As a layer, it would hide the env's class and attributes from wrappers.
+    """
 
     def __init__(self, env: Env) -> None:
-        self.inner_step = env.step
         self.total: Any = 0.0
-        vars(env)["step"] = self
+        self.is_inside = False
+        for layer in layers(env):
+            vars(layer).update(step=_Entry(self, layer.step, True), reset=_Entry(self, layer.reset, False))
 
-    def __call__(self, action: Any) -> Step:
-        result = self.inner_step(action)
-        self.total = self.total + result[1]
+
+class _Entry:
+    """A layer's `step` or `reset`. The steps that such a call takes further inside do not count again."""
+
+    def __init__(self, tally: _Tally, method: Callable[..., Any], is_step: bool) -> None:
+        self.tally, self.method, self.is_step = tally, method, is_step
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        tally = self.tally
+        was_inside, tally.is_inside = tally.is_inside, True
+        try:
+            result = self.method(*args, **options)
+        finally:
+            tally.is_inside = was_inside
+        if self.is_step and not was_inside:
+            tally.total = tally.total + result[1]
         return result
 
 
