@@ -60,7 +60,7 @@ SHORT = [
     zoo("acer", "Acrobot-v1"),
     zoo("trpo", "Pendulum-v0", "--num-timesteps 500000 --gamma 0.98"),
     zoo("trpo", "CartPole-v1"),
-    mujoco("trpo", "Reacher", "--num-envs 1 --n-steps 1024 --layers 32,32"),
+    mujoco("trpo", "Reacher", "--num-envs 1 --n-steps 1024 --layers 32 32"),
     zoo("dqn", "CartPole-v1"),
     zoo("dqn", "Acrobot-v1"),
     zoo("dqn", "LunarLander-v2"),

@@ -1,9 +1,13 @@
 """The command that reruns the manual's table of published results."""
 
 import re
+import shlex
 
 import pytest
 
+from baselines_compat.parallel.world import World
+from launchers.job import flags, settings
+from launchers.presets.table import PRESETS
 from reproduce import table
 from reproduce.cells import CELLS
 from tests.helpers import ROOT, run
@@ -19,6 +23,15 @@ def report(scores, published):
 def test_a_row_has_every_seed_and_says_where_their_mean_stands(score, standing):
     row = table.row(CELLS["ppo-Acrobot"], report([-100.4, -20, -59.6], {"score": score, "spread": 5, "source": "zoo"}))
     assert row == f"| ppo-Acrobot | 100,000 | −100, −20.0, −59.6 | −60.0 | −{-score}.0 ± 5.00 | zoo | {standing} |"
+
+
+@pytest.mark.parametrize("name", [name for name, cell in CELLS.items() if "{zoo}" not in cell.training])
+def test_a_launcher_takes_the_flags_of_a_cell(name):
+    launcher, *words = (word.format(here=ROOT / "reproduce", expert="x") for word in shlex.split(CELLS[name].training))
+    preset = PRESETS[launcher]()
+    chosen = settings.from_arguments(preset, flags.parse(preset, words, World()))
+    chosen.config.check()
+    assert name.startswith(f"{chosen.algo}-") and name.split("-")[1] in chosen.env
 
 
 def test_the_manual_accounts_for_every_cell():
